@@ -1,0 +1,43 @@
+/* What the CPU compiler itself implements. The rest of the CPU dialect is ordinary code on top of
+ * these calls, Clang's math and __atomic builtins, and libm. jit/llvm/primitive.h lists the same
+ * names for the passes. */
+#pragma once
+
+#define __KILN_QUERY extern "C" __attribute__((device, const, nothrow))
+#define __KILN_ACTION extern "C" __attribute__((device, nothrow))
+
+__KILN_QUERY unsigned __kiln_thread_x(), __kiln_thread_y(), __kiln_thread_z();
+__KILN_QUERY unsigned __kiln_block_x(), __kiln_block_y(), __kiln_block_z();
+__KILN_QUERY unsigned __kiln_block_dim_x(), __kiln_block_dim_y(), __kiln_block_dim_z();
+__KILN_QUERY unsigned __kiln_grid_dim_x(), __kiln_grid_dim_y(), __kiln_grid_dim_z();
+
+/* The thread's place in its warp, which has __KILN_WARP_SIZE lanes. */
+__KILN_QUERY unsigned __kiln_lane();
+
+/* An index kernel's indices, with the start of the range added. */
+__KILN_QUERY long __kiln_index_x(), __kiln_index_y(), __kiln_index_z();
+
+/* 1 / sqrt(x), within 2 ulp. */
+__KILN_QUERY float __kiln_rsqrtf(float x);
+
+/* Waits for every thread of the block that has not returned. */
+__KILN_ACTION void __kiln_barrier();
+
+/* Each of these waits for the lanes of `mask` that exist and have not returned. Disjoint groups of
+ * lanes may call one together, each with its own mask. */
+__KILN_ACTION void __kiln_warp_sync(unsigned long long mask);
+__KILN_ACTION unsigned long long __kiln_ballot(unsigned long long mask, bool vote);
+__KILN_ACTION unsigned __kiln_shuffle(unsigned long long mask, unsigned value, unsigned from_lane);
+
+/* The lanes that make this call together. */
+__KILN_ACTION unsigned long long __kiln_active_mask();
+
+/* CUDA's atomicInc and atomicDec. */
+__KILN_ACTION unsigned __kiln_atomic_inc(unsigned *address, unsigned limit);
+__KILN_ACTION unsigned __kiln_atomic_dec(unsigned *address, unsigned limit);
+
+/* Stops this thread and fails the queue's next wait. `message` is a string literal. */
+__KILN_ACTION __attribute__((noreturn)) void __kiln_raise(const char *message);
+
+#undef __KILN_QUERY
+#undef __KILN_ACTION
