@@ -1,0 +1,22 @@
+/* What every CPU kernel sees before its first line: all that NVRTC offers with no include. Each
+ * cold compile parses it, so whatever CUDA keeps behind an include stays out. */
+#pragma once
+#pragma clang system_header
+
+#include "primitives.h"
+
+#include "builtin/language.h"
+#include "kiln_base.h"
+
+#include "builtin/vectors.h"
+
+#include "builtin/indices.h"
+
+#include "builtin/atomics.h"
+#include "builtin/integers.h"
+#include "builtin/math.h"
+#include "builtin/warp.h"
+
+#if __has_include("kiln_launch.h")
+#include "kiln_launch.h"
+#endif
