@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.25)
+
+file(STRINGS include/kiln/kiln.h version REGEX "^#define KILN_VERSION ")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(Kiln VERSION ${version} LANGUAGES C CXX
+        DESCRIPTION "GPU kernels inside plain C, compiled when the program runs")
+
+option(KILN_WITH_LLVM "Build the CPU device, if LLVM, Clang and LLD are found" ON)
+option(KILN_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(KILN_WERROR "Treat warnings as errors" OFF)
+set(KILN_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
+
+include(GNUInstallDirs)
+include(cmake/Settings.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(base)
+add_subdirectory(jit)
+add_subdirectory(runtime)
+
+# jit/llvm defines the target kiln-llvm only if it finds its libraries.
+if(KILN_WITH_LLVM AND EXISTS ${PROJECT_SOURCE_DIR}/jit/llvm/CMakeLists.txt)
+    add_subdirectory(jit/llvm)
+endif()
+if(TARGET kiln-llvm AND EXISTS ${PROJECT_SOURCE_DIR}/runtime/cpu/CMakeLists.txt)
+    add_subdirectory(runtime/cpu)
+    target_compile_definitions(kiln PRIVATE KILN_HAS_CPU)
+else()
+    message(STATUS "Kiln: building without LLVM, so for GPUs only: there is no CPU device")
+endif()
+
+if(KILN_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+    foreach(folder tests/executors tests/dialect tests/conformance tools/bench)
+        if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+            add_subdirectory(${folder})
+        endif()
+    endforeach()
+endif()

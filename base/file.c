@@ -1,0 +1,85 @@
+#include "base/file.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int kiln_file_read_open(int file, size_t limit, kiln_bytes *out) {
+    struct stat status;
+    if (fstat(file, &status)) return errno;
+    if (!S_ISREG(status.st_mode)) return S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
+    size_t left = (size_t)status.st_size;
+    if (left > limit) return EFBIG;
+    char *to = kiln_bytes_grow(out, left);
+    if (!to) return ENOMEM;
+    while (left) {
+        ssize_t count = read(file, to, left);
+        if (count < 0 && errno == EINTR) continue;
+        if (count < 0) return errno;
+        if (count == 0) break;
+        to += count;
+        left -= (size_t)count;
+    }
+    out->size -= left;
+    *to = '\0';
+    return 0;
+}
+
+int kiln_file_read(const char *path, size_t limit, kiln_bytes *out) {
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0) return errno;
+    int error = kiln_file_read_open(file, limit, out);
+    close(file);
+    return error;
+}
+
+int kiln_file_write_open(int file, const void *data, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t count = write(file, (const char *)data + done, size - done);
+        if (count < 0 && errno != EINTR) return errno;
+        if (count > 0) done += (size_t)count;
+    }
+    return 0;
+}
+
+static bool find_build_id(int file, const Elf64_Phdr *segment, kiln_bytes *out) {
+    char notes[1024];
+    size_t size = segment->p_filesz < sizeof notes ? segment->p_filesz : sizeof notes;
+    if (pread(file, notes, size, (off_t)segment->p_offset) != (ssize_t)size) return false;
+    for (size_t at = 0; at + sizeof(Elf64_Nhdr) <= size;) {
+        Elf64_Nhdr note;
+        memcpy(&note, notes + at, sizeof note);
+        size_t name = at + sizeof note, id = name + ((note.n_namesz + 3UL) & ~3UL);
+        at = id + ((note.n_descsz + 3UL) & ~3UL);
+        if (at <= size && note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof ELF_NOTE_GNU &&
+            !memcmp(notes + name, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU)) {
+            kiln_bytes_add(out, notes + id, note.n_descsz);
+            return true;
+        }
+    }
+    return false;
+}
+
+static int read_build_id(int file, kiln_bytes *out) {
+    Elf64_Ehdr header;
+    Elf64_Phdr segments[32];
+    if (pread(file, &header, sizeof header, 0) != sizeof header ||
+        memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_ident[EI_CLASS] != ELFCLASS64)
+        return ENOEXEC;
+    ssize_t size = pread(file, segments, sizeof segments, (off_t)header.e_phoff);
+    for (ssize_t i = 0; i < header.e_phnum && i < size / (ssize_t)sizeof *segments; i++)
+        if (segments[i].p_type == PT_NOTE && find_build_id(file, &segments[i], out))
+            return out->failed ? ENOMEM : 0;
+    return ENODATA;
+}
+
+int kiln_file_build_id(const char *path, kiln_bytes *out) {
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0) return errno;
+    int error = read_build_id(file, out);
+    close(file);
+    return error;
+}

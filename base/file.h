@@ -1,0 +1,15 @@
+/* Whole-file reads and writes. Each returns 0 or an errno value, and sets no Kiln error. */
+#pragma once
+
+#include "base/bytes.h"
+
+/* Appends a regular file. A folder gives EISDIR, a pipe or device EINVAL, and more than `limit`
+ * bytes EFBIG. */
+int kiln_file_read(const char *path, size_t limit, kiln_bytes *out);
+int kiln_file_read_open(int file, size_t limit, kiln_bytes *out);
+
+int kiln_file_write_open(int file, const void *data, size_t size);
+
+/* Appends the GNU build ID of a 64-bit ELF file, without loading it. Other files give ENOEXEC, and
+ * one with no ID gives ENODATA. */
+int kiln_file_build_id(const char *path, kiln_bytes *out);

@@ -1,0 +1,27 @@
+# kiln_embed(TARGET SYMBOL BASE FILE...)
+# Adds `const kiln_header SYMBOL[]` to the target: the files, named relative to the folder BASE.
+function(kiln_embed target symbol base)
+    set(output ${CMAKE_CURRENT_BINARY_DIR}/${target}_${symbol}.c)
+    set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Embed.cmake)
+    add_custom_command(
+        OUTPUT ${output}
+        COMMAND ${CMAKE_COMMAND} -DSYMBOL=${symbol} -DBASE=${base} "-DFILES=${ARGN}"
+                -DOUTPUT=${output} -P ${script}
+        DEPENDS ${ARGN} ${script}
+        VERBATIM)
+    target_sources(${target} PRIVATE ${output})
+endfunction()
+
+# kiln_add_worker(NAME SOURCES file... HEADERS folder...)
+# A compiler process in libexec, with these folders of kernels/ as its kiln_builtin_headers.
+function(kiln_add_worker name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;HEADERS")
+    add_executable(${name} ${arg_SOURCES})
+    target_link_libraries(${name} PRIVATE kiln-worker)
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${KILN_WORKER_FOLDER})
+    list(TRANSFORM arg_HEADERS REPLACE ".+" "${PROJECT_SOURCE_DIR}/kernels/\\0/*")
+    file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${arg_HEADERS})
+    kiln_embed(${name} kiln_builtin_headers ${PROJECT_SOURCE_DIR}/kernels ${headers})
+    add_dependencies(kiln ${name})
+    install(TARGETS ${name} DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/kiln)
+endfunction()

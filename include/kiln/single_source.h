@@ -1,0 +1,233 @@
+/* Kernels written in the host's own source file. <kiln/kiln.h> includes this file.
+ *
+ *   KILN_COMMON(code)
+ *       Types, constants and helpers for the host and for every later kernel in the file.
+ *   KILN_INCLUDE("file.h")
+ *       Shows a header to the later kernels. The host needs its own #include.
+ *   KILN_FOR(name, (i[, j[, k]]), (parameters), {body})
+ *       Runs the body once per index, in any order. Indices are int64_t; the first varies fastest.
+ *   KILN_KERNEL(name, (parameters), {body})
+ *       A CUDA kernel. <kiln/dialect.h> declares threadIdx and CUDA's other names.
+ *   KILN_DECLARE(name, (parameters))
+ *       In a header that the kernel's own file includes too: lets other files launch it. Without
+ *       this a kernel is private to its file.
+ *   KILN_LAUNCH(queue, name, range, arguments...)
+ *       Yields a kiln_status. Arguments convert and are checked as in any C call.
+ *   KILN_GET(context, name, kiln_kernel **out)
+ *       Builds the kernel now and lends it out for kiln_launch, until the context is released.
+ *   KILN_UNROLL
+ *       Before a loop: #pragma unroll.
+ *   kiln_raise("message")
+ *       In a kernel: stops this thread and fails the queue's next wait with KILN_ERROR_KERNEL.
+ *
+ * A kernel has up to 64 parameters. docs/single-source.md has the rules. Names that end in an
+ * underscore are private. */
+#ifndef KILN_SINGLE_SOURCE_H
+#define KILN_SINGLE_SOURCE_H
+
+#include <kiln/each.h>
+#include <kiln/kiln.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A KILN_COMMON or KILN_INCLUDE. `order` is its place among the file's fragments and kernels. */
+typedef struct kiln_fragment_ {
+    const char *text, *file;
+    int line, order;
+    bool is_include;
+    const struct kiln_fragment_ *next;
+} kiln_fragment_;
+
+/* A parameter as the host lays it out. `base_size` is that of the type before any `*`. */
+typedef struct kiln_field_ {
+    const char *text;
+    size_t size, alignment, base_size;
+} kiln_field_;
+
+typedef struct kiln_definition_ {
+    int format;
+    const char *name, *indices, *body, *file; /* `indices` is NULL for a KILN_KERNEL */
+    int line, order;
+    const kiln_field_ *fields; /* ends with a NULL text */
+    const kiln_fragment_ *const *fragments;
+    size_t slot; /* the library's: where contexts keep the built kernel */
+} kiln_definition_;
+
+#define KILN_DEFINITION_FORMAT_ 1
+
+KILN_API kiln_status kiln_get_(kiln_context *context, kiln_definition_ *definition,
+                               kiln_kernel **out);
+
+/* `call` is a struct of a kiln_range and then the arguments. */
+KILN_API kiln_status kiln_call_(kiln_queue *queue, kiln_definition_ *definition, const void *call);
+
+/* Only devices define it, so host code that calls it does not link. */
+__attribute__((noreturn)) void kiln_raise(const char *message);
+
+#ifdef __cplusplus
+}
+#endif
+
+__attribute__((unused)) static const kiln_fragment_ *kiln_fragments_;
+
+static inline kiln_definition_ *kiln_either_(kiln_definition_ *own, kiln_definition_ *declared) {
+    return own ? own : declared;
+}
+
+/* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the parameters are declarations and names. */
+
+/* The outer macros exist to expand the user's macros before the inner ones quote and paste. */
+#define KILN_COMMON(...) __VA_ARGS__ KILN_FRAGMENT_(__COUNTER__, false, KILN_QUOTE_(__VA_ARGS__))
+#define KILN_INCLUDE(file) KILN_FRAGMENT_(__COUNTER__, true, file)
+#define KILN_FOR(name, indices, params, ...)                                                       \
+    KILN_DEFINE_(name, KILN_QUOTE_ indices, (KILN_EACH_(KILN_INDEX_, name, indices)), params,      \
+                 __VA_ARGS__)
+#define KILN_KERNEL(name, params, ...) KILN_DEFINE_(name, NULL, (), params, __VA_ARGS__)
+#define KILN_DECLARE(name, params) KILN_DECLARE_(name, params)
+#define KILN_LAUNCH(queue, name, ...) KILN_LAUNCH_(queue, name, __VA_ARGS__)
+#define KILN_GET(context, name, out) kiln_get_(context, KILN_FIND_(name), out)
+
+/* A statement prefix with no effect on the host, which the library turns into the pragma. */
+#define KILN_UNROLL switch (kiln_unroll_) default:
+enum { kiln_unroll_ };
+
+/* Runs before main and before ordinary constructors, which may therefore launch kernels. */
+#define KILN_AT_LOAD_(function) __attribute__((constructor(101))) static void function(void)
+
+#define KILN_FRAGMENT_(order, is_include, text) KILN_NUMBERED_FRAGMENT_(order, is_include, text)
+#define KILN_NUMBERED_FRAGMENT_(order, is_include, text)                                           \
+    KILN_AT_LOAD_(kiln_add_fragment_##order) {                                                     \
+        __extension__ static kiln_fragment_ kiln_this_ = {text, __FILE__, __LINE__, order,         \
+                                                          is_include, NULL};                       \
+        kiln_this_.next = kiln_fragments_;                                                         \
+        kiln_fragments_ = &kiln_this_;                                                             \
+    }
+
+#define KILN_INDEX_(name, n, index) , __attribute__((unused)) int64_t index
+#define KILN_PARAM_(name, n, param) , param
+#define KILN_MEMBER_(name, n, param) param;
+
+/* The macros never learn a parameter's name. A second declarator gives them its base type. */
+#define KILN_PROBES_(name, n, param)                                                               \
+    struct kiln_whole_##n##_##name { param; };                                                     \
+    struct kiln_base_##n##_##name { param, *kiln_base_; };
+#define KILN_FIELD_(name, n, param)                                                                \
+    {#param, sizeof(struct kiln_whole_##n##_##name), __alignof__(struct kiln_whole_##n##_##name),  \
+     KILN_BASE_SIZE_(struct kiln_base_##n##_##name)},
+
+/* What a declaration and a definition may both say. A mismatch between them does not compile. */
+#define KILN_SIGNATURE_(name, params)                                                              \
+    typedef int kiln_prototype_##name(kiln_range KILN_EACH_(KILN_PARAM_, name, params));           \
+    KILN_EXTERN_ kiln_definition_ *kiln_declared_##name;
+
+#define KILN_DECLARE_(name, params)                                                                \
+    KILN_SIGNATURE_(name, params)                                                                  \
+    KILN_EXTERN_ char kiln_marker_##name[2];                                                       \
+    KILN_DECLARED_TYPES_(name, params)
+
+/* kiln_host_NAME is never called: it is there for the host compiler to check. The marker array has
+ * a size only after KILN_DECLARE, and only then is the definition published to other files. */
+#define KILN_DEFINE_(name, index_text, index_params, params, ...)                                  \
+    KILN_SIGNATURE_(name, params)                                                                  \
+    KILN_EXTERN_ char kiln_marker_##name[];                                                        \
+    KILN_DEFINED_TYPES_(name, params)                                                              \
+    __attribute__((weak)) kiln_definition_ *kiln_declared_##name;                                  \
+    __attribute__((unused)) static inline void kiln_host_##name(                                   \
+        __attribute__((unused)) int kiln_first_ KILN_UNWRAP_ index_params                          \
+        KILN_EACH_(KILN_PARAM_, name, params)) __VA_ARGS__                                         \
+    KILN_EACH_(KILN_PROBES_, name, params)                                                         \
+    KILN_AT_LOAD_(kiln_define_##name) {                                                            \
+        __extension__ static const kiln_field_ kiln_fields_[] = {                                  \
+            KILN_EACH_(KILN_FIELD_, name, params){NULL, 0, 0, 0}};                                 \
+        __extension__ static kiln_definition_ kiln_this_ = {                                       \
+            KILN_DEFINITION_FORMAT_, #name, index_text, #__VA_ARGS__, __FILE__, __LINE__,          \
+            __COUNTER__, kiln_fields_, &kiln_fragments_, 0};                                       \
+        KILN_OWN_(name) = &kiln_this_;                                                             \
+        if (KILN_IS_DECLARED_(name)) kiln_declared_##name = &kiln_this_;                           \
+    }
+
+#define KILN_FIND_(name) kiln_either_(KILN_OWN_(name), kiln_declared_##name)
+
+#ifdef __cplusplus
+
+#define KILN_EXTERN_ extern "C"
+#define KILN_DECLARED_TYPES_(name, params) struct kiln_tag_##name;
+#define KILN_DEFINED_TYPES_(name, params) struct kiln_tag_##name;
+#define KILN_OWN_(name) kiln_own_<kiln_tag_##name>
+#define KILN_IS_DECLARED_(name) kiln_has_size_<decltype(kiln_marker_##name)>
+#define KILN_BASE_SIZE_(probe) kiln_base_size_<decltype(((probe *)0)->kiln_base_)>::value
+#define KILN_LAUNCH_(queue, name, ...)                                                             \
+    kiln_caller_<kiln_prototype_##name>::call(queue, KILN_FIND_(name), __VA_ARGS__)
+
+/* NOLINTEND(bugprone-macro-parentheses) */
+/* clang-format on */
+
+extern "C++" {
+namespace {
+template <class Tag> kiln_definition_ *kiln_own_;
+template <class T> constexpr bool kiln_has_size_ = false;
+template <> constexpr bool kiln_has_size_<char[2]> __attribute__((unused)) = true;
+
+template <class T> struct kiln_base_size_;
+template <class T> struct kiln_base_size_<T *> {
+    static constexpr size_t value = sizeof(T);
+};
+template <> struct kiln_base_size_<void *> : kiln_base_size_<char *> {};
+template <> struct kiln_base_size_<const void *> : kiln_base_size_<char *> {};
+
+/* Braces would refuse the narrowing that a call allows, so C++ packs through a real call. */
+template <class Prototype> struct kiln_caller_;
+template <class... P> struct kiln_caller_<int(kiln_range, P...)> {
+    static kiln_status call(kiln_queue *queue, kiln_definition_ *definition, kiln_range range,
+                            P... arguments) {
+        alignas(kiln_range) unsigned char call[(sizeof range + ... + (sizeof(P) + alignof(P)))];
+        size_t end = 0;
+        auto add = [&](const void *value, size_t size, size_t alignment) {
+            end = (end + alignment - 1) / alignment * alignment + size;
+            __builtin_memcpy(call + end - size, value, size);
+        };
+        add(&range, sizeof range, 1);
+        (add(&arguments, sizeof(P), alignof(P)), ...);
+        return kiln_call_(queue, definition, call);
+    }
+};
+} /* namespace */
+}
+
+#else
+
+/* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+
+#define KILN_EXTERN_ extern
+#define KILN_OWN_(name) kiln_own_##name
+#define KILN_IS_DECLARED_(name)                                                                    \
+    !__builtin_types_compatible_p(__typeof__(kiln_marker_##name), char[1])
+#define KILN_BASE_SIZE_(probe) sizeof *((probe *)0)->kiln_base_
+#define KILN_CALL_STRUCT_(tag, name, params)                                                       \
+    __attribute__((unused)) static kiln_definition_ *kiln_own_##name;                              \
+    struct tag { kiln_range kiln_range_; KILN_EACH_(KILN_MEMBER_, name, params) };
+
+/* A struct cannot be defined twice, but a typedef can be repeated. */
+#define KILN_DECLARED_TYPES_(name, params)                                                         \
+    KILN_CALL_STRUCT_(kiln_declared_call_##name, name, params)                                     \
+    typedef struct kiln_declared_call_##name kiln_call_##name;
+#define KILN_DEFINED_TYPES_(name, params)                                                          \
+    KILN_CALL_STRUCT_(kiln_own_call_##name, name, params)                                          \
+    typedef __typeof__(*__builtin_choose_expr(KILN_IS_DECLARED_(name),                             \
+                                              (struct kiln_declared_call_##name *)0,               \
+                                              (struct kiln_own_call_##name *)0)) kiln_call_##name;
+
+#define KILN_LAUNCH_(queue, name, ...)                                                             \
+    ((void)sizeof(((kiln_prototype_##name *)0)(__VA_ARGS__)),                                      \
+     kiln_call_(queue, KILN_FIND_(name), &(kiln_call_##name){__VA_ARGS__}))
+
+/* NOLINTEND(bugprone-macro-parentheses) */
+/* clang-format on */
+
+#endif
+
+#endif

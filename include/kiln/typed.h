@@ -1,0 +1,127 @@
+/* Calls that take their sizes and kinds from C's types. <kiln/kiln.h> includes this file.
+ *
+ *   KILN_ALLOC(queue, kind, count, T **out)
+ *   KILN_COPY(queue, T *to, const T *from, count)
+ *   KILN_ZERO(queue, T *to, count)
+ *   KILN_ARG(value)
+ *
+ * Each evaluates its arguments once. A count that is negative or overflows is an error. Names that
+ * end in an underscore are private. */
+#ifndef KILN_TYPED_H
+#define KILN_TYPED_H
+
+#include <kiln/kiln.h>
+
+static inline size_t kiln_bytes_(size_t count, size_t size) {
+    size_t bytes;
+    return __builtin_mul_overflow(count, size, &bytes) ? SIZE_MAX : bytes;
+}
+
+static inline kiln_status kiln_alloc_as_(kiln_queue *queue, kiln_memory_kind kind, size_t bytes,
+                                         void *out) {
+    void *block;
+    kiln_status status = kiln_alloc(queue, kind, bytes, out ? &block : NULL);
+    if (out && status == KILN_OK) __builtin_memcpy(out, (const void *)&block, sizeof block);
+    return status;
+}
+
+static inline kiln_arg kiln_arg_(kiln_kind kind, size_t size, kiln_kind pointee_kind,
+                                 size_t pointee_size, const void *value) {
+    kiln_arg arg = {kind, pointee_kind, size, pointee_size, NULL, {0}};
+    if (size <= sizeof arg.bytes) __builtin_memcpy(arg.bytes, value, size);
+    if (size > sizeof arg.bytes) arg.large = value;
+    return arg;
+}
+
+#define KILN_ALLOC(queue, kind, count, out)                                                        \
+    kiln_alloc_as_(queue, kind, kiln_bytes_((size_t)(count), sizeof **(out)), (void *)(out))
+#define KILN_ZERO(queue, to, count) kiln_zero(queue, to, kiln_bytes_((size_t)(count), sizeof *(to)))
+#define KILN_COPY(queue, to, from, count)                                                          \
+    kiln_copy(queue, to, from, kiln_bytes_((size_t)(count), KILN_ELEMENT_SIZE_(to, from)))
+
+#define KILN_NUMBERS_(X)                                                                           \
+    X(bool, KILN_KIND_BOOL)                                                                        \
+    X(char, (char)-1 < 0 ? KILN_KIND_SIGNED : KILN_KIND_UNSIGNED)                                  \
+    X(signed char, KILN_KIND_SIGNED)                                                               \
+    X(short, KILN_KIND_SIGNED)                                                                     \
+    X(int, KILN_KIND_SIGNED)                                                                       \
+    X(long, KILN_KIND_SIGNED)                                                                      \
+    X(long long, KILN_KIND_SIGNED)                                                                 \
+    X(unsigned char, KILN_KIND_UNSIGNED)                                                           \
+    X(unsigned short, KILN_KIND_UNSIGNED)                                                          \
+    X(unsigned, KILN_KIND_UNSIGNED)                                                                \
+    X(unsigned long, KILN_KIND_UNSIGNED)                                                           \
+    X(unsigned long long, KILN_KIND_UNSIGNED)                                                      \
+    X(float, KILN_KIND_FLOAT)                                                                      \
+    X(double, KILN_KIND_FLOAT)                                                                     \
+    X(long double, KILN_KIND_FLOAT)
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the parameters are types. */
+#ifdef __cplusplus
+extern "C++" {
+
+template <class T, bool is_enum = __is_enum(T)> struct kiln_type_ {
+    static constexpr kiln_kind kind = KILN_KIND_STRUCT;
+    static constexpr size_t number_size = 0;
+};
+template <class T> struct kiln_type_<T, true> : kiln_type_<__underlying_type(T)> {};
+#define KILN_NUMBER_TYPE_(type, number_kind)                                                       \
+    template <> struct kiln_type_<type> {                                                          \
+        static constexpr kiln_kind kind = number_kind;                                             \
+        static constexpr size_t number_size = sizeof(type);                                        \
+    };
+KILN_NUMBERS_(KILN_NUMBER_TYPE_)
+
+template <class T> kiln_arg kiln_arg_of_(const T &value) {
+    static_assert(__is_trivially_copyable(T), "a kernel's argument must be trivially copyable");
+    return kiln_arg_(kiln_type_<T>::kind, sizeof value, KILN_KIND_NONE, 0, &value);
+}
+template <class T> kiln_arg kiln_pointer_arg_(const T *pointer) {
+    constexpr size_t size = kiln_type_<T>::number_size;
+    return kiln_arg_(KILN_KIND_POINTER, sizeof pointer, size ? kiln_type_<T>::kind : KILN_KIND_NONE,
+                     size, &pointer);
+}
+template <class T> kiln_arg kiln_arg_of_(T *const &pointer) { return kiln_pointer_arg_(pointer); }
+template <class T, size_t count> kiln_arg kiln_arg_of_(const T (&array)[count]) {
+    return kiln_pointer_arg_(array);
+}
+inline kiln_arg kiln_arg_of_(decltype(nullptr)) { return kiln_pointer_arg_<void>(nullptr); }
+
+template <class T> T *kiln_same_elements_(T *to, const T *from);
+}
+
+#define KILN_ARG(...) kiln_arg_of_(__VA_ARGS__)
+#define KILN_ELEMENT_SIZE_(to, from) sizeof *kiln_same_elements_(to, from)
+
+#else
+
+#define KILN_ELEMENT_SIZE_(to, from)                                                               \
+    (sizeof *(to) + 0 * sizeof(struct {                                                            \
+                        _Static_assert(KILN_SAME_ELEMENTS_(to, from),                              \
+                                       "KILN_COPY needs two pointers to the same type");           \
+                        char kiln_unused_;                                                         \
+                    }))
+#define KILN_SAME_ELEMENTS_(a, b) __builtin_types_compatible_p(__typeof__(*(a)), __typeof__(*(b)))
+
+/* The comma turns an array into a pointer and drops qualifiers. */
+#define KILN_VALUE_TYPE_(value) __typeof__((void)0, value)
+#define KILN_NUMBER_CASE_(type, kind) , type : kind
+#define KILN_POINTEE_CASE_(type, kind) , type * : kind, const type * : kind
+#define KILN_POINTEE_SIZE_CASE_(type, kind) , type * : sizeof(type), const type * : sizeof(type)
+#define KILN_OTHER_KIND_(value)                                                                    \
+    (__builtin_classify_type(value) == __builtin_classify_type((void *)0) ? KILN_KIND_POINTER      \
+                                                                          : KILN_KIND_STRUCT)
+/* clang-format off */
+#define KILN_ARG_(value)                                                                           \
+    kiln_arg_(_Generic(value KILN_NUMBERS_(KILN_NUMBER_CASE_), default: KILN_OTHER_KIND_(value)),  \
+              sizeof(KILN_VALUE_TYPE_(value)),                                                     \
+              _Generic(value KILN_NUMBERS_(KILN_POINTEE_CASE_), default: KILN_KIND_NONE),          \
+              _Generic(value KILN_NUMBERS_(KILN_POINTEE_SIZE_CASE_), default: 0),                  \
+              (const void *)(KILN_VALUE_TYPE_(value)[1]){value})
+/* clang-format on */
+#define KILN_ARG(...) KILN_ARG_((__VA_ARGS__))
+
+#endif
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#endif

@@ -1,0 +1,10 @@
+add_library(kiln-protocol STATIC request.c result.c)
+target_link_libraries(kiln-protocol PUBLIC kiln-base)
+
+add_library(kiln-worker STATIC worker.c)
+target_link_libraries(kiln-worker PUBLIC kiln-protocol)
+
+add_library(kiln-jit STATIC compiler.c)
+target_link_libraries(kiln-jit PUBLIC kiln-protocol ${CMAKE_DL_LIBS})
+target_compile_definitions(kiln-jit
+    PRIVATE KILN_WORKERS_FROM_LIBRARY="${KILN_WORKERS_FROM_LIBRARY}")

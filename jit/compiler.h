@@ -1,0 +1,20 @@
+/* A compiler's place and exact build, found without loading or starting it. */
+#pragma once
+
+#include "base/hash.h"
+
+#include <kiln/kiln.h>
+#include <limits.h>
+
+typedef struct kiln_compiler {
+    char worker[PATH_MAX];
+    char argument[PATH_MAX]; /* the worker's argv[1], unless empty */
+    kiln_hash identity;      /* part of every cache key */
+} kiln_compiler;
+
+/* Finds the worker of this name in Kiln's libexec folder, and starts the identity with its build
+ * ID, which covers its built-in headers. Both calls fail with KILN_ERROR_COMPILE. */
+kiln_status kiln_compiler_init(kiln_compiler *compiler, const char *worker_name);
+
+/* Adds an ELF file's build ID to the identity, or its size and time if it has none. */
+kiln_status kiln_compiler_add_file(kiln_compiler *compiler, const char *path);

@@ -1,0 +1,35 @@
+/* What a compiler is asked for. One encoding is both the worker's input and the cache's key. */
+#pragma once
+
+#include "base/bytes.h"
+
+#include <kiln/kiln.h>
+
+enum { KILN_MAX_SOURCE_BYTES = 16 << 20 }; /* also the limit for each header */
+
+/* A caller may leave any pointer NULL. In a worker none is: strings are "" and lists are empty.
+ *
+ * A worker includes "prelude.h" and defines __KILN_WARP_SIZE before the source. It looks for a
+ * quoted include in the including file's folder, and for every include in `headers`, then in
+ * `include_dirs`, then among its built-in headers; never in the working directory. */
+typedef struct kiln_jit_request {
+    const char *name;   /* the source's file name in messages: any text, not a path to open */
+    const char *folder; /* the source's own folder, absolute; "" if it has none */
+    const char *source; /* text without a BOM, or any bytes; in a worker 8-aligned and NUL-ended */
+    size_t source_size;
+    const char *const *defines;      /* "NAME" or "NAME=VALUE" */
+    const char *const *include_dirs; /* absolute */
+    const char *const *options;
+    const char *const *instances;
+    const kiln_header *headers;
+    const char *target;
+    const char *variant; /* the back end's own; "" is the general form */
+    unsigned warp_size;  /* 32 or 64 */
+    bool no_contraction;
+} kiln_jit_request;
+
+void kiln_jit_request_encode(const kiln_jit_request *request, kiln_bytes *out);
+
+/* The request points into `encoded`. Free it whether or not this succeeds. */
+bool kiln_jit_request_decode(const kiln_bytes *encoded, kiln_jit_request *out);
+void kiln_jit_request_free(kiln_jit_request *decoded);

@@ -1,0 +1,68 @@
+/* What a compiler answers: a list of records, which workers write and the cache stores as is. */
+#pragma once
+
+#include "base/bytes.h"
+#include "base/hash.h"
+
+#include <kiln/kiln.h>
+
+typedef struct kiln_jit_kernel {
+    /* As users write it: "blur", "image::blur", or an instance exactly as the request spelt it.
+     * Overloads share a name. */
+    const char *name;
+    const char *symbol;
+    bool is_index; /* made by KILN_FOR: launched over indices, not blocks */
+    const kiln_param *params;
+    size_t param_count;
+} kiln_jit_kernel;
+
+/* A __device__ or __constant__ variable of the user's. */
+typedef struct kiln_jit_variable {
+    const char *name, *symbol;
+    size_t size;
+} kiln_jit_variable;
+
+/* A path on disk that the compiler looked at. */
+typedef struct kiln_jit_file {
+    const char *path;
+    enum { KILN_FILE_READ, KILN_FILE_ABSENT, KILN_FILE_NO_FOLDER } state;
+    kiln_hash contents;
+} kiln_jit_file;
+
+typedef struct kiln_jit_result {
+    const char *binary; /* 8-aligned and NUL-ended */
+    size_t binary_size;
+    const char *log;
+    kiln_jit_kernel *kernels;
+    kiln_jit_variable *variables;
+    kiln_jit_file *files;
+    kiln_param *params; /* of all kernels */
+    size_t kernel_count, variable_count, file_count, param_count;
+    kiln_bytes records; /* owns all that the fields above point to */
+} kiln_jit_result;
+
+/* Takes `records` over, also when they are malformed or memory runs out. */
+bool kiln_jit_result_decode(kiln_bytes *records, kiln_jit_result *out);
+void kiln_jit_result_free(kiln_jit_result *result);
+
+/* A worker's answer in the making. Every call copies what it is given. */
+typedef struct kiln_jit_reply {
+    kiln_bytes records;
+    kiln_bytes log; /* append warnings and errors here */
+} kiln_jit_reply;
+
+void kiln_jit_reply_binary(kiln_jit_reply *reply, const void *data, size_t size);
+void kiln_jit_reply_kernel(kiln_jit_reply *reply, const kiln_jit_kernel *kernel);
+void kiln_jit_reply_variable(kiln_jit_reply *reply, const kiln_jit_variable *variable);
+
+/* A cached result is used only while these still hold, so report every path on disk that the
+ * compiler tried, by its absolute name, and no built-in or in-memory header.
+ *   read:      `data` is the very bytes that the compiler got, not a second read of the file.
+ *   absent:    no regular file was there.
+ *   no_folder: no folder was there, so the compiler tried nothing below it. */
+void kiln_jit_reply_read(kiln_jit_reply *reply, const char *path, const void *data, size_t size);
+void kiln_jit_reply_absent(kiln_jit_reply *reply, const char *path);
+void kiln_jit_reply_no_folder(kiln_jit_reply *reply, const char *path);
+
+/* Adds the log to the records. */
+void kiln_jit_reply_finish(kiln_jit_reply *reply);

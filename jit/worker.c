@@ -1,0 +1,59 @@
+#include "jit/worker.h"
+
+#include "base/file.h"
+#include "jit/protocol.h"
+
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum { IDLE_MILLISECONDS = 10000 };
+
+static bool receive(void *to, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t count = recv(KILN_WORKER_SOCKET, (char *)to + done, size - done, MSG_WAITALL);
+        if (count <= 0) return false;
+        done += (size_t)count;
+    }
+    return true;
+}
+
+static bool answer(kiln_jit_compile *compile, const kiln_bytes *encoded) {
+    kiln_jit_request request;
+    kiln_jit_reply reply = {0};
+    bool ok = kiln_jit_request_decode(encoded, &request);
+    if (ok) {
+        kiln_frame frame = {.version = KILN_PROTOCOL_VERSION, .failed = !compile(&request, &reply)};
+        kiln_jit_reply_finish(&reply);
+        frame.size = (uint32_t)reply.records.size;
+        ok = !reply.records.failed && reply.records.size <= KILN_MAX_FRAME_BYTES &&
+             !kiln_file_write_open(KILN_WORKER_SOCKET, &frame, sizeof frame) &&
+             !kiln_file_write_open(KILN_WORKER_SOCKET, reply.records.data, reply.records.size);
+    }
+    kiln_bytes_free(&reply.records);
+    kiln_jit_request_free(&request);
+    return ok;
+}
+
+int kiln_jit_serve(kiln_jit_compile *compile) {
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    struct pollfd library = {.fd = KILN_WORKER_SOCKET, .events = POLLIN};
+    kiln_frame frame;
+    while (poll(&library, 1, IDLE_MILLISECONDS) > 0 && receive(&frame, sizeof frame)) {
+        if (frame.version != KILN_PROTOCOL_VERSION) {
+            fputs("this worker belongs to another version of Kiln\n", stderr);
+            return EXIT_FAILURE;
+        }
+        alarm(frame.seconds);
+        kiln_bytes encoded = {0};
+        bool ok = kiln_bytes_grow(&encoded, frame.size) && receive(encoded.data, frame.size) &&
+                  answer(compile, &encoded);
+        kiln_bytes_free(&encoded);
+        if (!ok) return EXIT_FAILURE;
+        alarm(0);
+    }
+    return EXIT_SUCCESS;
+}

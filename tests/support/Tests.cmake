@@ -1,0 +1,29 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET GLOBAL cmocka)
+
+add_library(kiln-test-support STATIC ${CMAKE_CURRENT_LIST_DIR}/support.c)
+target_link_libraries(kiln-test-support PUBLIC kiln PkgConfig::CMOCKA m Threads::Threads)
+
+# kiln_add_test(NAME SOURCES file... [DEVICES selector...] [LABELS label...] [LIBRARIES target...])
+# Builds the cmocka program test-NAME. It runs as the test NAME.DEVICE for each device, with the
+# selector as its argument, or once as NAME. The label `threads` runs it under TSan too.
+function(kiln_add_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;DEVICES;LABELS;LIBRARIES")
+    add_executable(test-${name} ${arg_SOURCES})
+    target_link_libraries(test-${name} PRIVATE kiln-test-support ${arg_LIBRARIES})
+    target_compile_definitions(test-${name} PRIVATE TEST_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+    set(tests)
+    foreach(device IN LISTS arg_DEVICES)
+        add_test(NAME ${name}.${device} COMMAND test-${name} ${device})
+        list(APPEND tests ${name}.${device})
+    endforeach()
+    if(NOT tests)
+        add_test(NAME ${name} COMMAND test-${name})
+        set(tests ${name})
+    endif()
+    set_tests_properties(${tests} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS "${arg_LABELS}")
+    if("threads" IN_LIST arg_LABELS)
+        add_dependencies(threaded-tests test-${name})
+    endif()
+endfunction()
+
+add_custom_target(threaded-tests)

@@ -1,0 +1,90 @@
+#include "tests/support/support.h"
+
+#include <err.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+const char *test_device;
+kiln_context *test_context;
+kiln_queue *test_queue;
+
+static char scratch[] = P_tmpdir "/kiln-test-XXXXXX";
+
+static struct path {
+    struct path *next;
+    char text[];
+} *paths;
+
+const char *test_path(const char *name) {
+    size_t size = sizeof scratch + strlen(name) + 1;
+    struct path *path = malloc(sizeof *path + size);
+    if (!path) err(EXIT_FAILURE, "%s", name);
+    snprintf(path->text, size, "%s/%s", scratch, name);
+    path->next = paths;
+    paths = path;
+    return path->text;
+}
+
+const char *test_write(const char *name, const char *text) {
+    char *path = (char *)test_path(name);
+    for (char *slash = path + sizeof scratch; (slash = strchr(slash, '/')); *slash++ = '/') {
+        *slash = '\0';
+        mkdir(path, 0700);
+    }
+    FILE *file = fopen(path, "w");
+    if (!file || fputs(text, file) < 0 || fclose(file)) err(EXIT_FAILURE, "%s", path);
+    return path;
+}
+
+void test_start(int argc, char **argv) {
+    if (argc > 1) {
+        char backend[32];
+        test_device = argv[1];
+        snprintf(backend, sizeof backend, "%.*s", (int)strcspn(test_device, ":"), test_device);
+        kiln_status status = kiln_backend_check(backend);
+        if (status == KILN_ERROR_DEVICE) errx(TEST_SKIPPED, "skipped: %s", kiln_last_error());
+        if (status) errx(EXIT_FAILURE, "%s", kiln_last_error());
+    }
+    if (!mkdtemp(scratch)) err(EXIT_FAILURE, "%s", scratch);
+    setenv("KILN_CACHE_DIR", test_path("cache"), 1);
+    if (test_device &&
+        (kiln_context_create(&(kiln_context_options){.device = test_device}, &test_context) ||
+         kiln_queue_create(test_context, NULL, &test_queue)))
+        errx(EXIT_FAILURE, "%s", kiln_last_error());
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
+    (void)status, (void)type, (void)place;
+    return remove(path);
+}
+
+int test_finish(int failures) {
+    kiln_queue_release(test_queue);
+    kiln_context_release(test_context);
+    nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    while (paths) {
+        struct path *next = paths->next;
+        free(paths);
+        paths = next;
+    }
+    return failures ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+void test_check_contains(const char *text, const char *part, const char *file, int line) {
+    if (strstr(text, part)) return;
+    fprintf(stderr, "expected \"%s\" in:\n%s\n", part, text);
+    _fail(file, line);
+}
+
+void test_check_status(kiln_status got, kiln_status want, const char *part, const char *call,
+                       const char *file, int line) {
+    if (got != want) {
+        fprintf(stderr, "%s gave %s, not %s\n%s\n", call, kiln_status_name(got),
+                kiln_status_name(want), got ? kiln_last_error() : "");
+        _fail(file, line);
+    }
+    if (got) test_check_contains(kiln_last_error(), part, file, line);
+}

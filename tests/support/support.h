@@ -1,0 +1,56 @@
+/* What every test program shares: cmocka, a scratch folder, and a queue on the device to test. */
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include <cmocka.h>
+#include <kiln/kiln.h>
+
+enum { TEST_SKIPPED = 77 }; /* the exit status that CTest reports as skipped */
+
+/* Set by test_start if the program was given a device. */
+extern const char *test_device;
+extern kiln_context *test_context;
+extern kiln_queue *test_queue;
+
+/* Makes the scratch folder, with an empty KILN_CACHE_DIR in it, and opens the device in argv[1] if
+ * there is one. If its back end is missing, exits as skipped and prints why. */
+void test_start(int argc, char **argv);
+
+/* Releases all that, and passes `failures` through. */
+int test_finish(int failures);
+
+#define TEST_MAIN(...)                                                                             \
+    int main(int argc, char **argv) {                                                              \
+        const struct CMUnitTest tests[] = {__VA_ARGS__};                                           \
+        test_start(argc, argv);                                                                    \
+        return test_finish(cmocka_run_group_tests(tests, NULL, NULL));                             \
+    }
+
+#define assert_ok(call) test_check_status(call, KILN_OK, "", #call, __FILE__, __LINE__)
+
+/* The call must fail with `status` and a message that contains `part`. */
+#define assert_fails(call, status, part)                                                           \
+    test_check_status(call, status, part, #call, __FILE__, __LINE__)
+#define assert_contains(text, part) test_check_contains(text, part, __FILE__, __LINE__)
+
+void test_check_status(kiln_status got, kiln_status want, const char *part, const char *call,
+                       const char *file, int line);
+void test_check_contains(const char *text, const char *part, const char *file, int line);
+
+/* The absolute path of `name` in the scratch folder. Valid until test_finish. */
+const char *test_path(const char *name);
+
+/* Writes a scratch file, with any folders above it, and returns its test_path. */
+const char *test_write(const char *name, const char *text);
+
+#ifdef __cplusplus
+}
+#endif
