@@ -15,8 +15,8 @@
 #include "builtin/atomics.h"
 #include "builtin/integers.h"
 #include "builtin/math.h"
+#include "builtin/packed.h"
+#include "builtin/refusals.h"
 #include "builtin/warp.h"
 
-#if __has_include("kiln_launch.h")
 #include "kiln_launch.h"
-#endif

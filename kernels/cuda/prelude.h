@@ -3,6 +3,4 @@
 
 #include "kiln_base.h"
 
-#if __has_include("kiln_launch.h")
 #include "kiln_launch.h"
-#endif

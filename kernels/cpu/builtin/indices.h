@@ -1,7 +1,7 @@
 /* threadIdx and its kin. They are objects, not macros, so that a kernel may reuse their names. */
 #pragma once
 
-#define __KILN_INDEX(name, query)                                                                  \
+#define __KILN_TRIPLE(name, query)                                                                 \
     static constexpr struct __kiln_##name {                                                        \
         __declspec(property(get = get_x)) unsigned x;                                              \
         __declspec(property(get = get_y)) unsigned y;                                              \
@@ -14,11 +14,11 @@
     } name {                                                                                       \
     }
 
-__KILN_INDEX(threadIdx, __kiln_thread);
-__KILN_INDEX(blockIdx, __kiln_block);
-__KILN_INDEX(blockDim, __kiln_block_dim);
-__KILN_INDEX(gridDim, __kiln_grid_dim);
+__KILN_TRIPLE(threadIdx, __kiln_thread);
+__KILN_TRIPLE(blockIdx, __kiln_block);
+__KILN_TRIPLE(blockDim, __kiln_block_dim);
+__KILN_TRIPLE(gridDim, __kiln_grid_dim);
 
-#undef __KILN_INDEX
+#undef __KILN_TRIPLE
 
 static constexpr int warpSize = __KILN_WARP_SIZE;

@@ -1,0 +1,203 @@
+/* The double functions that kernels call most, and those where libm misses CUDA's error bound. */
+#pragma once
+
+namespace __kiln {
+
+/* Adding this rounds a double to an integer, which the sum's low bits then hold. */
+#define __KILN_ROUNDER 0x1.8p52
+
+/* With this one they hold the integer plus two exponent biases. */
+#define __KILN_SCALER (__KILN_ROUNDER + 2046)
+
+/* A NaN passes through. */
+inline double clamp(double x, double low, double high) {
+    x = x < low ? low : x;
+    return x > high ? high : x;
+}
+
+/* e^(r + low) * 2^n, for |r| <= log(2) / 2 and a tiny `low`, given n + __KILN_SCALER. */
+inline double exp_scaled(double r, double low, double rounded) {
+    double tail = __KILN_POLY10(r, 0.5000000000000013, 0.16666666666666669, 0.04166666666650966,
+                                0.008333333333329106, 0.0013888888948878184, 0.00019841269879286295,
+                                2.4801487021105524e-05, 2.7557208162027342e-06,
+                                2.7632740199615583e-07, 2.5140110831277735e-08);
+    double p = 1 + (r + fma(fma(tail, r, low), r, low));
+    unsigned long bits = __double_as_longlong(rounded), half = bits >> 1 << 52;
+    return p * __longlong_as_double(half) * __longlong_as_double((bits << 52) - half);
+}
+
+/* e^x * 2^shift. */
+inline double exp_shifted(double x, double shift) {
+    x = clamp(x, -746, 711);
+    double rounded = fma(x, 0x1.71547652b82fep0, __KILN_SCALER), n = rounded - __KILN_SCALER;
+    return exp_scaled(fma(n, -0x1.62e42fefa39efp-1, x), n * -0x1.abc9e3b39803fp-56,
+                      rounded + shift);
+}
+
+/* log(x) = e * log(2) + f + tail, with 1 + f between sqrt(1/2) and sqrt(2). */
+struct split_double {
+    double e, f, tail;
+};
+inline split_double split(double x) {
+    bool is_tiny = x < 0x1p-1022;
+    unsigned long bits = __double_as_longlong(is_tiny ? x * 0x1p52 : x) + 0x95f619980c433ul;
+    double e = __longlong_as_double(bits >> 52 | 0x433ul << 52) -
+               (is_tiny ? 0x1p52 + 1075 : 0x1p52 + 1023);
+    double f = __longlong_as_double((bits << 12 >> 12) + 0x3fe6a09e667f3bcd) - 1;
+
+    /* log(1 + f) = 2 atanh(s) = 2s + s z P(z), and 2s = f - s f. */
+    double s = f / (2 + f), z = s * s;
+    return {e, f,
+            s * __KILN_POLY8(z, -f, 0.6666666666666734, 0.3999999999941666, 0.28571428742023625,
+                             0.22222198605597177, 0.18183562818519067, 0.15314085806055783,
+                             0.14795622427050303)};
+}
+
+/* `value` where the logarithm of x is finite. */
+inline double log_or_special(double x, double value) {
+    double low = x == 0 ? -__builtin_inf() : __builtin_nan("");
+    value = x < __builtin_inf() ? value : x;
+    return x <= 0 ? low : value;
+}
+
+/* sin(r + quadrant * pi / 2), for |r| <= pi / 4. */
+inline double sine_in_quadrant(double r, unsigned long quadrant) {
+    double z = r * r;
+    double odd = fma(z * __KILN_POLY6(z, -0.16666666666666632, 0.008333333333322455,
+                                      -0.00019841269829813543, 2.7557313687661705e-06,
+                                      -2.5050756734075534e-08, 1.5896683260820872e-10),
+                     r, r);
+    double even = __KILN_POLY8(z, 1.0, -0.5, 0.0416666666666666, -0.0013888888888874441,
+                               2.480158728963629e-05, -2.7557314387460344e-07,
+                               2.087572705790239e-09, -1.1359802446762763e-11);
+    return __longlong_as_double(__double_as_longlong(quadrant & 1 ? even : odd) ^
+                                quadrant >> 1 << 63);
+}
+
+/* sin(x + quarter_turns * pi / 2), for |x| <= 10^9. */
+inline double sine(double x, unsigned quarter_turns) {
+    double rounded = fma(x, 0x1.45f306dc9c883p-1, __KILN_ROUNDER), n = rounded - __KILN_ROUNDER;
+    double r = fma(n, -0x1.921fb54442d18p0, x);
+    r = fma(n, 0x1.f1976b7ed8fbcp-110, fma(n, -0x1.1a62633145c07p-54, r));
+    return sine_in_quadrant(r, __double_as_longlong(rounded) + quarter_turns);
+}
+
+/* sin(pi * x + quarter_turns * pi / 2). The reduction is exact. */
+inline double sine_of_turns(double x, unsigned quarter_turns) {
+    x = fma(rint(x / 2), -2.0, x);
+    double rounded = fma(x, 2.0, __KILN_ROUNDER), r = fma(rounded - __KILN_ROUNDER, -0.5, x);
+    r = fma(r, 0x1.921fb54442d18p1, r * 0x1.1a62633145c07p-53);
+    return sine_in_quadrant(r, __double_as_longlong(rounded) + quarter_turns);
+}
+
+/* cbrt(x) = root * (1 + error), with the error good to many digits. */
+struct refined_root {
+    double root, error;
+};
+inline refined_root cube_root(double x) {
+#pragma clang fp contract(off)
+    double root = rough_cbrt(x), unit = fabs(x) < 1 ? 0x1p100 : 0x1p-100;
+    double r = root * unit, cube = x * (unit * unit * unit), square = r * r;
+    double error = fma(-fma(r, r, -square), r, fma(-square, r, cube)) / (3 * cube);
+    return {root, error};
+}
+
+} // namespace __kiln
+
+inline double rsqrt(double x) { return 1 / sqrt(x); }
+
+inline double cbrt(double x) {
+    __kiln::refined_root c = __kiln::cube_root(x);
+    return isnan(c.error) ? c.root : fma(c.root, c.error, c.root);
+}
+inline double rcbrt(double x) {
+    __kiln::refined_root c = __kiln::cube_root(x);
+    double q = 1 / c.root;
+    return isnan(c.error) ? q : fma(q, fma(-q, c.root, 1.0) - c.error, q);
+}
+
+inline double exp(double x) { return __kiln::exp_shifted(x, 0); }
+
+inline double exp2(double x) {
+#pragma clang fp contract(off)
+    x = __kiln::clamp(x, -1076.0, 1025.0);
+    double rounded = x + __KILN_SCALER, f = x - (rounded - __KILN_SCALER);
+    double r = f * 0x1.62e42fefa39efp-1;
+    return __kiln::exp_scaled(r, fma(f, 0x1.abc9e3b39803fp-56, fma(f, 0x1.62e42fefa39efp-1, -r)),
+                              rounded);
+}
+
+inline double exp10(double x) {
+#pragma clang fp contract(off)
+    x = __kiln::clamp(x, -324.0, 309.0);
+    double high = x * 0x1.26bb1bbb55516p1;
+    double low = fma(x, -0x1.f48ad494ea3e9p-53, fma(x, 0x1.26bb1bbb55516p1, -high));
+    double rounded = fma(high, 0x1.71547652b82fep0, __KILN_SCALER), n = rounded - __KILN_SCALER;
+    return __kiln::exp_scaled(fma(n, -0x1.62e42fefa39efp-1, high),
+                              fma(n, -0x1.abc9e3b39803fp-56, low), rounded);
+}
+
+inline double log(double x) {
+#pragma clang fp contract(off)
+    __kiln::split_double s = __kiln::split(x);
+    double rest = s.f + fma(s.e, 0x1.abc9e3b39803fp-56, s.tail);
+    return __kiln::log_or_special(x, fma(s.e, 0x1.62e42fefa39efp-1, rest));
+}
+
+inline double log2(double x) {
+    __kiln::split_double s = __kiln::split(x);
+    double low = fma(s.tail, 0x1.71547652b82fep0, s.f * 0x1.777d0ffda0d24p-56);
+    return __kiln::log_or_special(x, s.e + fma(s.f, 0x1.71547652b82fep0, low));
+}
+
+inline double log10(double x) {
+    __kiln::split_double s = __kiln::split(x);
+    double low = fma(s.e, -0x1.9dc1da994fd21p-59, s.f * 0x1.95355baaafad3p-57);
+    double rest = fma(s.f, 0x1.bcb7b1526e50ep-2, fma(s.tail, 0x1.bcb7b1526e50ep-2, low));
+    return __kiln::log_or_special(x, fma(s.e, 0x1.34413509f79ffp-2, rest));
+}
+
+inline double sin(double x) {
+    if (__builtin_expect(fabs(x) > 1e9, 0)) return __kiln::libm_sin(x);
+    double result = __kiln::sine(x, 0);
+    return x == 0 ? x : result;
+}
+inline double cos(double x) {
+    if (__builtin_expect(fabs(x) > 1e9, 0)) return __kiln::libm_cos(x);
+    return __kiln::sine(x, 1);
+}
+inline void sincos(double x, double *sine, double *cosine) {
+    double s = __kiln::sine(x, 0), c = __kiln::sine(x, 1);
+    if (__builtin_expect(fabs(x) > 1e9, 0)) s = __kiln::libm_sin(x), c = __kiln::libm_cos(x);
+    *sine = x == 0 ? x : s;
+    *cosine = c;
+}
+
+inline double sinpi(double x) {
+    double result = __kiln::sine_of_turns(x, 0);
+    return result == 0 ? copysign(0.0, x) : result;
+}
+inline double cospi(double x) { return __kiln::sine_of_turns(x, 1) + 0.0; }
+inline void sincospi(double x, double *sine, double *cosine) {
+    *sine = sinpi(x), *cosine = cospi(x);
+}
+
+inline double cosh(double x) {
+    double half = __kiln::exp_shifted(fabs(x), -1);
+    return half + 0.25 / half;
+}
+
+inline double tanh(double x) {
+    double a = fabs(x), z = x * x; /* the polynomial is for a < 0.8 */
+    double tail =
+        __KILN_POLY7(z, -0.0014556257585387987, 0.000589188364055789, -0.00023672667108657467,
+                     9.199475359634231e-05, -3.21057741160538e-05, 8.575421751266672e-06,
+                     -1.2398247720813518e-06);
+    tail = __KILN_POLY7(z, -0.33333333333333065, 0.1333333333329963, -0.053968253953451534,
+                        0.02186948820818055, -0.008863231231894572, 0.003592091703017024, tail);
+    double small = fma(tail * z, a, a), large = 1 - 2 / (exp(2 * a) + 1);
+    return copysign(a >= 0.8 ? large : small, x);
+}
+
+#undef __KILN_ROUNDER
+#undef __KILN_SCALER

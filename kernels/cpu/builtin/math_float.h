@@ -1,0 +1,221 @@
+/* The float functions that kernels call most, and their fast intrinsics. */
+#pragma once
+
+namespace __kiln {
+
+/* Adding this rounds a float to an integer, which the sum's low bits then hold. */
+#define __KILN_ROUNDER 0x1.8p23f
+
+/* With this one they hold the integer plus two exponent biases. */
+#define __KILN_SCALER (__KILN_ROUNDER + 254)
+
+/* A NaN passes through. */
+inline float clamp(float x, float low, float high) {
+    x = x < low ? low : x;
+    return x > high ? high : x;
+}
+
+/* p * 2^n, given n + __KILN_SCALER. Two factors reach subnormals and infinity. */
+inline float scale(float p, float rounded) {
+    unsigned bits = __float_as_uint(rounded), half = bits >> 1 << 23;
+    return p * __uint_as_float(half) * __uint_as_float((bits << 23) - half);
+}
+
+/* 2^r, for |r| <= 1/2. */
+inline float exp2_near_0(float r) {
+    return __KILN_POLY7(r, 1.0f, 0.693147182f, 0.240226477f, 0.0555035882f, 0.00961838011f,
+                        0.00133922661f, 0.0001540175f);
+}
+
+/* 2^x, where that is a normal number. */
+inline float exp2_normal(float x) {
+#pragma clang fp contract(off)
+    float rounded = x + __KILN_ROUNDER, p = exp2_near_0(x - (rounded - __KILN_ROUNDER));
+    return __uint_as_float(__float_as_uint(p) + (__float_as_uint(rounded) << 23));
+}
+
+/* x = 2^e * (1 + f), with 1 + f between sqrt(1/2) and sqrt(2). Where log(x) is not finite, e is
+ * that value and f is still in range. */
+struct split_float {
+    float e, f;
+};
+inline split_float split(float x) {
+    bool is_tiny = x < 0x1p-126f;
+    unsigned bits = __float_as_uint(is_tiny ? x * 0x1p23f : x) - 0x3f3504f3;
+    float e = (int)bits >> 23, f = __uint_as_float((bits & 0x7fffff) + 0x3f3504f3) - 1;
+    float low = x == 0 ? -__builtin_inff() : __builtin_nanf("");
+    e = is_tiny ? e - 23 : e;
+    e = x < __builtin_inff() ? e : x;
+    return {x <= 0 ? low : e, f};
+}
+
+/* (log(1 + f) - f) / f^2, for the f of split(). */
+inline float log_tail(float f) {
+    return __KILN_POLY8(f, -0.499999911f, 0.333339512f, -0.250017822f, 0.19962047f, -0.165700823f,
+                        0.149179474f, -0.143097967f, 0.0873706043f);
+}
+
+/* sin(x + quarter_turns * pi / 2). The sine and cosine of one x share all but the last lines. */
+inline float sine(float x, unsigned quarter_turns) {
+    float rounded = fmaf(x, 0x1.45f306p-1f, __KILN_ROUNDER), n = rounded - __KILN_ROUNDER;
+    float r = fmaf(n, -0x1.921fb6p0f, x);
+    r = fmaf(n, 0x1.ee59dap-50f, fmaf(n, 0x1.777a5cp-25f, r));
+    float z = r * r; /* |r| <= pi / 4 */
+    float odd = fmaf(__KILN_POLY3(z, -0.166666538f, 0.00833210163f, -0.000195068453f) * z, r, r);
+    float even = __KILN_POLY5(z, 1.0f, -0.5f, 0.0416666456f, -0.00138873013f, 2.44306684e-05f);
+    unsigned quadrant = __float_as_uint(rounded) + quarter_turns;
+    return __uint_as_float(__float_as_uint(quadrant & 1 ? even : odd) ^ quadrant >> 1 << 31);
+}
+
+/* x = n * pi + r with |r| <= pi / 2, to the absolute error that the fast intrinsics have. */
+struct half_turns {
+    float r;
+    unsigned sign;
+};
+inline half_turns fast_reduce(float x) {
+    float rounded = fmaf(x, 0x1.45f306p-2f, __KILN_ROUNDER), n = rounded - __KILN_ROUNDER;
+    return {fmaf(n, 0x1.777a5cp-24f, fmaf(n, -0x1.921fb6p1f, x)), __float_as_uint(rounded) << 31};
+}
+
+} // namespace __kiln
+
+inline float rsqrtf(float x) { return __kiln_rsqrtf(x); }
+
+inline float expf(float x) {
+    x = __kiln::clamp(x, -104, 89);
+    float rounded = fmaf(x, 0x1.715476p0f, __KILN_SCALER), n = rounded - __KILN_SCALER;
+    float r = fmaf(n, 0x1.05c61p-29f, fmaf(n, -0x1.62e43p-1f, x)); /* |r| <= log(2) / 2 */
+    float p = __KILN_POLY7(r, 1.0f, 1.0f, 0.499999911f, 0.166665196f, 0.0416687094f, 0.00836949237f,
+                           0.00138109305f);
+    return __kiln::scale(p, rounded);
+}
+
+inline float exp2f(float x) {
+    x = __kiln::clamp(x, -151, 129);
+    float rounded = x + __KILN_SCALER;
+    return __kiln::scale(__kiln::exp2_near_0(x - (rounded - __KILN_SCALER)), rounded);
+}
+
+inline float exp10f(float x) {
+    x = __kiln::clamp(x, -46, 39);
+    float rounded = fmaf(x, 0x1.a934fp1f, __KILN_SCALER), n = rounded - __KILN_SCALER;
+    float r = fmaf(x, 0x1.2f346ep-24f, fmaf(x, 0x1.a934fp1f, -n));
+    return __kiln::scale(__kiln::exp2_near_0(r), rounded);
+}
+
+inline float logf(float x) {
+    __kiln::split_float s = __kiln::split(x);
+    return fmaf(s.e, 0x1.62e43p-1f, fmaf(__kiln::log_tail(s.f) * s.f, s.f, s.f));
+}
+
+inline float log2f(float x) {
+    __kiln::split_float s = __kiln::split(x);
+    float tail = __KILN_POLY10(s.f, 1.91743936e-08f, -0.721347332f, 0.480898231f, -0.360697985f,
+                               0.288568884f, -0.239591852f, 0.204560161f, -0.191208377f,
+                               0.186467946f, -0.109980375f);
+    return s.e + fmaf(s.f, 0x1.715476p0f, tail * s.f);
+}
+
+inline float log10f(float x) {
+    __kiln::split_float s = __kiln::split(x);
+    float tail = fmaf(__kiln::log_tail(s.f) * s.f, 0x1.bcb7b2p-2f, -0x1.5b235ep-27f);
+    return fmaf(s.e, 0x1.344136p-2f, fmaf(s.f, 0x1.bcb7b2p-2f, tail * s.f));
+}
+
+/* The result's relative error is the absolute error of y * log2(x), so that is formed in double. */
+inline float powf(float x, float y) {
+    if (y == 2) return x * x;
+    __kiln::split_float s = __kiln::split(fabsf(x));
+    double f = s.f;
+    double tail = __KILN_POLY8(s.f, 0.288540661f, -0.240504175f, 0.206095859f, -0.179046705f,
+                               0.159005582f, -0.156986967f, 0.154841721f, -0.086320892f);
+    double z = y * __KILN_POLY6(f, (double)s.e, 1.4426950409399857, -0.7213475252110603,
+                                0.4808983204023875, -0.36067280068829805, tail);
+    z = __kiln::clamp(z, -151.0, 129.0);
+    float rounded = (float)z + __KILN_SCALER;
+    float size = __kiln::scale(__kiln::exp2_near_0(z - (rounded - __KILN_SCALER)), rounded);
+    size = (y == 0) | (fabsf(x) == 1) & ((x == 1) | (y == y)) ? 1 : size;
+
+    bool is_whole = truncf(y) == y, is_odd = is_whole & (truncf(y / 2) != y / 2);
+    bool is_complex = !is_whole & (x < 0) & (x > -__builtin_inff());
+    return is_complex ? __builtin_nanf("") : is_odd ? copysignf(size, x) : size;
+}
+
+/* Past 10^5, three floats are too few for pi / 2. */
+inline float sinf(float x) {
+    if (__builtin_expect(fabsf(x) > 1e5f, 0)) return __kiln::libm_sin(x);
+    float result = __kiln::sine(x, 0);
+    return x == 0 ? x : result;
+}
+inline float cosf(float x) {
+    if (__builtin_expect(fabsf(x) > 1e5f, 0)) return __kiln::libm_cos(x);
+    return __kiln::sine(x, 1);
+}
+inline void sincosf(float x, float *sine, float *cosine) {
+    float s = __kiln::sine(x, 0), c = __kiln::sine(x, 1);
+    if (__builtin_expect(fabsf(x) > 1e5f, 0)) s = __kiln::libm_sin(x), c = __kiln::libm_cos(x);
+    *sine = x == 0 ? x : s;
+    *cosine = c;
+}
+
+inline float sinpif(float x) { return sinpi((double)x); }
+inline float cospif(float x) { return cospi((double)x); }
+inline void sincospif(float x, float *sine, float *cosine) {
+    *sine = sinpif(x), *cosine = cospif(x);
+}
+
+inline float tanhf(float x) {
+    float a = fabsf(x), z = x * x; /* the polynomial is for a < 0.625 */
+    float tail =
+        __KILN_POLY5(z, -0.333332837f, 0.133314833f, -0.0537427738f, 0.0206480622f, -0.005714064f);
+    float small = fmaf(tail * z, a, a);
+    float large = 1 - 2 / (__kiln::exp2_normal((a < 10 ? a : 10) * 0x1.715476p1f) + 1);
+    return copysignf(a >= 0.625f ? large : small, x);
+}
+
+/* One polynomial for erf(a) / a - 1 below 1, and one for log2(erfc(a)) from 1 to 4. */
+inline float erff(float x) {
+    float a = fabsf(x), z = x * x, t = (a < 4 ? a : 4) - 1;
+    float small = fmaf(__KILN_POLY7(z, 0.128379166f, -0.376126289f, 0.112836182f, -0.026855126f,
+                                    0.00519073335f, -0.000803075032f, 7.92030332e-05f),
+                       a, a);
+    float large = 1 - __kiln::exp2_normal(__KILN_POLY7(t, -2.66841674f, -3.80722141f, -1.2164011f,
+                                                       -0.0597050488f, 0.0139660481f,
+                                                       -0.00240076031f, 0.000204955693f));
+    return copysignf(a >= 1 ? large : small, x);
+}
+
+inline float __expf(float x) { return exp2f(x * 0x1.715476p0f); }
+inline float __exp10f(float x) { return exp2f(x * 0x1.a934fp1f); }
+inline float __logf(float x) { return logf(x); }
+inline float __log10f(float x) { return log10f(x); }
+inline float __tanhf(float x) { return tanhf(x); }
+
+inline float __log2f(float x) {
+    __kiln::split_float s = __kiln::split(x);
+    return __KILN_POLY9(s.f, s.e, 1.44269478f, -0.721357167f, 0.480938703f, -0.360085875f,
+                        0.286721617f, -0.250096947f, 0.23680985f, -0.1455722f);
+}
+inline float __powf(float x, float y) { return exp2f(y * __log2f(x)); }
+
+/* The clamp keeps results near [-1, 1] for arguments too large to reduce. */
+inline float __sinf(float x) {
+    __kiln::half_turns h = __kiln::fast_reduce(x);
+    float r = __kiln::clamp(h.r, -2, 2), z = r * r;
+    float p =
+        r * __KILN_POLY5(z, 1.0f, -0.166666567f, 0.00833300874f, -0.000198060414f, 2.59887952e-06f);
+    return __uint_as_float(__float_as_uint(p) ^ h.sign);
+}
+inline float __cosf(float x) {
+    __kiln::half_turns h = __kiln::fast_reduce(x);
+    float r = __kiln::clamp(h.r, -2, 2), z = r * r;
+    float p = __KILN_POLY5(z, 1.0f, -0.499999315f, 0.0416639633f, -0.00138557085f, 2.31890335e-05f);
+    return __uint_as_float(__float_as_uint(p) ^ h.sign);
+}
+inline float __tanf(float x) { return __sinf(x) / __cosf(x); }
+inline void __sincosf(float x, float *sine, float *cosine) {
+    *sine = __sinf(x), *cosine = __cosf(x);
+}
+
+#undef __KILN_ROUNDER
+#undef __KILN_SCALER

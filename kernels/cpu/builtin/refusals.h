@@ -1,0 +1,47 @@
+/* What NVRTC offers with no include and the CPU cannot run. Using one is an error that names it. */
+#pragma once
+
+#define __KILN_REFUSED(feature)                                                                    \
+    __attribute__((unavailable("the CPU device does not support " feature)))
+
+/* Handles may be passed around; only reading through them is refused. */
+typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
+
+#define __KILN_TEXTURE(name)                                                                       \
+    template <class T = float, class... A> __KILN_REFUSED("textures") T name(A...);
+#define __KILN_TEXTURES(name)                                                                      \
+    __KILN_TEXTURE(name) __KILN_TEXTURE(name##Lod) __KILN_TEXTURE(name##Grad)
+#define __KILN_SURFACE(name)                                                                       \
+    template <class T = float, class... A> __KILN_REFUSED("surfaces") T name##read(A...);          \
+    template <class T = float, class... A> __KILN_REFUSED("surfaces") void name##write(A...);
+__KILN_TEXTURE(tex1Dfetch)
+__KILN_TEXTURE(tex2Dgather)
+__KILN_TEXTURES(tex1D)
+__KILN_TEXTURES(tex2D)
+__KILN_TEXTURES(tex3D)
+__KILN_TEXTURES(tex1DLayered)
+__KILN_TEXTURES(tex2DLayered)
+__KILN_TEXTURES(texCubemap)
+__KILN_TEXTURES(texCubemapLayered)
+__KILN_SURFACE(surf1D)
+__KILN_SURFACE(surf2D)
+__KILN_SURFACE(surf3D)
+__KILN_SURFACE(surf1DLayered)
+__KILN_SURFACE(surf2DLayered)
+__KILN_SURFACE(surfCubemap)
+__KILN_SURFACE(surfCubemapLayered)
+#undef __KILN_TEXTURE
+#undef __KILN_TEXTURES
+#undef __KILN_SURFACE
+
+__KILN_REFUSED("the device heap (malloc, free, new and delete)") void *malloc(size_t);
+__KILN_REFUSED("the device heap (malloc, free, new and delete)") void free(void *);
+__KILN_REFUSED("the GPU's clock") clock_t clock();
+__KILN_REFUSED("the GPU's clock") long long clock64();
+__KILN_REFUSED("barriers for part of a block") void __barrier_sync_count(unsigned, unsigned);
+__KILN_REFUSED("GPU address spaces") unsigned __isGlobal(const void *);
+__KILN_REFUSED("GPU address spaces") unsigned __isShared(const void *);
+__KILN_REFUSED("GPU address spaces") size_t __cvta_generic_to_shared(const void *);
+
+#define __cluster_dims__(...)                                                                      \
+    _Pragma("GCC error \"the CPU device does not support thread block clusters\"")
