@@ -1,6 +1,9 @@
 /* What every CUDA kernel sees before its first line, beyond NVRTC's own declarations. */
 #pragma once
 
+/* CCCL defines the limits of the integer types again, in other words. */
+#pragma nv_diag_suppress 47
+
 #include "kiln_base.h"
 
 #include "kiln_launch.h"

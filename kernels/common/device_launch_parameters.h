@@ -1,0 +1,4 @@
+/* What this CUDA header offers to kernels is built in. */
+#pragma once
+
+#include <cuda_runtime.h>

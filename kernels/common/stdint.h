@@ -1,0 +1,45 @@
+/* The C header <stdint.h>. */
+#pragma once
+
+#include "kiln_integers.h"
+
+typedef int8_t int_least8_t, int_fast8_t;
+typedef int16_t int_least16_t, int_fast16_t;
+typedef int32_t int_least32_t, int_fast32_t;
+typedef int64_t int_least64_t, int_fast64_t, intmax_t;
+typedef uint8_t uint_least8_t, uint_fast8_t;
+typedef uint16_t uint_least16_t, uint_fast16_t;
+typedef uint32_t uint_least32_t, uint_fast32_t;
+typedef uint64_t uint_least64_t, uint_fast64_t, uintmax_t;
+
+#define INT8_MIN (-INT8_MAX - 1)
+#define INT8_MAX 127
+#define UINT8_MAX 255
+#define INT8_C(n) n
+#define UINT8_C(n) n
+#define INT16_MIN (-INT16_MAX - 1)
+#define INT16_MAX 32767
+#define UINT16_MAX 65535
+#define INT16_C(n) n
+#define UINT16_C(n) n
+#define INT32_MIN (-INT32_MAX - 1)
+#define INT32_MAX 2147483647
+#define UINT32_MAX 4294967295U
+#define INT32_C(n) n
+#define UINT32_C(n) n##U
+#define INT64_MIN (-INT64_MAX - 1)
+#define INT64_MAX 9223372036854775807LL
+#define UINT64_MAX 18446744073709551615ULL
+#define INT64_C(n) n##LL
+#define UINT64_C(n) n##ULL
+#define INTPTR_MIN INT64_MIN
+#define INTPTR_MAX INT64_MAX
+#define UINTPTR_MAX UINT64_MAX
+#define INTMAX_MIN INT64_MIN
+#define INTMAX_MAX INT64_MAX
+#define UINTMAX_MAX UINT64_MAX
+#define INTMAX_C(n) n##LL
+#define UINTMAX_C(n) n##ULL
+#define PTRDIFF_MIN (-PTRDIFF_MAX - 1)
+#define PTRDIFF_MAX 9223372036854775807L
+#define SIZE_MAX 18446744073709551615UL

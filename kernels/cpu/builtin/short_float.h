@@ -1,0 +1,160 @@
+/* A 16-bit floating type and its pair, with CUDA's conversions. cuda_fp16.h and cuda_bf16.h each
+ * include this once, after defining __kiln::widen, __kiln::round_into and the macros that the last
+ * lines undefine. */
+
+#ifndef __KILN_SHORT_FLOAT_HELPERS
+#define __KILN_SHORT_FLOAT_HELPERS
+
+namespace __kiln {
+
+/* An inexact result keeps an odd last bit, so rounding it again to 16 bits is rounding once. */
+template <class T> float round_to_odd(T x, double low = 0) {
+    float down, up;
+    if constexpr (T(0.5) == 0) {
+        down = to_float<decltype(+x), float, rd>(x), up = to_float<decltype(+x), float, ru>(x);
+    } else {
+        float r = x;
+        down = step<rd>(r, x - r + low), up = step<ru>(r, x - r + low);
+    }
+    return __float_as_int(down) & 1 ? down : up;
+}
+inline float round_to_odd(float x) { return x; }
+
+template <class Raw, rounding mode, class T> Raw shorten(T value) {
+    float x = round_to_odd(value);
+    Raw h;
+    round_into(h, x);
+    float size = fabsf(widen(h));
+    if (mode != rn && mode == (x < 0 ? rd : ru))
+        h.x += size < fabsf(x);
+    else if (mode != rn)
+        h.x -= size > fabsf(x);
+    return h;
+}
+
+template <class To, rounding mode> To saturate(float x) {
+    if constexpr (sizeof(To) >= 4) return to_integer<float, To, mode>(x);
+    constexpr int high = (1 << (8 * (sizeof(To) & 3) - (To(-1) < 0 && sizeof(To) < 4))) - 1;
+    return max(To(-1) < 0 ? ~high : 0, min(to_integer<float, int, mode>(x), high));
+}
+
+} // namespace __kiln
+
+#endif
+
+#define __KILN_EACH_INTEGER(X)                                                                     \
+    X(short)                                                                                       \
+    X(unsigned short) X(int) X(unsigned) X(long) X(unsigned long) X(long long)                     \
+        X(unsigned long long)
+
+struct alignas(2) __KILN_H {
+    __KILN_H() = default;
+    constexpr __KILN_H(const __KILN_RAW &raw) : __x(raw.x) {}
+    operator __KILN_RAW() const { return {__x}; }
+    operator __KILN_RAW() const volatile { return {__x}; }
+    __KILN_H &operator=(const __KILN_RAW &raw) { return __x = raw.x, *this; }
+    volatile __KILN_H &operator=(const __KILN_RAW &raw) volatile { return __x = raw.x, *this; }
+
+#ifdef __KILN_CONVERSIONS
+#define __KILN_FROM(T)                                                                             \
+    __KILN_H(T value) : __x(__kiln::shorten<__KILN_RAW, __kiln::rn>(value).x) {}                   \
+    __KILN_H &operator=(T value) { return *this = __KILN_H(value); }
+#define __KILN_TO(T)                                                                               \
+    operator T() const { return __kiln::saturate<T, __kiln::rz>(__kiln::widen(__KILN_RAW{__x})); }
+    __KILN_FROM(float)
+    __KILN_FROM(double)
+    __KILN_EACH_INTEGER(__KILN_FROM)
+    __KILN_EACH_INTEGER(__KILN_TO)
+    __KILN_TO(char)
+    __KILN_TO(signed char)
+    __KILN_TO(unsigned char)
+    operator float() const { return __kiln::widen(__KILN_RAW{__x}); }
+    constexpr operator bool() const { return __x & 0x7fff; }
+#undef __KILN_FROM
+#undef __KILN_TO
+#endif
+
+    unsigned short __x;
+};
+
+struct alignas(4) __KILN_H2 {
+    __KILN_H x, y;
+    __KILN_H2() = default;
+    constexpr __KILN_H2(const __KILN_H &x, const __KILN_H &y) : x(x), y(y) {}
+    constexpr __KILN_H2(const __KILN_RAW2 &raw) : x(__KILN_RAW{raw.x}), y(__KILN_RAW{raw.y}) {}
+    operator __KILN_RAW2() const { return {x.__x, y.__x}; }
+};
+
+#define __KILN_WIDE(h) __kiln::widen(__KILN_RAW{(h).__x})
+#define __KILN_SHORT(x) __KILN_H(__kiln::shorten<__KILN_RAW, __kiln::rn>(x))
+
+inline float __KILN_NAME(__, 2float)(__KILN_H h) { return __KILN_WIDE(h); }
+inline __KILN_H __KILN_NAME(__float2, )(float x) { return __KILN_SHORT(x); }
+inline __KILN_H __KILN_NAME(__double2, )(double x) { return __KILN_SHORT(x); }
+inline short __KILN_NAME(__, _as_short)(__KILN_H h) { return h.__x; }
+inline unsigned short __KILN_NAME(__, _as_ushort)(__KILN_H h) { return h.__x; }
+inline __KILN_H __KILN_NAME(__short_as_, )(short bits) { return __KILN_RAW{(unsigned short)bits}; }
+inline __KILN_H __KILN_NAME(__ushort_as_, )(unsigned short bits) { return __KILN_RAW{bits}; }
+
+/* Templates, so that only the ones in use are compiled. */
+#define __KILN_FROM(name, T, mode)                                                                 \
+    template <class X = T> __KILN_H __KILN_NAME(__##name##2, _##mode)(__kiln::given<X> x) {        \
+        return __kiln::shorten<__KILN_RAW, __kiln::mode>(x);                                       \
+    }
+#define __KILN_TO(name, T, mode)                                                                   \
+    template <class X = T> X __KILN_NAME(__, 2##name##_##mode)(__KILN_H h) {                       \
+        return __kiln::saturate<X, __kiln::mode>(__KILN_WIDE(h));                                  \
+    }
+#define __KILN_MODES(X, name, T) X(name, T, rn) X(name, T, rz) X(name, T, ru) X(name, T, rd)
+#define __KILN_BOTH(name, T) __KILN_MODES(__KILN_FROM, name, T) __KILN_MODES(__KILN_TO, name, T)
+__KILN_MODES(__KILN_FROM, float, float)
+__KILN_BOTH(short, short)
+__KILN_BOTH(ushort, unsigned short)
+__KILN_BOTH(int, int)
+__KILN_BOTH(uint, unsigned)
+__KILN_BOTH(ll, long long)
+__KILN_BOTH(ull, unsigned long long)
+__KILN_TO(char, signed char, rz)
+__KILN_TO(uchar, unsigned char, rz)
+#undef __KILN_FROM
+#undef __KILN_TO
+#undef __KILN_MODES
+#undef __KILN_BOTH
+
+inline __KILN_H2 __KILN_PLURAL(__KILN_H x, __KILN_H y) { return {x, y}; }
+inline __KILN_H2 __KILN_NAME(make_, 2)(__KILN_H x, __KILN_H y) { return {x, y}; }
+inline __KILN_H2 __KILN_NAME(__floats2, 2_rn)(float x, float y) {
+    return {__KILN_SHORT(x), __KILN_SHORT(y)};
+}
+inline __KILN_H2 __KILN_NAME(__float2, 2_rn)(float x) { return {__KILN_SHORT(x), __KILN_SHORT(x)}; }
+inline __KILN_H2 __KILN_NAME(__float22, 2_rn)(float2 v) {
+    return {__KILN_SHORT(v.x), __KILN_SHORT(v.y)};
+}
+inline float2 __KILN_NAME(__, 22float2)(__KILN_H2 v) {
+    return {__KILN_WIDE(v.x), __KILN_WIDE(v.y)};
+}
+inline float __low2float(__KILN_H2 v) { return __KILN_WIDE(v.x); }
+inline float __high2float(__KILN_H2 v) { return __KILN_WIDE(v.y); }
+inline __KILN_H __KILN_NAME(__low2, )(__KILN_H2 v) { return v.x; }
+inline __KILN_H __KILN_NAME(__high2, )(__KILN_H2 v) { return v.y; }
+inline __KILN_H2 __KILN_NAME(__low2, 2)(__KILN_H2 v) { return {v.x, v.x}; }
+inline __KILN_H2 __KILN_NAME(__high2, 2)(__KILN_H2 v) { return {v.y, v.y}; }
+inline __KILN_H2 __KILN_NAME(__lows2, 2)(__KILN_H2 a, __KILN_H2 b) { return {a.x, b.x}; }
+inline __KILN_H2 __KILN_NAME(__highs2, 2)(__KILN_H2 a, __KILN_H2 b) { return {a.y, b.y}; }
+inline __KILN_H2 __lowhigh2highlow(__KILN_H2 v) { return {v.y, v.x}; }
+
+#include "short_float_math.h"
+
+#undef __KILN_EACH_INTEGER
+#undef __KILN_WIDE
+#undef __KILN_SHORT
+
+#undef __KILN_H
+#undef __KILN_H2
+#undef __KILN_RAW
+#undef __KILN_RAW2
+#undef __KILN_NAME
+#undef __KILN_PLURAL
+#undef __KILN_CONVERSIONS
+#undef __KILN_OPERATORS
+#undef __KILN_PAIR_OPERATORS

@@ -1,0 +1,45 @@
+/* Reductions over a tile or a coalesced group. */
+#pragma once
+#pragma clang system_header
+
+#include <cooperative_groups.h>
+
+namespace cooperative_groups {
+
+#define __KILN_OPERATION(name, ...)                                                                \
+    template <class T> struct name {                                                               \
+        T operator()(T a, T b) const { return __VA_ARGS__; }                                       \
+    }
+__KILN_OPERATION(plus, a + b);
+__KILN_OPERATION(less, b < a ? b : a);
+__KILN_OPERATION(greater, a < b ? b : a);
+__KILN_OPERATION(bit_and, a &b);
+__KILN_OPERATION(bit_or, a | b);
+__KILN_OPERATION(bit_xor, a ^ b);
+#undef __KILN_OPERATION
+
+template <class Group, class T, class Operation>
+auto __scan(const Group &group, T value, Operation operation) {
+    decltype(operation(value, value)) total = value;
+    for (unsigned by = 1; by < group.size(); by *= 2) {
+        auto before = group.shfl_up(total, by);
+        if (group.thread_rank() >= by) total = operation(total, before);
+    }
+    return total;
+}
+
+template <unsigned width, class T, class Operation>
+auto reduce(const thread_block_tile<width> &tile, T value, Operation operation) {
+    decltype(operation(value, value)) total = value;
+#pragma unroll
+    for (unsigned flip = width / 2; flip; flip /= 2)
+        total = operation(total, tile.shfl_xor(total, flip));
+    return total;
+}
+
+template <class T, class Operation>
+auto reduce(const coalesced_group &group, T value, Operation operation) {
+    return group.shfl(__scan(group, value, operation), group.size() - 1);
+}
+
+} // namespace cooperative_groups

@@ -1,0 +1,49 @@
+/* IEEE half precision: __half and __half2. */
+#pragma once
+#pragma clang system_header
+
+#define __CUDA_FP16_TYPES_EXIST__
+
+struct alignas(2) __half_raw {
+    unsigned short x;
+};
+struct alignas(4) __half2_raw {
+    unsigned short x, y;
+};
+
+namespace __kiln {
+inline float widen(__half_raw h) { return __builtin_bit_cast(_Float16, h.x); }
+inline void round_into(__half_raw &h, float x) {
+    h.x = isnan(x) ? 0x7fff : __builtin_bit_cast(unsigned short, (_Float16)x);
+}
+} // namespace __kiln
+
+#define __KILN_H __half
+#define __KILN_H2 __half2
+#define __KILN_RAW __half_raw
+#define __KILN_RAW2 __half2_raw
+#define __KILN_NAME(before, after) before##half##after
+#define __KILN_PLURAL __halves2half2
+#ifndef __CUDA_NO_HALF_CONVERSIONS__
+#define __KILN_CONVERSIONS
+#endif
+#ifndef __CUDA_NO_HALF_OPERATORS__
+#define __KILN_OPERATORS
+#endif
+#ifndef __CUDA_NO_HALF2_OPERATORS__
+#define __KILN_PAIR_OPERATORS
+#endif
+#include "builtin/short_float.h"
+
+inline __half2 __half2half2(__half h) { return {h, h}; }
+
+typedef __half half, nv_half, __nv_half;
+typedef __half2 half2, nv_half2, __nv_half2;
+
+#define CUDART_ZERO_FP16 __ushort_as_half(0)
+#define CUDART_NEG_ZERO_FP16 __ushort_as_half(0x8000)
+#define CUDART_MIN_DENORM_FP16 __ushort_as_half(1)
+#define CUDART_ONE_FP16 __ushort_as_half(0x3c00)
+#define CUDART_MAX_NORMAL_FP16 __ushort_as_half(0x7bff)
+#define CUDART_INF_FP16 __ushort_as_half(0x7c00)
+#define CUDART_NAN_FP16 __ushort_as_half(0x7fff)

@@ -1,0 +1,2 @@
+/* What this CUDA header offers is built in. */
+#pragma once
