@@ -13,13 +13,11 @@ struct alignas(4) __nv_bfloat162_raw {
     unsigned short x, y;
 };
 
-namespace __kiln {
-inline float widen(__nv_bfloat16_raw h) { return __uint_as_float((unsigned)h.x << 16); }
-inline void round_into(__nv_bfloat16_raw &h, float x) {
+inline float __kiln_widen(__nv_bfloat16_raw h) { return __uint_as_float((unsigned)h.x << 16); }
+inline void __kiln_round_into(__nv_bfloat16_raw &h, float x) {
     unsigned bits = __float_as_uint(x);
     h.x = isnan(x) ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
 }
-} // namespace __kiln
 
 #define __KILN_H __nv_bfloat16
 #define __KILN_H2 __nv_bfloat162

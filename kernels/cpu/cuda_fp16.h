@@ -11,12 +11,10 @@ struct alignas(4) __half2_raw {
     unsigned short x, y;
 };
 
-namespace __kiln {
-inline float widen(__half_raw h) { return __builtin_bit_cast(_Float16, h.x); }
-inline void round_into(__half_raw &h, float x) {
+inline float __kiln_widen(__half_raw h) { return __builtin_bit_cast(_Float16, h.x); }
+inline void __kiln_round_into(__half_raw &h, float x) {
     h.x = isnan(x) ? 0x7fff : __builtin_bit_cast(unsigned short, (_Float16)x);
 }
-} // namespace __kiln
 
 #define __KILN_H __half
 #define __KILN_H2 __half2

@@ -3,9 +3,9 @@
 
 #define __CUDACC__ 1
 #define __CUDACC_RTC__ 1
-#define __CUDACC_VER_MAJOR__ 12
+#define __CUDACC_VER_MAJOR__ 13
 #define __CUDACC_VER_MINOR__ 0
-#define CUDART_VERSION 12000
+#define CUDART_VERSION 13000
 
 #define __host__ __attribute__((host))
 #define __device__ __attribute__((device))

@@ -17,11 +17,12 @@ inline double clamp(double x, double low, double high) {
 
 /* e^(r + low) * 2^n, for |r| <= log(2) / 2 and a tiny `low`, given n + __KILN_SCALER. */
 inline double exp_scaled(double r, double low, double rounded) {
-    double tail = __KILN_POLY10(r, 0.5000000000000013, 0.16666666666666669, 0.04166666666650966,
+    double s = r + low;
+    double tail = __KILN_POLY10(s, 0.5000000000000013, 0.16666666666666669, 0.04166666666650966,
                                 0.008333333333329106, 0.0013888888948878184, 0.00019841269879286295,
                                 2.4801487021105524e-05, 2.7557208162027342e-06,
                                 2.7632740199615583e-07, 2.5140110831277735e-08);
-    double p = 1 + (r + fma(fma(tail, r, low), r, low));
+    double p = 1 + (r + fma(tail * s, s, low));
     unsigned long bits = __double_as_longlong(rounded), half = bits >> 1 << 52;
     return p * __longlong_as_double(half) * __longlong_as_double((bits << 52) - half);
 }

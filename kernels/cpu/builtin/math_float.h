@@ -185,11 +185,19 @@ inline float erff(float x) {
     return copysignf(a >= 1 ? large : small, x);
 }
 
-inline float __expf(float x) { return exp2f(x * 0x1.715476p0f); }
-inline float __exp10f(float x) { return exp2f(x * 0x1.a934fp1f); }
+/* CUDA's bounds leave no room for a cheaper form of these. */
+inline float __expf(float x) { return expf(x); }
+inline float __exp10f(float x) { return exp10f(x); }
 inline float __logf(float x) { return logf(x); }
 inline float __log10f(float x) { return log10f(x); }
-inline float __tanhf(float x) { return tanhf(x); }
+
+inline float __tanhf(float x) {
+    x = __kiln::clamp(x, -5.3f, 5.3f);
+    float z = x * x; /* the continued fraction, cut after the term 15 */
+    float over = __KILN_POLY4(z, 2027025.0f, 270270.0f, 6930.0f, 36.0f);
+    float under = __KILN_POLY5(z, 2027025.0f, 945945.0f, 51975.0f, 630.0f, 1.0f);
+    return fabsf(x) == 5.3f ? copysignf(1, x) : x * over / under;
+}
 
 inline float __log2f(float x) {
     __kiln::split_float s = __kiln::split(x);

@@ -1,5 +1,5 @@
 /* A 16-bit floating type and its pair, with CUDA's conversions. cuda_fp16.h and cuda_bf16.h each
- * include this once, after defining __kiln::widen, __kiln::round_into and the macros that the last
+ * include this once, after defining __kiln_widen, __kiln_round_into and the macros that the last
  * lines undefine. */
 
 #ifndef __KILN_SHORT_FLOAT_HELPERS
@@ -23,8 +23,8 @@ inline float round_to_odd(float x) { return x; }
 template <class Raw, rounding mode, class T> Raw shorten(T value) {
     float x = round_to_odd(value);
     Raw h;
-    round_into(h, x);
-    float size = fabsf(widen(h));
+    __kiln_round_into(h, x);
+    float size = fabsf(__kiln_widen(h));
     if (mode != rn && mode == (x < 0 ? rd : ru))
         h.x += size < fabsf(x);
     else if (mode != rn)
@@ -44,8 +44,7 @@ template <class To, rounding mode> To saturate(float x) {
 
 #define __KILN_EACH_INTEGER(X)                                                                     \
     X(short)                                                                                       \
-    X(unsigned short) X(int) X(unsigned) X(long) X(unsigned long) X(long long)                     \
-        X(unsigned long long)
+    X(unsigned short) X(int) X(unsigned) X(long) X(unsigned long) X(long long) X(unsigned long long)
 
 struct alignas(2) __KILN_H {
     __KILN_H() = default;
@@ -60,7 +59,7 @@ struct alignas(2) __KILN_H {
     __KILN_H(T value) : __x(__kiln::shorten<__KILN_RAW, __kiln::rn>(value).x) {}                   \
     __KILN_H &operator=(T value) { return *this = __KILN_H(value); }
 #define __KILN_TO(T)                                                                               \
-    operator T() const { return __kiln::saturate<T, __kiln::rz>(__kiln::widen(__KILN_RAW{__x})); }
+    operator T() const { return __kiln::saturate<T, __kiln::rz>(__kiln_widen(__KILN_RAW{__x})); }
     __KILN_FROM(float)
     __KILN_FROM(double)
     __KILN_EACH_INTEGER(__KILN_FROM)
@@ -68,7 +67,7 @@ struct alignas(2) __KILN_H {
     __KILN_TO(char)
     __KILN_TO(signed char)
     __KILN_TO(unsigned char)
-    operator float() const { return __kiln::widen(__KILN_RAW{__x}); }
+    operator float() const { return __kiln_widen(__KILN_RAW{__x}); }
     constexpr operator bool() const { return __x & 0x7fff; }
 #undef __KILN_FROM
 #undef __KILN_TO
@@ -85,7 +84,7 @@ struct alignas(4) __KILN_H2 {
     operator __KILN_RAW2() const { return {x.__x, y.__x}; }
 };
 
-#define __KILN_WIDE(h) __kiln::widen(__KILN_RAW{(h).__x})
+#define __KILN_WIDE(h) __kiln_widen(__KILN_RAW{(h).__x})
 #define __KILN_SHORT(x) __KILN_H(__kiln::shorten<__KILN_RAW, __kiln::rn>(x))
 
 inline float __KILN_NAME(__, 2float)(__KILN_H h) { return __KILN_WIDE(h); }

@@ -24,7 +24,20 @@ __KILN_VECTORS(ulonglong, unsigned long long)
 __KILN_VECTORS(float, float)
 __KILN_VECTORS(double, double)
 
+/* CUDA 13's names for the 32-byte vectors, which state their alignment. */
+#define __KILN_ALIGNED(name, T, bytes)                                                             \
+    struct alignas(bytes) name##4_##bytes##a { T x, y, z, w; };                                    \
+    inline name##4_##bytes##a make_##name##4_##bytes##a(T x, T y, T z, T w) { return {x, y, z, w}; }
+#define __KILN_WIDE(name, T) __KILN_ALIGNED(name, T, 16) __KILN_ALIGNED(name, T, 32)
+__KILN_WIDE(long, long)
+__KILN_WIDE(ulong, unsigned long)
+__KILN_WIDE(longlong, long long)
+__KILN_WIDE(ulonglong, unsigned long long)
+__KILN_WIDE(double, double)
+
 #undef __KILN_VECTORS
+#undef __KILN_ALIGNED
+#undef __KILN_WIDE
 
 struct dim3 {
     unsigned x, y, z;

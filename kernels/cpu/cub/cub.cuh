@@ -1,0 +1,1 @@
+#error "the CPU device does not support CUB"
