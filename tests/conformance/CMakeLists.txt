@@ -1,0 +1,1 @@
+kiln_add_executor_test(conformance SOURCES conformance_test.c DEVICES cpu cuda)

@@ -1,0 +1,142 @@
+/* Runs each kernel in kernels/ and compares its output with the .expect file beside it, which holds
+ * what an NVIDIA GPU gave.
+ *
+ * A kernel is named `run`. Its `// grid`, `// block`, `// shared` and `// args` lines say how to
+ * launch it. The first buffer is the output and starts as zeros; the second holds fixed
+ * pseudo-random words.
+ *
+ * usage: test-conformance DEVICE [PATTERN [FOLDER]]
+ * PATTERN picks kernels by name. With FOLDER the answers are written there, and not compared. */
+#include "tests/support/support.h"
+
+#include <err.h>
+#include <glob.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LINE_BYTES = 256 };
+
+static const char *record_folder;
+
+typedef struct launch {
+    unsigned long grid[3], block[3], shared_bytes, words[2];
+} launch;
+
+/* Reads the numbers that follow `key`, if the line starts with it. */
+static void read_numbers(char *line, const char *key, unsigned long *numbers, int most) {
+    if (strncmp(line, key, strlen(key)) != 0) return;
+    for (int k = 0; k < most && (line = strpbrk(line, "0123456789")); k++) {
+        if (line[-1] == 'u') line = strchr(line, '[') + 1;
+        numbers[k] = strtoul(line, &line, 10);
+    }
+}
+
+static launch read_launch(const char *path) {
+    launch how = {.grid = {1, 1, 1}, .block = {1, 1, 1}};
+    FILE *file = fopen(path, "r");
+    if (!file) err(EXIT_FAILURE, "%s", path);
+    for (char line[LINE_BYTES]; fgets(line, sizeof line, file);) {
+        read_numbers(line, "// grid ", how.grid, 3);
+        read_numbers(line, "// block ", how.block, 3);
+        read_numbers(line, "// shared ", &how.shared_bytes, 1);
+        read_numbers(line, "// args ", how.words, 2);
+    }
+    fclose(file);
+    return how;
+}
+
+static uint32_t *device_input(size_t count) {
+    uint32_t *host = NULL, *device = NULL;
+    assert_ok(KILN_ALLOC(test_queue, KILN_MEMORY_HOST, count, &host));
+    assert_ok(KILN_ALLOC(test_queue, KILN_MEMORY_DEVICE, count, &device));
+    uint64_t state = 2026;
+    for (size_t i = 0; i < count; i++) {
+        state = state * 6364136223846793005U + 1442695040888963407U;
+        host[i] = (uint32_t)(state >> 32);
+    }
+    assert_ok(KILN_COPY(test_queue, device, host, count));
+    return device;
+}
+
+/* The output, which the context owns. */
+static uint32_t *run(const char *path, launch how) {
+    kiln_program *program = NULL;
+    kiln_kernel *kernel = NULL;
+    assert_ok(kiln_program_create(test_context, &(kiln_source){.path = path}, &program));
+    assert_ok(kiln_program_kernel(program, "run", &kernel));
+
+    uint32_t *in = device_input(how.words[1]), *out = NULL, *host = NULL;
+    assert_ok(KILN_ALLOC(test_queue, KILN_MEMORY_DEVICE, how.words[0], &out));
+    assert_ok(KILN_ALLOC(test_queue, KILN_MEMORY_HOST, how.words[0], &host));
+    assert_ok(KILN_ZERO(test_queue, out, how.words[0]));
+    kiln_range range = kiln_blocks3(how.grid[0], how.grid[1], how.grid[2], how.block[0],
+                                    how.block[1], how.block[2]);
+    range.shared_bytes = how.shared_bytes;
+    assert_ok(kiln_launch(test_queue, kernel, range, (kiln_arg[]){KILN_ARG(out), KILN_ARG(in)}, 2));
+    assert_ok(KILN_COPY(test_queue, host, out, how.words[0]));
+    assert_ok(kiln_queue_wait(test_queue));
+    kiln_program_release(program);
+    return host;
+}
+
+static FILE *open_answers(const char *kernel_path, const char *folder, const char *mode) {
+    const char *name = strrchr(kernel_path, '/') + 1;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%.*s.expect", folder, (int)strcspn(name, "."), name);
+    FILE *file = fopen(path, mode);
+    if (!file) err(EXIT_FAILURE, "%s", path);
+    return file;
+}
+
+static void record(const char *path, const uint32_t *got, size_t count) {
+    FILE *file = open_answers(path, record_folder, "w");
+    for (size_t i = 0; i < count; i++) fprintf(file, "%u%c", got[i], i + 1 < count ? ' ' : '\n');
+    assert_int_equal(fclose(file), 0);
+}
+
+static void compare(const char *path, const uint32_t *got, size_t count) {
+    FILE *file = open_answers(path, TEST_SOURCE_DIR "/kernels", "r");
+    char *text = NULL;
+    size_t room = 0, wrong = 0;
+    if (getline(&text, &room, file) < 0) errx(EXIT_FAILURE, "%s has no answers", path);
+    fclose(file);
+    char *rest = text;
+    for (size_t i = 0; i < count; i++) {
+        unsigned long want = strtoul(rest, &rest, 10);
+        if (got[i] != want && wrong++ < 16)
+            print_error("out[%zu] is %u, not %lu\n", i, got[i], want);
+    }
+    bool is_whole = *rest == '\n';
+    free(text);
+    assert_true(is_whole);
+    assert_int_equal(wrong, 0);
+}
+
+static void gives_the_gpus_answer(void **state) {
+    const char *path = *state;
+    launch how = read_launch(path);
+    (record_folder ? record : compare)(path, run(path, how), how.words[0]);
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) errx(EXIT_FAILURE, "usage: %s DEVICE [PATTERN [FOLDER]]", argv[0]);
+    test_start(argc, argv);
+    record_folder = argc > 3 ? argv[3] : NULL;
+    char pattern[PATH_MAX];
+    snprintf(pattern, sizeof pattern, TEST_SOURCE_DIR "/kernels/%s.cu", argc > 2 ? argv[2] : "*");
+    glob_t found;
+    if (glob(pattern, 0, NULL, &found)) errx(EXIT_FAILURE, "no kernel matches %s", pattern);
+
+    struct CMUnitTest tests[found.gl_pathc];
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        char *path = found.gl_pathv[i];
+        tests[i] = (struct CMUnitTest){.name = strrchr(path, '/') + 1,
+                                       .test_func = gives_the_gpus_answer,
+                                       .initial_state = path};
+    }
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    globfree(&found);
+    return test_finish(failures);
+}

@@ -1,0 +1,30 @@
+# As kiln_add_test, but the CPU runs it twice: NAME.cpu on the vector executor, and NAME.reference.
+function(kiln_add_executor_test name)
+    kiln_add_test(${name} ${ARGN})
+    set_tests_properties(${name}.cpu PROPERTIES ENVIRONMENT KILN_CPU_EXECUTOR=vector)
+    add_test(NAME ${name}.reference COMMAND test-${name} cpu)
+    set_tests_properties(${name}.reference PROPERTIES ENVIRONMENT KILN_CPU_EXECUTOR=reference
+                         SKIP_RETURN_CODE 77 TIMEOUT 600)
+endfunction()
+
+kiln_add_executor_test(dialect-math SOURCES math_test.c math_functions.c DEVICES cpu cuda)
+kiln_add_executor_test(dialect-effects SOURCES effects_test.c DEVICES cpu cuda)
+kiln_add_executor_test(dialect-wide-warp SOURCES wide_warp_test.c DEVICES cpu)
+kiln_add_test(dialect-acceptance SOURCES acceptance_test.c DEVICES cpu cuda)
+kiln_add_test(dialect-macros SOURCES macro_test.c DEVICES cpu cuda)
+kiln_add_test(dialect-macros-cpp SOURCES macro_test.cpp DEVICES cpu cuda)
+
+find_path(KILN_CUDA_HEADERS device_launch_parameters.h HINTS ENV CUDA_HOME /usr/local/cuda
+          PATH_SUFFIXES include)
+foreach(order first last)
+    set(name dialect-macros-cuda-headers-${order})
+    if(KILN_CUDA_HEADERS)
+        string(TOUPPER CUDA_HEADERS_${order} definition)
+        kiln_add_test(${name} SOURCES macro_test.c DEVICES cpu cuda)
+        target_compile_definitions(test-${name} PRIVATE ${definition})
+        target_include_directories(test-${name} SYSTEM PRIVATE ${KILN_CUDA_HEADERS})
+    else()
+        add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: no CUDA toolkit")
+        set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+    endif()
+endforeach()

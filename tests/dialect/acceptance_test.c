@@ -1,0 +1,98 @@
+/* Which programs compile. The CPU refuses what NVRTC refuses, and what it cannot run. */
+#include "one_block.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* `top` is the first line of a file, and `body` the second, inside a kernel. */
+static kiln_status compile(const char *top, const char *body) {
+    char text[512];
+    snprintf(text, sizeof text, "%s\n__global__ void run(float *p, unsigned long long h) { %s }",
+             top, body);
+    kiln_program *program = NULL;
+    kiln_status status = kiln_program_create(
+        test_context, &(kiln_source){.text = text, .name = "user.cu"}, &program);
+    kiln_program_release(program);
+    return status;
+}
+
+static const char groups[] = "#include <cooperative_groups.h>";
+
+static const struct {
+    const char *feature, *place, *top, *body;
+} gpu_only[] = {
+    {"textures", "user.cu:2", "", "*p = tex2D<float>((cudaTextureObject_t)h, 1.0f, 2.0f);"},
+    {"textures", "user.cu:2", "", "*p = tex1Dfetch<float4>(h, 1).x;"},
+    {"surfaces", "user.cu:2", "", "surf2Dwrite(*p, (cudaSurfaceObject_t)h, 0, 0);"},
+    {"PTX", "user.cu:2", "", "asm volatile(\"ex2.approx.f32 %0, %0;\" : \"+f\"(*p));"},
+    {"wmma", "user.cu:1", "#include <mma.h>", ""},
+    {"CUB", "user.cu:1", "#include <cub/block/block_reduce.cuh>", ""},
+    {"thrust", "user.cu:1", "#include <thrust/functional.h>", ""},
+    {"grid-wide", "user.cu:2", groups, "cooperative_groups::this_grid().sync();"},
+    {"grid-wide", "user.cu:2", groups, "sync(cooperative_groups::this_grid());"},
+    {"clusters", "user.cu:2", groups, "cooperative_groups::this_cluster().sync();"},
+    {"wider than a warp", "user.cu:2", groups,
+     "using namespace cooperative_groups; tiled_partition<128>(this_thread_block()).sync();"},
+    {"heap", "user.cu:2", "", "*(void **)p = malloc(4);"},
+    {"heap", "user.cu:2", "", "*(int **)p = new int[h];"},
+    {"clock", "user.cu:2", "", "*p = clock64();"},
+};
+
+static void what_only_a_gpu_can_run_is_named_with_its_line(void **state) {
+    (void)state;
+    for (size_t k = 0; k < sizeof gpu_only / sizeof *gpu_only; k++) {
+        kiln_status status = compile(gpu_only[k].top, gpu_only[k].body);
+        if (strcmp(test_device, "cpu") != 0) {
+            assert_ok(status);
+            continue;
+        }
+        assert_fails(status, KILN_ERROR_COMPILE, gpu_only[k].feature);
+        assert_contains(kiln_last_error(), gpu_only[k].place);
+    }
+}
+
+static void a_launch_from_a_kernel_is_refused(void **state) {
+    (void)state;
+    assert_fails(compile("__global__ void child() {}", "child<<<1, 1>>>();"), KILN_ERROR_COMPILE,
+                 "user.cu");
+    assert_contains(kiln_last_error(), "launch");
+}
+
+static void what_nvrtc_refuses_every_device_refuses(void **state) {
+    (void)state;
+    static const char *const bodies[] = {
+        "*p = sqrt(2);",    "*p = pow(*p, 2.0);",  "*p = min(1, 2L);",
+        "*p = abs(1u);",    "*p = M_PI;",          "uint n = 0;",
+        "threadIdx.x = 1;", "p = (void *)0;",      "atomicAdd((long *)p, 1);",
+        "half x;",          "*p = std::sqrt(*p);", "atomicMax(p, 1.0f);",
+    };
+    assert_ok(compile("", "*p = sqrt(2.0);"));
+    for (size_t k = 0; k < sizeof bodies / sizeof *bodies; k++)
+        assert_fails(compile("", bodies[k]), KILN_ERROR_COMPILE, "user.cu");
+}
+
+static void overloads_have_nvrtcs_types(void **state) {
+    (void)state;
+    assert_ok(
+        compile("#include <type_traits>",
+                "\n#define IS(T, ...) static_assert(std::is_same_v<T, decltype(__VA_ARGS__)>);\n"
+                "IS(float, pow(*p, 3)) IS(float, fmax(*p, 2)) IS(double, max(*p, 1.0)) "
+                "IS(unsigned, min(-1, 1u)) IS(int, isnan(*p)) IS(float, normcdf(*p)) "
+                "IS(int, __shfl_sync(1, 'c', 0)) IS(double, copysign(*p, 1.0))"));
+}
+
+static void a_kernel_may_declare_the_fixed_width_types_itself(void **state) {
+    (void)state;
+    const char *defines[] = {"KILN_NO_STDINT", NULL};
+    kiln_source source = {
+        .text = "typedef unsigned long uint64_t;" KERNEL(*out = sizeof(uint64_t);),
+        .defines = defines
+    };
+    assert_int_equal(*run(source, 1), 8);
+}
+
+TEST_MAIN(cmocka_unit_test(what_only_a_gpu_can_run_is_named_with_its_line),
+          cmocka_unit_test(a_launch_from_a_kernel_is_refused),
+          cmocka_unit_test(what_nvrtc_refuses_every_device_refuses),
+          cmocka_unit_test(overloads_have_nvrtcs_types),
+          cmocka_unit_test(a_kernel_may_declare_the_fixed_width_types_itself))

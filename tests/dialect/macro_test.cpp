@@ -1,0 +1,2 @@
+/* The same kernels, checked by the C++ compiler. */
+#include "macro_test.c" /* NOLINT(bugprone-suspicious-include) */
