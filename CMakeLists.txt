@@ -15,8 +15,11 @@ include(cmake/Settings.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(base)
+add_subdirectory(cache)
 add_subdirectory(jit)
 add_subdirectory(runtime)
+add_subdirectory(jit/rtc)
+add_subdirectory(tools)
 
 # jit/llvm defines the target kiln-llvm only if it finds its libraries.
 if(KILN_WITH_LLVM AND EXISTS ${PROJECT_SOURCE_DIR}/jit/llvm/CMakeLists.txt)
@@ -38,3 +41,5 @@ if(KILN_BUILD_TESTS)
         endif()
     endforeach()
 endif()
+
+include(cmake/Install.cmake)

@@ -22,9 +22,8 @@ static bool find_own_folder(char folder[PATH_MAX]) {
 
 kiln_status kiln_compiler_init(kiln_compiler *compiler, const char *worker_name) {
     char folder[PATH_MAX];
-    if (!find_own_folder(folder) ||
-        snprintf(compiler->worker, PATH_MAX, "%s/%s/%s", folder, KILN_WORKERS_FROM_LIBRARY,
-                 worker_name) >= PATH_MAX)
+    if (!find_own_folder(folder) || snprintf(compiler->worker, PATH_MAX, "%s/%s/%s", folder,
+                                             KILN_WORKERS_FROM_LIBRARY, worker_name) >= PATH_MAX)
         return kiln_fail(KILN_ERROR_COMPILE, "cannot find %s: the folder of libkiln is unknown",
                          worker_name);
     compiler->argument[0] = '\0';

@@ -27,6 +27,7 @@ void kiln_jit_reply_kernel(kiln_jit_reply *reply, const kiln_jit_kernel *kernel)
     kiln_put_string(&reply->records, kernel->name);
     kiln_put_string(&reply->records, kernel->symbol);
     kiln_put_number(&reply->records, kernel->is_index);
+    kiln_put_number(&reply->records, kernel->can_raise);
     for (size_t i = 0; i < kernel->param_count; i++) put_param(&reply->records, &kernel->params[i]);
 }
 
@@ -35,6 +36,7 @@ void kiln_jit_reply_variable(kiln_jit_reply *reply, const kiln_jit_variable *var
     kiln_put_string(&reply->records, variable->name);
     kiln_put_string(&reply->records, variable->symbol);
     kiln_put_number(&reply->records, variable->size);
+    kiln_put_number(&reply->records, variable->is_const);
 }
 
 static void put_file(kiln_jit_reply *reply, kiln_jit_file file) {
@@ -74,6 +76,7 @@ static void get_kernel(kiln_reader *reader, kiln_bytes *kernels) {
     kernel.name = kiln_get_string(reader);
     kernel.symbol = kiln_get_string(reader);
     kernel.is_index = kiln_get_number(reader);
+    kernel.can_raise = kiln_get_number(reader);
     kiln_bytes_add(kernels, &kernel, sizeof kernel);
 }
 
@@ -98,6 +101,7 @@ static void get_variable(kiln_reader *reader, kiln_bytes *variables) {
     variable.name = kiln_get_string(reader);
     variable.symbol = kiln_get_string(reader);
     variable.size = kiln_get_number(reader);
+    variable.is_const = kiln_get_number(reader);
     kiln_bytes_add(variables, &variable, sizeof variable);
 }
 

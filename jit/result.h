@@ -14,12 +14,14 @@ typedef struct kiln_jit_kernel {
     bool is_index; /* made by KILN_FOR: launched over indices, not blocks */
     const kiln_param *params;
     size_t param_count;
+    bool can_raise; /* for a back end that has to prepare for it */
 } kiln_jit_kernel;
 
 /* A __device__ or __constant__ variable of the user's. */
 typedef struct kiln_jit_variable {
     const char *name, *symbol;
     size_t size;
+    bool is_const; /* its value may be compiled in, so the host must not write it */
 } kiln_jit_variable;
 
 /* A path on disk that the compiler looked at. */
@@ -38,6 +40,7 @@ typedef struct kiln_jit_result {
     kiln_jit_file *files;
     kiln_param *params; /* of all kernels */
     size_t kernel_count, variable_count, file_count, param_count;
+    bool is_from_cache;
     kiln_bytes records; /* owns all that the fields above point to */
 } kiln_jit_result;
 

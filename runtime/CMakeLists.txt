@@ -1,6 +1,10 @@
 # Back ends add their files with target_sources(kiln PRIVATE ...).
-add_library(kiln SHARED ../base/error.c)
+add_library(kiln SHARED
+    arguments.c build.c context.c device.c event.c launch.c macro_kernel.c macro_source.c
+    macro_text.c memory.c module.c program.c queue.c range.c retire.c selftest.c source.c)
 add_library(Kiln::kiln ALIAS kiln)
+kiln_embed(kiln kiln_validation_kernels ${PROJECT_SOURCE_DIR}/kernels
+           ${PROJECT_SOURCE_DIR}/kernels/validation/selftest.cu)
 target_link_libraries(kiln PRIVATE kiln-jit m)
 target_include_directories(kiln PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 # Threads and thread-exit handlers outlive a dlclose, so the library must too.
@@ -9,3 +13,5 @@ set_target_properties(kiln PROPERTIES
     VERSION ${PROJECT_VERSION}
     SOVERSION ${PROJECT_VERSION_MAJOR}
     LIBRARY_OUTPUT_DIRECTORY ${KILN_LIBRARY_FOLDER})
+
+add_subdirectory(gpu)

@@ -45,6 +45,7 @@ typedef struct kiln_dispatch {
      * caller's, so copy it if the work runs later. */
     const void *arguments;
     size_t argument_bytes;
+    const size_t *offsets; /* of the arguments; lives as long as the module */
 } kiln_dispatch;
 
 struct kiln_backend {

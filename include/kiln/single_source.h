@@ -128,6 +128,12 @@ enum { kiln_unroll_ };
     KILN_EXTERN_ char kiln_marker_##name[2];                                                       \
     KILN_DECLARED_TYPES_(name, params)
 
+/* To the host, shared memory looks uninitialised; and CUDA's own indices are unsigned. */
+#define KILN_AS_DEVICE_CODE_                                                                       \
+    _Pragma("GCC diagnostic push")                                                                 \
+    _Pragma("GCC diagnostic ignored \"-Wuninitialized\"")                                          \
+    _Pragma("GCC diagnostic ignored \"-Wsign-compare\"")
+
 /* kiln_host_NAME is never called: it is there for the host compiler to check. The marker array has
  * a size only after KILN_DECLARE, and only then is the definition published to other files. */
 #define KILN_DEFINE_(name, index_text, index_params, params, ...)                                  \
@@ -135,9 +141,11 @@ enum { kiln_unroll_ };
     KILN_EXTERN_ char kiln_marker_##name[];                                                        \
     KILN_DEFINED_TYPES_(name, params)                                                              \
     __attribute__((weak)) kiln_definition_ *kiln_declared_##name;                                  \
+    KILN_AS_DEVICE_CODE_                                                                           \
     __attribute__((unused)) static inline void kiln_host_##name(                                   \
         __attribute__((unused)) int kiln_first_ KILN_UNWRAP_ index_params                          \
         KILN_EACH_(KILN_PARAM_, name, params)) __VA_ARGS__                                         \
+    _Pragma("GCC diagnostic pop")                                                                  \
     KILN_EACH_(KILN_PROBES_, name, params)                                                         \
     KILN_AT_LOAD_(kiln_define_##name) {                                                            \
         __extension__ static const kiln_field_ kiln_fields_[] = {                                  \

@@ -6,16 +6,16 @@ typedef struct __kiln_index_range {
     long start[3], extent[3];
 } __kiln_index_range;
 
-/* One per queue, in mapped host memory. */
+/* One per queue, in mapped host memory. The first thread to claim it writes it. */
 typedef struct __kiln_raise_report {
-    unsigned is_raised;
-    unsigned kernel; /* the link's number */
-    char message[1016];
+    unsigned is_claimed, is_written;
+    char kernel[248], message[1024];
 } __kiln_raise_report;
 
-/* One per module that can raise: leads to the queue that launched it. */
+/* One per module that can raise: says which queue launched which kernel. */
 typedef struct __kiln_raise_link {
     __kiln_raise_report *report;
-    unsigned *claim; /* in device memory: the first thread to set it writes the report */
-    unsigned kernel;
+    char kernel[248];
 } __kiln_raise_link;
+
+#define __KILN_LINK_SYMBOL "_Z11__kiln_linkILi0EE" /* __kiln_link<0> */

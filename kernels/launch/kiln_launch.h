@@ -5,16 +5,23 @@
 #define kiln_raise(message) __kiln_raise(message)
 
 /* KILN_FOR becomes
- *   __KILN_INDEX_KERNEL void name(parameters __KILN_INDEX_RANGE(,)) { __KILN_FOR_1(body); }
- * where `body` is a lambda of the indices that holds copies of the parameters. */
+ *   __KILN_INDEX_KERNEL void name(parameters __KILN_INDEX_RANGE(,)) { __KILN_INDICES_1(i) body } */
+#define __KILN_INDICES_1(i) __KILN_INDEX(i, 0, x)
+#define __KILN_INDICES_2(i, j) __KILN_INDICES_1(i) __KILN_INDEX(j, 1, y)
+#define __KILN_INDICES_3(i, j, k) __KILN_INDICES_2(i, j) __KILN_INDEX(k, 2, z)
+
+/* For the static_asserts that compare a macro kernel's types with the host's. As in GNU C, the
+ * size of void is 1. */
+template <class T> constexpr unsigned long __kiln_base_size(T *) { return sizeof(T); }
+constexpr unsigned long __kiln_base_size(const void *) { return 1; }
+constexpr unsigned long __kiln_base_size(void *) { return 1; }
+
 #ifdef __KILN_CPU__
 
 /* The back end runs the loops. */
 #define __KILN_INDEX_KERNEL extern "C" __global__ __attribute__((annotate("kiln_index")))
 #define __KILN_INDEX_RANGE(...)
-#define __KILN_FOR_1(body) body(__kiln_index_x())
-#define __KILN_FOR_2(body) body(__kiln_index_x(), __kiln_index_y())
-#define __KILN_FOR_3(body) body(__kiln_index_x(), __kiln_index_y(), __kiln_index_z())
+#define __KILN_INDEX(name, n, axis) [[maybe_unused]] int64_t name = __kiln_index_##axis();
 
 #else
 
@@ -23,31 +30,28 @@
 /* One thread per index. The back end splits a range that no single grid covers. */
 #define __KILN_INDEX_KERNEL extern "C" __global__
 #define __KILN_INDEX_RANGE(...) __VA_ARGS__ __kiln_index_range __kiln_range
-#define __KILN_OFFSET(axis) ((long)blockIdx.axis * blockDim.axis + threadIdx.axis)
-#define __KILN_INSIDE(n, axis) (__KILN_OFFSET(axis) < __kiln_range.extent[n])
-#define __KILN_INDEX(n, axis) (__kiln_range.start[n] + __KILN_OFFSET(axis))
-#define __KILN_FOR_1(body)                                                                         \
-    if (__KILN_INSIDE(0, x)) body(__KILN_INDEX(0, x))
-#define __KILN_FOR_2(body)                                                                         \
-    if (__KILN_INSIDE(0, x) && __KILN_INSIDE(1, y)) body(__KILN_INDEX(0, x), __KILN_INDEX(1, y))
-#define __KILN_FOR_3(body)                                                                         \
-    if (__KILN_INSIDE(0, x) && __KILN_INSIDE(1, y) && __KILN_INSIDE(2, z))                         \
-    body(__KILN_INDEX(0, x), __KILN_INDEX(1, y), __KILN_INDEX(2, z))
+#define __KILN_INDEX(name, n, axis)                                                                \
+    int64_t name = (int64_t)blockIdx.axis * blockDim.axis + threadIdx.axis;                        \
+    if (name >= __kiln_range.extent[n]) return;                                                    \
+    name += __kiln_range.start[n];
 
-/* Templates, so that a module has the variable only if something in it can raise. */
-template <int> __device__ __kiln_raise_link __kiln_raised;
+/* Templates, so that a module has the variable only if it mentions kiln_raise or assert. */
+template <int> __device__ __kiln_raise_link __kiln_link;
 
-template <int unused = 0> [[noreturn]] __device__ __noinline__ void __kiln_raise(const char *text) {
-    __kiln_raise_link &link = __kiln_raised<unused>;
-    volatile __kiln_raise_report *report = link.report;
-    if (atomicExch(link.claim, 1U) == 0) {
-        unsigned length = 0;
-        for (; text[length] && length < sizeof report->message - 1; length++)
-            report->message[length] = text[length];
-        report->message[length] = 0;
-        report->kernel = link.kernel;
+template <unsigned size> __device__ void __kiln_store(volatile char (&to)[size], const char *text) {
+    unsigned length = 0;
+    for (; length < size - 1 && text[length]; length++) to[length] = text[length];
+    to[length] = 0;
+}
+
+template <int zero = 0>
+[[noreturn]] __device__ __forceinline__ void __kiln_raise(const char *text) {
+    volatile __kiln_raise_report *report = __kiln_link<zero>.report;
+    if (!report->is_claimed && !atomicExch((unsigned *)&report->is_claimed, 1U)) {
+        __kiln_store(report->kernel, __kiln_link<zero>.kernel);
+        __kiln_store(report->message, text);
         __threadfence_system();
-        report->is_raised = 1;
+        report->is_written = 1;
     }
     asm volatile("exit;");
     __builtin_unreachable();

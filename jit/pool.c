@@ -1,0 +1,83 @@
+#include "jit/pool.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+enum { MAX_WORKERS = 64 };
+
+typedef struct idle_worker {
+    const kiln_compiler *compiler;
+    kiln_process process;
+} idle_worker;
+
+/* `lock` guards the rest, and is never held during a compile. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t turn = PTHREAD_COND_INITIALIZER;
+static idle_worker idle[MAX_WORKERS];
+static int idle_count, busy_count, busy_limit;
+
+static void lock_pool(void) { pthread_mutex_lock(&lock); }
+static void unlock_pool(void) { pthread_mutex_unlock(&lock); }
+
+static void forget_parents_workers(void) {
+    while (idle_count) kiln_process_forget(&idle[--idle_count].process);
+    busy_count = 0;
+    pthread_cond_init(&turn, NULL);
+    unlock_pool();
+}
+
+static void set_up(void) {
+    cpu_set_t cpus;
+    busy_limit = sched_getaffinity(0, sizeof cpus, &cpus) ? MAX_WORKERS : CPU_COUNT(&cpus);
+    if (busy_limit > MAX_WORKERS) busy_limit = MAX_WORKERS;
+    pthread_atfork(lock_pool, unlock_pool, forget_parents_workers);
+}
+
+/* Waits for a turn, and gives an idle worker if there is one. */
+static bool check_out(const kiln_compiler *compiler, kiln_process *out) {
+    bool found = false;
+    lock_pool();
+    while (busy_count == busy_limit) pthread_cond_wait(&turn, &lock);
+    busy_count++;
+    for (int i = idle_count - 1; i >= 0; i--) {
+        if (kiln_process_has_left(&idle[i].process)) {
+            kiln_process_stop(&idle[i].process);
+        } else if (!found && idle[i].compiler == compiler) {
+            *out = idle[i].process;
+            found = true;
+        } else {
+            continue;
+        }
+        idle[i] = idle[--idle_count];
+    }
+    unlock_pool();
+    return found;
+}
+
+static void check_in(const kiln_compiler *compiler, kiln_process *alive) {
+    lock_pool();
+    if (alive && idle_count < MAX_WORKERS) {
+        idle[idle_count++] = (idle_worker){compiler, *alive};
+    } else if (alive) {
+        kiln_process_stop(alive);
+    }
+    busy_count--;
+    pthread_cond_signal(&turn);
+    unlock_pool();
+}
+
+kiln_outcome kiln_pool_ask(const kiln_compiler *compiler, kiln_limits limits,
+                           const kiln_bytes *request, kiln_bytes *reply) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, set_up);
+
+    kiln_process process;
+    kiln_outcome outcome = KILN_DIED;
+    if (check_out(compiler, &process)) outcome = kiln_process_ask(&process, limits, request, reply);
+    /* A used worker may have just left, or be spoilt by earlier work. Only a new one's death is
+     * this request's doing. */
+    if (outcome == KILN_DIED && kiln_process_start(compiler, &process) == KILN_OK)
+        outcome = kiln_process_ask(&process, limits, request, reply);
+    check_in(compiler, outcome == KILN_BUILT || outcome == KILN_REJECTED ? &process : NULL);
+    return outcome;
+}

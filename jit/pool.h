@@ -1,0 +1,8 @@
+/* The process's workers: started on demand, reused, and at most one busy per CPU. */
+#pragma once
+
+#include "jit/process.h"
+
+/* As kiln_process_ask, on any worker of this compiler. */
+kiln_outcome kiln_pool_ask(const kiln_compiler *compiler, kiln_limits limits,
+                           const kiln_bytes *request, kiln_bytes *reply);

@@ -1,0 +1,60 @@
+#include "jit/rtc/names.h"
+
+#include <stdlib.h>
+
+#define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
+#define SPACE " \t\r\n"
+
+char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status);
+
+static void erase_scopes(char *text, const char *start) {
+    for (char *from, *to; (from = strstr(text, start)) && (to = strstr(from, "::"));)
+        memmove(from, to + 2, strlen(to + 2) + 1);
+}
+
+const char *rtc_demangle(rtc_strings *pool, const char *symbol) {
+    char *text = strncmp(symbol, "_Z", 2) ? NULL : __cxa_demangle(symbol, NULL, NULL, NULL);
+    if (text) {
+        erase_scopes(text, "(anonymous namespace)");
+        erase_scopes(text, "_INTERNAL_");
+    }
+    const char *name = rtc_strings_add(pool, "%s", text ? text : symbol);
+    free(text);
+    return name;
+}
+
+const char *rtc_function_name(rtc_strings *pool, const char *symbol, const char **parameters) {
+    const char *text = rtc_demangle(pool, symbol), *open = text + strlen(text);
+    if (open > text && open[-1] == ')') {
+        for (int depth = 0; --open > text;) {
+            depth += (*open == ')') - (*open == '(');
+            if (!depth) break;
+        }
+    }
+    *parameters = open;
+    if (!strncmp(text, "void ", strlen("void "))) text += strlen("void ");
+    return rtc_strings_add(pool, "%.*s", (int)(open - text), text);
+}
+
+const char *rtc_tidy_type(rtc_strings *pool, const char *type, size_t length) {
+    static const char suffix[] = " const";
+    while (length && type[length - 1] == ' ') length--;
+    size_t base = length;
+    while (base && type[base - 1] == '*') base--;
+    size_t stars = length - base;
+    bool is_const = base > strlen(suffix) && !memchr(type, '*', base) &&
+                    !memcmp(type + base - strlen(suffix), suffix, strlen(suffix));
+    return rtc_strings_add(pool, "%s%.*s%s%.*s", is_const ? "const " : "",
+                           (int)(is_const ? base - strlen(suffix) : base), type, stars ? " " : "",
+                           (int)stars, type + base);
+}
+
+void rtc_use_namespaces(const char *source, kiln_bytes *out) {
+    for (const char *at = source; (at = strstr(at, "namespace"));) {
+        at += strlen("namespace");
+        const char *name = at + strspn(at, SPACE);
+        size_t length = strspn(name, WORD ":");
+        if (name > at && length && name[length + strspn(name + length, SPACE)] == '{')
+            kiln_bytes_printf(out, "using namespace %.*s;\n", (int)length, name);
+    }
+}

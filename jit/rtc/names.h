@@ -1,0 +1,17 @@
+/* From mangled symbols to the names and types that users write. */
+#pragma once
+
+#include "jit/rtc/compile.h"
+
+/* The symbol demangled, without the namespaces that cannot be written. `pool` owns the results. */
+const char *rtc_demangle(rtc_strings *pool, const char *symbol);
+
+/* Splits "void sum<float>(float*, int)" into its name and "(float*, int)". A plain symbol is its
+ * own name, with "" as its parameters. */
+const char *rtc_function_name(rtc_strings *pool, const char *symbol, const char **parameters);
+
+/* "float const*" becomes "const float *". */
+const char *rtc_tidy_type(rtc_strings *pool, const char *type, size_t length);
+
+/* Appends a using-directive for each named namespace that the source seems to open. */
+void rtc_use_namespaces(const char *source, kiln_bytes *out);

@@ -1,0 +1,56 @@
+/* The host's preprocessor has already expanded a single-source kernel's text. This gives a meaning
+ * on the device to what the C library's macros leave behind, under gcc and under clang. */
+#pragma once
+
+#include "kiln_macro_kernel.h"
+
+#include <math.h>
+#include <stddef.h>
+
+#define _Bool bool
+#define _Alignof alignof
+#define _Alignas alignas
+#define _Static_assert static_assert
+#define _Noreturn [[noreturn]]
+#define __null nullptr
+
+#define __assert_fail(test, file, line, function)                                                  \
+    __kiln_raise(file ":" #line ": assertion failed: " test)
+#define __printf_chk(level, ...) printf(__VA_ARGS__)
+
+#ifndef __KILN_CPU__
+#define __builtin_inff() INFINITY
+#define __builtin_nanf(payload) NAN
+#define __builtin_huge_val() HUGE_VAL
+#define __builtin_huge_valf() HUGE_VALF
+#define __builtin_offsetof offsetof
+#endif
+
+#define __builtin_isnan isnan
+#define __builtin_isfinite isfinite
+#define __builtin_isnormal isnormal
+#define __builtin_signbit signbit
+#define __builtin_isless isless
+#define __builtin_islessequal islessequal
+#define __builtin_isgreater isgreater
+#define __builtin_isgreaterequal isgreaterequal
+#define __builtin_islessgreater islessgreater
+#define __builtin_isunordered isunordered
+#define __builtin_fpclassify(nan, infinite, normal, subnormal, zero, x) fpclassify(x)
+#define __builtin_isinf_sign __kiln_infinite_sign
+template <class T> __device__ int __kiln_infinite_sign(T x) {
+    return isinf(x) ? x < 0 ? -1 : 1 : 0;
+}
+
+/* <tgmath.h> under gcc lists three or six functions, the second for double, and then the
+ * arguments. The device overloads that second name. */
+#define __builtin_tgmath(for_float, function, for_long_double, ...)                                \
+    __KILN_SIXTH(__VA_ARGS__, __KILN_SKIP_3, __KILN_SKIP_3, __KILN_ALL, __KILN_ALL, __KILN_ALL, ~) \
+    (function, __VA_ARGS__)
+#define __KILN_SIXTH(a, b, c, d, e, sixth, ...) sixth
+#define __KILN_ALL(function, ...) function(__VA_ARGS__)
+#define __KILN_SKIP_3(function, a, b, c, ...) function(__VA_ARGS__)
+
+/* Under clang it calls __tg_NAME, which runtime/macro_text.c renames, on arguments cast to this. */
+__device__ float __tg_promote(float);
+template <class T> __device__ double __tg_promote(T);

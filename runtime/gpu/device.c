@@ -1,0 +1,93 @@
+/* Devices, contexts and the driver's errors. */
+#include "base/error.h"
+#include "runtime/gpu/gpu.h"
+
+#include <stdlib.h>
+
+enum { ALLOCATION_ALIGNMENT = 256 };
+
+kiln_status gpu_failure(const gpu_api *api, const char *call, gpu_result result) {
+    const char *text = NULL;
+    if (api->error_string(result, &text) || !text) text = "unknown error";
+    if (result == api->code.illegal_address || result == api->code.failed_assert ||
+        (result >= api->code.first_trap && result <= api->code.last_trap))
+        return kiln_fail(KILN_ERROR_KERNEL,
+                         "a kernel faulted, and the GPU is lost to this process: %s (error %u from "
+                         "%s)",
+                         text, result, call);
+    return kiln_fail(result == api->code.out_of_memory ? KILN_ERROR_MEMORY : KILN_ERROR_DEVICE,
+                     "%s failed: %s (error %u)", call, text, result);
+}
+
+/* Keeps the first failure in `*result`. */
+static int attribute(const gpu_device *gpu, unsigned which, gpu_result *result) {
+    int value = 0;
+    if (!*result) *result = gpu->api->device_attribute(&value, which, gpu->handle);
+    return value;
+}
+
+static kiln_status describe(const gpu_api *api, int index, gpu_device *gpu, kiln_device *out) {
+    size_t memory;
+    gpu->api = api;
+    if (GPU_CALL(api, device_get, &gpu->handle, index) ||
+        GPU_CALL(api, device_name, gpu->name, sizeof gpu->name, gpu->handle) ||
+        GPU_CALL(api, device_memory, &memory, gpu->handle))
+        return KILN_ERROR_DEVICE;
+    gpu_result result = api->name_target(api, gpu->handle, gpu->target, sizeof gpu->target);
+    kiln_device_info *info = &out->info;
+    *info = (kiln_device_info){.name = gpu->name,
+                               .target = gpu->target,
+                               .is_gpu = true,
+                               .memory_bytes = memory,
+                               .alignment = ALLOCATION_ALIGNMENT};
+    info->compute_units = attribute(gpu, api->code.multiprocessors, &result);
+    info->warp_size = attribute(gpu, api->code.warp_size, &result);
+    info->max_shared_bytes = (size_t)attribute(gpu, api->code.max_shared, &result);
+    info->max_block_threads = attribute(gpu, api->code.max_threads, &result);
+    for (unsigned axis = 0; axis < 3; axis++) {
+        info->max_block[axis] = attribute(gpu, api->code.max_block_x + axis, &result);
+        info->max_grid[axis] = attribute(gpu, api->code.max_grid_x + axis, &result);
+    }
+    out->native = gpu;
+    return gpu_check(api, api->names.device_attribute, result);
+}
+
+kiln_status gpu_list_devices(const gpu_api *api, kiln_device **devices, size_t *count) {
+    int total;
+    if (GPU_CALL(api, device_count, &total)) return KILN_ERROR_DEVICE;
+    if (total <= 0) return kiln_fail(KILN_ERROR_DEVICE, "the driver finds no GPU");
+    kiln_device *list = calloc((size_t)total, sizeof *list + sizeof(gpu_device));
+    if (!list) return kiln_out_of_memory();
+    gpu_device *gpus = (gpu_device *)(list + total);
+    kiln_status status = KILN_OK;
+    for (int i = 0; !status && i < total; i++) status = describe(api, i, &gpus[i], &list[i]);
+    if (status) {
+        free(list);
+        return status;
+    }
+    *devices = list;
+    *count = (size_t)total;
+    return KILN_OK;
+}
+
+kiln_status gpu_context_create(const kiln_device *device, kiln_context *owner, void **out) {
+    (void)owner;
+    const gpu_device *gpu = device->native;
+    gpu_context *context = malloc(sizeof *context);
+    if (!context) return kiln_out_of_memory();
+    *context = (gpu_context){.api = gpu->api, .device = device, .lock = PTHREAD_MUTEX_INITIALIZER};
+    kiln_status status = GPU_CALL(gpu->api, context_retain, &context->handle, gpu->handle);
+    if (status) {
+        free(context);
+        return status;
+    }
+    *out = context;
+    return KILN_OK;
+}
+
+void gpu_context_destroy(void *self) {
+    gpu_context *context = self;
+    const gpu_device *gpu = context->device->native;
+    context->api->context_release(gpu->handle);
+    free(context);
+}

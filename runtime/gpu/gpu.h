@@ -1,0 +1,127 @@
+/* The GPU back end's objects, and its slots, which every vendor shares. */
+#pragma once
+
+#include "kernels/launch/kiln_gpu_abi.h"
+#include "runtime/backend.h"
+#include "runtime/gpu/api.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+typedef struct gpu_device {
+    const gpu_api *api;
+    int handle;
+    char name[256], target[32];
+} gpu_device;
+
+/* Lock order: a module's lock, then its context's. */
+typedef struct gpu_context {
+    const gpu_api *api;
+    const kiln_device *device;
+    gpu_context_handle handle; /* the device's primary context */
+    pthread_mutex_t lock;      /* guards the list of queues, and their reports */
+    struct gpu_queue *queues;
+    uint64_t queues_made;
+} gpu_context;
+
+typedef struct gpu_queue {
+    gpu_context *context;
+    gpu_stream stream;
+    uint64_t id;                           /* never 0, never reused */
+    _Atomic(__kiln_raise_report *) report; /* made for the first kernel that can raise */
+    struct gpu_queue *next;
+} gpu_queue;
+
+typedef struct gpu_module {
+    gpu_context *context;
+    gpu_module_handle handle;
+    pthread_mutex_t lock; /* guards the rest; held through a launch that can raise */
+    struct gpu_function *functions;
+    gpu_address link; /* its __kiln_raise_link, which leads to these two: */
+    uint64_t linked_queue;
+    const struct gpu_function *linked_function;
+} gpu_module;
+
+typedef struct gpu_function {
+    gpu_module *module;
+    gpu_function_handle handle;
+    const kiln_jit_kernel *signature;
+    int64_t max_threads;
+    int most_dynamic_shared;
+    atomic_size_t dynamic_shared; /* what the driver allows it so far */
+    struct gpu_function *next;
+} gpu_function;
+
+/* Turns a failed call's result into a status and a message. */
+kiln_status gpu_failure(const gpu_api *api, const char *call, gpu_result result);
+
+static inline kiln_status gpu_check(const gpu_api *api, const char *call, gpu_result result) {
+    return result ? gpu_failure(api, call, result) : KILN_OK;
+}
+#define GPU_CALL(api, field, ...) gpu_check(api, (api)->names.field, (api)->field(__VA_ARGS__))
+
+/* The context is current only between these two, so the host's own choice is left as it was. */
+static inline kiln_status gpu_enter(const gpu_context *context) {
+    return GPU_CALL(context->api, context_push, context->handle);
+}
+static inline kiln_status gpu_leave(const gpu_context *context, kiln_status status) {
+    gpu_context_handle popped;
+    context->api->context_pop(&popped);
+    return status;
+}
+
+/* Evaluates `work`, a kiln_status, with the context current. */
+#define GPU_INSIDE(context, work)                                                                  \
+    (gpu_enter(context) ? KILN_ERROR_DEVICE : gpu_leave(context, work))
+#define GPU_CALL_IN(context, field, ...)                                                           \
+    GPU_INSIDE(context, GPU_CALL((context)->api, field, __VA_ARGS__))
+
+/* For clean-up, which has nobody to report to and must keep the thread's last error. */
+#define GPU_DISCARD_IN(context, field, ...)                                                        \
+    ((context)->api->context_push((context)->handle)                                               \
+         ? (void)0                                                                                 \
+         : (void)((context)->api->field(__VA_ARGS__), gpu_leave(context, KILN_OK)))
+
+/* The devices of a driver that is loaded and started. */
+kiln_status gpu_list_devices(const gpu_api *api, kiln_device **devices, size_t *count);
+
+/* With the context current: makes `queue` wait for the work now on the queue of that ID. */
+kiln_status gpu_queue_follow(gpu_queue *queue, uint64_t id);
+
+/* With the context current: where the queue's kernels report. */
+kiln_status gpu_queue_report(gpu_queue *queue, __kiln_raise_report **out);
+
+kiln_status gpu_context_create(const kiln_device *device, kiln_context *owner, void **out);
+void gpu_context_destroy(void *self);
+kiln_status gpu_queue_create(void *parent, void **out);
+void gpu_queue_destroy(void *self);
+kiln_status gpu_queue_wait(void *self);
+kiln_status gpu_queue_poll(void *self, bool *done);
+kiln_status gpu_event_record(void *on, bool timed, void **out);
+kiln_status gpu_event_wait(void *self);
+kiln_status gpu_event_poll(void *self, bool *done);
+kiln_status gpu_event_elapsed(void *start, void *end, double *seconds);
+void gpu_event_destroy(void *self);
+kiln_status gpu_alloc(void *in, kiln_memory_kind kind, size_t bytes, void **out);
+void gpu_free(void *in, kiln_memory_kind kind, void *pointer, size_t bytes);
+kiln_status gpu_copy(void *on, void *to, const void *from, size_t bytes, bool finish);
+kiln_status gpu_zero(void *on, void *to, size_t bytes, bool finish);
+kiln_status gpu_module_load(void *parent, const kiln_jit_result *built, void **out);
+void gpu_module_unload(void *self);
+kiln_status gpu_function_find(void *parent, const kiln_jit_kernel *kernel, kiln_function *out);
+kiln_status gpu_variable_find(void *parent, const kiln_jit_variable *variable, void **address);
+kiln_status gpu_launch(void *on, const kiln_dispatch *dispatch);
+kiln_status gpu_executor(const kiln_dispatch *dispatch, kiln_executor *out);
+
+#define GPU_SHARED_SLOTS                                                                           \
+    .context_create = gpu_context_create, .context_destroy = gpu_context_destroy,                  \
+    .queue_create = gpu_queue_create, .queue_destroy = gpu_queue_destroy,                          \
+    .queue_wait = gpu_queue_wait, .queue_poll = gpu_queue_poll, .event_record = gpu_event_record,  \
+    .event_wait = gpu_event_wait, .event_poll = gpu_event_poll,                                    \
+    .event_elapsed = gpu_event_elapsed, .event_destroy = gpu_event_destroy, .alloc = gpu_alloc,    \
+    .free = gpu_free, .copy = gpu_copy, .zero = gpu_zero, .module_load = gpu_module_load,          \
+    .module_unload = gpu_module_unload, .function_find = gpu_function_find,                        \
+    .variable_find = gpu_variable_find, .launch = gpu_launch, .executor = gpu_executor
+
+/* NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's addresses are integers. */
+static inline void *gpu_pointer(gpu_address address) { return (void *)(uintptr_t)address; }

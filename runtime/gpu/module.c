@@ -1,0 +1,88 @@
+/* Loaded binaries, with their functions and variables. */
+#include "base/error.h"
+#include "runtime/device.h"
+#include "runtime/gpu/gpu.h"
+
+#include <stdlib.h>
+
+static kiln_status blame_versions(const gpu_context *context) {
+    const kiln_compiler *compiler;
+    int version = 0;
+    context->api->driver_version(&version);
+    if (kiln_backend_compiler(context->device->backend, &compiler)) return KILN_ERROR_DEVICE;
+    return kiln_fail(KILN_ERROR_DEVICE,
+                     "%s. The driver is for version %d.%d, and the compiler is %s",
+                     kiln_last_error(), version / 1000, version % 1000 / 10, compiler->argument);
+}
+
+kiln_status gpu_module_load(void *parent, const kiln_jit_result *built, void **out) {
+    gpu_context *context = parent;
+    gpu_module *module = malloc(sizeof *module);
+    if (!module) return kiln_out_of_memory();
+    *module = (gpu_module){.context = context, .lock = PTHREAD_MUTEX_INITIALIZER};
+    kiln_status status = GPU_CALL_IN(context, module_load, &module->handle, built->binary);
+    if (status) {
+        free(module);
+        return status == KILN_ERROR_DEVICE ? blame_versions(context) : status;
+    }
+    *out = module;
+    return KILN_OK;
+}
+
+void gpu_module_unload(void *self) {
+    gpu_module *module = self;
+    GPU_DISCARD_IN(module->context, module_unload, module->handle);
+    for (gpu_function *function = module->functions, *next; function; function = next) {
+        next = function->next;
+        free(function);
+    }
+    free(module);
+}
+
+static kiln_status describe(gpu_function *function, kiln_function *out) {
+    gpu_module *module = function->module;
+    const gpu_api *api = module->context->api;
+    int threads = 0, fixed = 0, dynamic = 0;
+    kiln_status status = GPU_CALL(api, module_function, &function->handle, module->handle,
+                                  function->signature->symbol);
+    const struct {
+        int *value;
+        unsigned code;
+    } attributes[] = {{&threads, api->code.function_threads},
+                      {&fixed, api->code.function_static_shared},
+                      {&dynamic, api->code.function_dynamic_shared}};
+    for (size_t i = 0; !status && i < sizeof attributes / sizeof *attributes; i++)
+        status = GPU_CALL(api, function_attribute, attributes[i].value, attributes[i].code,
+                          function->handle);
+    if (!status && function->signature->can_raise && !module->link)
+        status =
+            GPU_CALL(api, module_variable, &module->link, NULL, module->handle, __KILN_LINK_SYMBOL);
+    function->max_threads = threads;
+    function->most_dynamic_shared = (int)module->context->device->info.max_shared_bytes - fixed;
+    function->dynamic_shared = (size_t)dynamic;
+    *out = (kiln_function){function, threads, (size_t)fixed};
+    return status;
+}
+
+kiln_status gpu_function_find(void *parent, const kiln_jit_kernel *kernel, kiln_function *out) {
+    gpu_module *module = parent;
+    gpu_function *function = calloc(1, sizeof *function);
+    if (!function) return kiln_out_of_memory();
+    function->module = module;
+    function->signature = kernel;
+    pthread_mutex_lock(&module->lock);
+    function->next = module->functions;
+    module->functions = function;
+    kiln_status status = GPU_INSIDE(module->context, describe(function, out));
+    pthread_mutex_unlock(&module->lock);
+    return status;
+}
+
+kiln_status gpu_variable_find(void *parent, const kiln_jit_variable *variable, void **address) {
+    const gpu_module *module = parent;
+    gpu_address found = 0;
+    kiln_status status = GPU_CALL_IN(module->context, module_variable, &found, NULL, module->handle,
+                                     variable->symbol);
+    *address = gpu_pointer(found);
+    return status;
+}

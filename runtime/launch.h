@@ -1,0 +1,21 @@
+/* The steps of a launch. None allocates or takes a lock. */
+#pragma once
+
+#include "runtime/module.h"
+
+typedef struct kiln_arguments {
+    _Alignas(KILN_MAX_ARGUMENT_ALIGNMENT) unsigned char bytes[KILN_MAX_ARGUMENT_BYTES];
+} kiln_arguments;
+
+/* Checks and converts the user's arguments into the kernel's layout. */
+kiln_status kiln_arguments_pack(const kiln_kernel *kernel, const kiln_arg *args, size_t count,
+                                kiln_arguments *out);
+
+bool kiln_range_is_empty(const kiln_range *range);
+
+/* Turns a range that is not empty into the form that this kind of kernel runs over, and checks it
+ * against the limits. */
+kiln_status kiln_range_resolve(const kiln_kernel *kernel, kiln_range *range);
+
+kiln_status kiln_launch_packed(kiln_queue *queue, const kiln_kernel *kernel,
+                               const kiln_range *range, const kiln_arguments *arguments);

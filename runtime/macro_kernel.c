@@ -1,0 +1,148 @@
+#include "runtime/macro_kernel.h"
+
+#include "base/error.h"
+#include "runtime/context.h"
+#include "runtime/launch.h"
+#include "runtime/macro_source.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Slot 0 is never filled: it stands for a definition that has no number yet. */
+static size_t slot_number(kiln_definition_ *definition) {
+    static atomic_size_t last_number;
+    size_t number = __atomic_load_n(&definition->slot, __ATOMIC_RELAXED);
+    if (number) return number;
+    size_t fresh = ++last_number;
+    bool won = __atomic_compare_exchange_n(&definition->slot, &number, fresh, false,
+                                           __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    return won ? fresh : number;
+}
+
+static kiln_status check_parameters(const kiln_definition_ *definition,
+                                    const kiln_jit_kernel *signature) {
+    const kiln_field_ *fields = definition->fields;
+    for (size_t i = 0; fields[i].text; i++)
+        if (i == signature->param_count || fields[i].size != signature->params[i].size ||
+            strchr(fields[i].text, '['))
+            return kiln_fail(KILN_ERROR_COMPILE,
+                             "%s:%d: kernel \"%s\": the host and the device pass \"%s\" "
+                             "differently; write an array parameter as a pointer",
+                             definition->file, definition->line, definition->name, fields[i].text);
+    return KILN_OK;
+}
+
+static kiln_status find_kernel(kiln_module *module, const kiln_definition_ *definition,
+                               kiln_kernel **out) {
+    for (size_t i = 0; i < module->built.kernel_count; i++) {
+        kiln_kernel *kernel = &module->kernels[i];
+        size_t prefix = strlen(KILN_MACRO_KERNEL_PREFIX);
+        if (strncmp(kernel->name, KILN_MACRO_KERNEL_PREFIX, prefix) != 0) continue;
+        kernel->name += prefix;
+        kernel->index_count = kiln_macro_index_count(definition);
+        kiln_status status = check_parameters(definition, kernel->signature);
+        return status ? status : kiln_module_kernel(module, i, out);
+    }
+    return kiln_fail(KILN_ERROR_COMPILE, "the compiler left out kernel \"%s\"", definition->name);
+}
+
+static kiln_status build(kiln_context *context, const kiln_definition_ *definition,
+                         kiln_module **module, kiln_kernel **kernel) {
+    kiln_macro_source text = {0};
+    kiln_recipe recipe = {0};
+    kiln_status status = kiln_macro_source_write(definition, &text);
+    if (!status)
+        status = kiln_recipe_create(&(kiln_source){.text = text.code.data, .name = text.name.data},
+                                    text.folder.data, &context->defaults,
+                                    context->device->info.target, &recipe);
+    if (!status) status = kiln_module_create(context, &recipe.request, module);
+    if (!status) {
+        status = find_kernel(*module, definition, kernel);
+        if (status) kiln_module_destroy(context, *module);
+    }
+    kiln_recipe_free(&recipe);
+    kiln_macro_source_free(&text);
+    return status;
+}
+
+/* Called with the table's lock. Threads that miss together build once. */
+static kiln_status fill(kiln_context *context, const kiln_definition_ *definition,
+                        kiln_macro_slot *slot) {
+    kiln_macro_table *table = &context->macro_kernels;
+    while (slot->is_building) pthread_cond_wait(&table->built, &table->lock);
+    if (slot->kernel) return KILN_OK;
+    slot->is_building = true;
+    pthread_mutex_unlock(&table->lock);
+    kiln_module *module = NULL;
+    kiln_kernel *kernel = NULL;
+    kiln_status status = build(context, definition, &module, &kernel);
+    pthread_mutex_lock(&table->lock);
+    if (!status) {
+        slot->module = module;
+        slot->kernel = kernel;
+    }
+    slot->is_building = false;
+    pthread_cond_broadcast(&table->built);
+    return status;
+}
+
+static kiln_status get(kiln_context *context, kiln_definition_ *definition, kiln_kernel **out) {
+    if (!definition)
+        return kiln_fail(KILN_ERROR_ARGUMENT, "the kernel has no public definition: its own file "
+                                              "must include its KILN_DECLARE before defining it");
+    if (definition->format != KILN_DEFINITION_FORMAT_)
+        return kiln_fail(KILN_ERROR_ARGUMENT,
+                         "the kernel was built with another version of <kiln/kiln.h>; rebuild it");
+    size_t number = slot_number(definition), index = number % KILN_SLOTS_PER_PAGE;
+    if (number / KILN_SLOTS_PER_PAGE >= KILN_SLOT_PAGES)
+        return kiln_fail(KILN_ERROR_MEMORY, "a process can use %d single-source kernels",
+                         KILN_SLOT_PAGES * KILN_SLOTS_PER_PAGE - 1);
+    kiln_macro_table *table = &context->macro_kernels;
+    _Atomic(kiln_macro_slot *) *page = &table->pages[number / KILN_SLOTS_PER_PAGE];
+    kiln_macro_slot *slots = *page;
+    if (!slots || !slots[index].kernel) {
+        pthread_mutex_lock(&table->lock);
+        if (!*page) *page = calloc(KILN_SLOTS_PER_PAGE, sizeof *slots);
+        slots = *page;
+        kiln_status status =
+            slots ? fill(context, definition, &slots[index]) : kiln_out_of_memory();
+        pthread_mutex_unlock(&table->lock);
+        if (status) return status;
+    }
+    *out = slots[index].kernel;
+    return KILN_OK;
+}
+
+kiln_status kiln_get_(kiln_context *context, kiln_definition_ *definition, kiln_kernel **out) {
+    if (!context) return kiln_fail(KILN_ERROR_ARGUMENT, "KILN_GET: context is NULL");
+    if (!out) return kiln_fail(KILN_ERROR_ARGUMENT, "KILN_GET: out is NULL");
+    return get(context, definition, out);
+}
+
+kiln_status kiln_call_(kiln_queue *queue, kiln_definition_ *definition, const void *call) {
+    if (!queue) return kiln_fail(KILN_ERROR_ARGUMENT, "KILN_LAUNCH: queue is NULL");
+    kiln_kernel *kernel;
+    kiln_status status = get(queue->context, definition, &kernel);
+    if (status) return status;
+
+    kiln_range range;
+    kiln_arguments arguments;
+    memcpy(&range, call, sizeof range);
+    size_t at = sizeof range;
+    for (size_t i = 0; definition->fields[i].text; i++) {
+        const kiln_field_ *field = &definition->fields[i];
+        at = kiln_align_up(at, field->alignment);
+        memcpy(arguments.bytes + kernel->offsets[i], (const char *)call + at, field->size);
+        at += field->size;
+    }
+    return kiln_launch_packed(queue, kernel, &range, &arguments);
+}
+
+void kiln_macro_kernels_destroy(kiln_context *context) {
+    for (size_t page = 0; page < KILN_SLOT_PAGES; page++) {
+        kiln_macro_slot *slots = context->macro_kernels.pages[page];
+        for (size_t i = 0; slots && i < KILN_SLOTS_PER_PAGE; i++)
+            if (slots[i].module) kiln_module_destroy(context, slots[i].module);
+        free(slots);
+    }
+}

@@ -1,0 +1,22 @@
+/* The device source of a single-source kernel. */
+#pragma once
+
+#include "base/bytes.h"
+
+#include <kiln/kiln.h>
+
+/* Keeps a kernel named `exp` or `copy` apart from the function of that name. */
+#define KILN_MACRO_KERNEL_PREFIX "kiln_kernel_"
+
+typedef struct kiln_macro_source {
+    kiln_bytes code;
+    kiln_bytes name;   /* for messages */
+    kiln_bytes folder; /* for quoted includes; may stay empty */
+} kiln_macro_source;
+
+/* `out` starts zeroed. Free it whether or not this succeeds. */
+kiln_status kiln_macro_source_write(const kiln_definition_ *definition, kiln_macro_source *out);
+void kiln_macro_source_free(kiln_macro_source *source);
+
+/* 0 for a KILN_KERNEL. */
+int kiln_macro_index_count(const kiln_definition_ *definition);

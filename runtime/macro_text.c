@@ -1,0 +1,149 @@
+#include "runtime/macro_text.h"
+
+#include <kiln/kiln.h>
+#include <string.h>
+
+#define EXPANDED(...) KILN_QUOTE_(__VA_ARGS__)
+
+static bool is_word_character(char c) {
+    return c == '_' || (c >= '0' && c <= '9') || ((c | ' ') >= 'a' && (c | ' ') <= 'z') || c & 0x80;
+}
+
+/* A word or number, a quoted literal, or one other character. */
+static kiln_token token_at(const char *text) {
+    const char *start = text + strspn(text, " "), *end = start;
+    if (*start == '"' || *start == '\'') {
+        for (end++; *end && *end != *start; end++) end += end[0] == '\\' && end[1];
+        end += *end != '\0';
+    } else if (is_word_character(*start)) {
+        bool is_number = *start >= '0' && *start <= '9';
+        while (is_word_character(*end) || (is_number && *end == '\'')) end++;
+    } else {
+        end += *start != '\0';
+    }
+    return (kiln_token){start, (size_t)(end - start)};
+}
+
+static kiln_token after(kiln_token token) { return token_at(token.start + token.length); }
+
+/* `choices` are tokens with spaces between them. */
+static bool is_any(kiln_token token, const char *choices) {
+    for (kiln_token choice = token_at(choices); choice.length; choice = after(choice))
+        if (choice.length == token.length && !memcmp(choice.start, token.start, token.length))
+            return true;
+    return false;
+}
+
+/* The end of the text that matches `pattern` token by token, or NULL. */
+static const char *match(kiln_token token, const char *pattern) {
+    const char *end = NULL;
+    for (kiln_token want = token_at(pattern); want.length; want = after(want)) {
+        if (want.length != token.length || memcmp(want.start, token.start, want.length) != 0)
+            return NULL;
+        end = token.start + token.length;
+        token = after(token);
+    }
+    return end;
+}
+
+/* Clang's <tgmath.h> turns sqrt into __tg_sqrt. */
+static size_t tgmath_prefix(kiln_token token) {
+    static const char prefix[] = "__tg_";
+    bool has_it = !strncmp(token.start, prefix, strlen(prefix)) && !is_any(token, "__tg_promote");
+    return has_it ? strlen(prefix) : 0;
+}
+
+void kiln_text_translate(const char *text, kiln_bytes *out) {
+    static const struct {
+        const char *host, *device;
+    } spellings[] = {
+        {"((void *)0)", "(nullptr)"},
+        {EXPANDED(KILN_UNROLL), "_Pragma(\"unroll\")"},
+    };
+    for (kiln_token token; (token = token_at(text)).length;) {
+        const char *end = NULL;
+        kiln_bytes_add(out, text, (size_t)(token.start - text));
+        for (size_t i = 0; !end && i < sizeof spellings / sizeof *spellings; i++) {
+            end = match(token, spellings[i].host);
+            if (end) kiln_bytes_printf(out, "%s", spellings[i].device);
+        }
+        size_t skipped = tgmath_prefix(token);
+        if (!end) kiln_bytes_add(out, token.start + skipped, token.length - skipped);
+        text = end ? end : token.start + token.length;
+    }
+}
+
+static int nesting(kiln_token token) { return is_any(token, "( [ {") - is_any(token, ") ] }"); }
+
+/* From an opening bracket to the one that closes it. */
+static kiln_token closing(kiln_token token) {
+    for (int depth = nesting(token); depth > 0 && token.length;) {
+        token = after(token);
+        depth += nesting(token);
+    }
+    return token;
+}
+
+/* From the `=`, `[` or `{` that follows a declarator's name to the `,` or `;` that ends it. */
+static kiln_token declarator_end(kiln_token token) {
+    while (token.length && !is_any(token, ", ;")) token = after(closing(token));
+    return token;
+}
+
+/* Reads one declaration as far as needed. A declarator's name is the last word before `=`, `[`,
+ * `,` or `;`, unless that is a tag; a word before `(` makes the declaration a function's. */
+static kiln_token mutable_in_declaration(kiln_token token) {
+    const kiln_token none = {0};
+    kiln_token name = none;
+    bool is_base_const = false, is_const = false, is_pointer = false, wants_tag = false;
+    for (; token.length; token = after(token)) {
+        if (is_any(token, "typedef using template namespace operator constexpr __shared__ : < }"))
+            return none;
+        if (is_any(token, "__attribute__ _Alignas alignas __typeof__ typeof decltype")) {
+            token = closing(after(token));
+        } else if (is_any(token, "const")) {
+            is_const = true;
+            is_base_const |= !is_pointer;
+        } else if (is_any(token, "*")) {
+            is_const = false;
+            is_pointer = true;
+        } else if (is_any(token, "struct union enum class")) {
+            wants_tag = true;
+        } else if (is_word_character(*token.start)) {
+            name = wants_tag ? none : token;
+            wants_tag = false;
+        } else if (is_any(token, "(") && !is_any(after(token), "*")) {
+            bool is_function_pointer = name.length && is_any(after(name), ")");
+            return is_function_pointer && !is_const ? name : none;
+        } else if (is_any(token, "{ [") && !name.length) {
+            token = closing(token);
+            wants_tag = false;
+        } else if (is_any(token, "= [ { , ;")) {
+            if (name.length && !is_const) return name;
+            token = declarator_end(token);
+            if (!is_any(token, ",")) return none;
+            name = none;
+            is_const = is_base_const;
+        }
+    }
+    return none;
+}
+
+kiln_token kiln_text_find_mutable(const char *text) {
+    int depth = 0;
+    bool is_at_start = true, is_function_body = false;
+    kiln_token previous = {text, 0};
+    for (kiln_token token = token_at(text); token.length; previous = token, token = after(token)) {
+        if (is_at_start || (depth > 0 && is_any(token, "static"))) {
+            /* `const static` is as constant as `static const`. */
+            bool has_prefix = depth > 0 && is_any(previous, "const constexpr __shared__");
+            kiln_token name = mutable_in_declaration(has_prefix ? previous : token);
+            if (name.length) return name;
+        }
+        if (depth == 0 && is_any(token, "{")) is_function_body = is_any(previous, ")");
+        depth += nesting(token);
+        is_at_start =
+            depth == 0 && (is_any(token, ";") || (is_function_body && is_any(token, "}")));
+    }
+    return (kiln_token){0};
+}

@@ -1,0 +1,16 @@
+/* The text that the single-source macros quote: one line of C that the host compiler accepted, with
+ * its macros expanded and no comments. */
+#pragma once
+
+#include "base/bytes.h"
+
+typedef struct kiln_token {
+    const char *start;
+    size_t length; /* 0 at the end of the text */
+} kiln_token;
+
+/* Appends the text, with device spellings for the host's expansions of NULL and KILN_UNROLL. */
+void kiln_text_translate(const char *text, kiln_bytes *out);
+
+/* The name of the first variable that has static storage and is not const. */
+kiln_token kiln_text_find_mutable(const char *text);

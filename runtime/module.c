@@ -1,0 +1,103 @@
+#include "runtime/module.h"
+
+#include "base/error.h"
+#include "runtime/context.h"
+
+#include <stdlib.h>
+
+void kiln_module_destroy(kiln_context *context, kiln_module *module) {
+    if (module->native) context->backend->module_unload(module->native);
+    for (size_t i = 0; module->kernels && i < module->built.kernel_count; i++)
+        free(module->kernels[i].offsets);
+    free(module->kernels);
+    kiln_jit_result_free(&module->built);
+    free(module);
+}
+
+static void destroy_retired(kiln_context *context, kiln_retired *object) {
+    kiln_module_destroy(context, (kiln_module *)object);
+}
+
+static kiln_status load(kiln_context *context, const kiln_jit_request *request, bool rebuild,
+                        kiln_module *module) {
+    kiln_jit_result_free(&module->built);
+    kiln_status status = kiln_context_build(context, request, rebuild, &module->built);
+    if (status) return status;
+    void *native;
+    status = context->backend->module_load(context->native, &module->built, &native);
+    if (status) return kiln_fail(status, "cannot load %s: %s", request->name, kiln_last_error());
+    module->native = native;
+    return KILN_OK;
+}
+
+kiln_status kiln_module_create(kiln_context *context, const kiln_jit_request *request,
+                               kiln_module **out) {
+    kiln_module *module = calloc(1, sizeof *module);
+    if (!module) return kiln_out_of_memory();
+    module->retired.destroy = destroy_retired;
+    kiln_status status = load(context, request, false, module);
+    if (status && module->built.is_from_cache) status = load(context, request, true, module);
+    if (!status) {
+        module->kernels = calloc(module->built.kernel_count + 1, sizeof *module->kernels);
+        if (!module->kernels) status = kiln_out_of_memory();
+    }
+    if (status) {
+        kiln_module_destroy(context, module);
+        return status;
+    }
+    for (size_t i = 0; i < module->built.kernel_count; i++) {
+        const kiln_jit_kernel *signature = &module->built.kernels[i];
+        module->kernels[i] = (kiln_kernel){
+            .context = context, .signature = signature, .name = signature->name, .index_count = 3};
+    }
+    *out = module;
+    return KILN_OK;
+}
+
+static kiln_status lay_out_arguments(kiln_kernel *kernel) {
+    const kiln_jit_kernel *signature = kernel->signature;
+    if (!kernel->offsets) kernel->offsets = calloc(signature->param_count + 1, sizeof(size_t));
+    if (!kernel->offsets) return kiln_out_of_memory();
+    size_t end = 0;
+    for (size_t i = 0; i < signature->param_count; i++) {
+        const kiln_param *param = &signature->params[i];
+        if (param->alignment > KILN_MAX_ARGUMENT_ALIGNMENT)
+            return kiln_fail(
+                KILN_ERROR_ARGUMENT,
+                "kernel \"%s\": parameter %zu is aligned to %zu bytes; the limit is %d",
+                kernel->name, i + 1, param->alignment, KILN_MAX_ARGUMENT_ALIGNMENT);
+        kernel->offsets[i] = kiln_align_up(end, param->alignment);
+        end = kernel->offsets[i] + param->size;
+    }
+    if (end > KILN_MAX_ARGUMENT_BYTES)
+        return kiln_fail(KILN_ERROR_ARGUMENT,
+                         "kernel \"%s\": its parameters take %zu bytes and the limit is %d; pass a "
+                         "pointer instead",
+                         kernel->name, end, KILN_MAX_ARGUMENT_BYTES);
+    kernel->argument_bytes = end;
+    return KILN_OK;
+}
+
+kiln_status kiln_module_kernel(kiln_module *module, size_t index, kiln_kernel **out) {
+    kiln_kernel *kernel = &module->kernels[index];
+    if (!kernel->is_ready) {
+        const kiln_device *device = kernel->context->device;
+        kiln_status status = lay_out_arguments(kernel);
+        if (!status)
+            status = device->backend->function_find(module->native, kernel->signature,
+                                                    &kernel->function);
+        if (status) return status;
+        if (!kernel->function.max_block_threads)
+            kernel->function.max_block_threads = device->info.max_block_threads;
+        kernel->is_ready = true;
+    }
+    *out = kernel;
+    return KILN_OK;
+}
+
+const char *kiln_kernel_name(const kiln_kernel *kernel) { return kernel ? kernel->name : ""; }
+
+const kiln_param *kiln_kernel_param(const kiln_kernel *kernel, size_t index) {
+    if (!kernel || index >= kernel->signature->param_count) return NULL;
+    return &kernel->signature->params[index];
+}

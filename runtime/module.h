@@ -1,0 +1,38 @@
+/* One compiled binary, loaded on a context's device, and its kernels. */
+#pragma once
+
+#include "runtime/backend.h"
+#include "runtime/retire.h"
+
+struct kiln_kernel {
+    kiln_context *context;
+    const kiln_jit_kernel *signature;
+    const char *name;
+    bool is_ready; /* the fields below are set */
+    kiln_function function;
+    int index_count; /* of an index kernel: how many axes it looks at */
+    size_t argument_bytes;
+    size_t *offsets; /* of the parameters, in a dispatch's arguments */
+};
+
+typedef struct kiln_module {
+    kiln_retired retired;
+    kiln_jit_result built;
+    void *native;
+    kiln_kernel *kernels; /* one for each of built.kernels */
+    struct kiln_module *next;
+} kiln_module;
+
+/* Builds and loads. A module holds no reference to its context. */
+kiln_status kiln_module_create(kiln_context *context, const kiln_jit_request *request,
+                               kiln_module **out);
+
+/* Readies a kernel for launches. The module's owner keeps two threads from calling it at once. */
+kiln_status kiln_module_kernel(kiln_module *module, size_t index, kiln_kernel **out);
+
+/* At once. kiln_retire waits for queued work first. */
+void kiln_module_destroy(kiln_context *context, kiln_module *module);
+
+static inline size_t kiln_align_up(size_t offset, size_t alignment) {
+    return (offset + alignment - 1) & ~(alignment - 1);
+}

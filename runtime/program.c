@@ -1,0 +1,176 @@
+#include "base/error.h"
+#include "runtime/context.h"
+#include "runtime/module.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct kiln_program {
+    atomic_size_t references;
+    kiln_context *context;
+    kiln_recipe recipe;
+    pthread_mutex_t lock; /* guards the modules' list and kernels; held while an instance builds */
+    kiln_module *first;   /* the rest hold one late instance each */
+};
+
+kiln_status kiln_program_create(kiln_context *context, const kiln_source *source,
+                                kiln_program **out) {
+    if (!context) return kiln_null(context);
+    if (!source) return kiln_null(source);
+    if (!out) return kiln_null(out);
+    kiln_program *program = malloc(sizeof *program);
+    if (!program) return kiln_out_of_memory();
+    *program =
+        (kiln_program){.references = 1, .context = context, .lock = PTHREAD_MUTEX_INITIALIZER};
+    kiln_context_retain(context);
+    kiln_retired_collect(context, false);
+    kiln_status status = kiln_recipe_create(source, NULL, &context->defaults,
+                                            context->device->info.target, &program->recipe);
+    if (!status) status = kiln_module_create(context, &program->recipe.request, &program->first);
+    if (status) {
+        kiln_program_release(program);
+        return status;
+    }
+    *out = program;
+    return KILN_OK;
+}
+
+void kiln_program_retain(kiln_program *program) {
+    if (program) program->references++;
+}
+
+void kiln_program_release(kiln_program *program) {
+    if (!program || --program->references) return;
+    for (kiln_module *module = program->first, *next; module; module = next) {
+        next = module->next;
+        kiln_retire(program->context, &module->retired);
+    }
+    kiln_recipe_free(&program->recipe);
+    kiln_context_release(program->context);
+    free(program);
+}
+
+const char *kiln_program_log(const kiln_program *program) {
+    return program ? program->first->built.log : "";
+}
+
+/* "sum<float, 4>" is "sum<float,4>". */
+static bool is_same_name(const char *a, const char *b) {
+    for (;; a++, b++) {
+        a += strspn(a, " ");
+        b += strspn(b, " ");
+        if (*a != *b || !*a) return *a == *b;
+    }
+}
+
+/* Leaves `*out` NULL if the module has no such kernel. */
+static kiln_status find_in(kiln_module *module, const char *name, kiln_kernel **out) {
+    const kiln_jit_kernel *kernels = module->built.kernels, *found = NULL;
+    for (size_t i = 0; i < module->built.kernel_count; i++) {
+        if (!is_same_name(kernels[i].name, name) && strcmp(kernels[i].symbol, name) != 0) continue;
+        if (found && strcmp(found->symbol, kernels[i].symbol) != 0)
+            return kiln_fail(KILN_ERROR_ARGUMENT,
+                             "kernel \"%s\" is overloaded; ask for it by symbol: %s or %s", name,
+                             found->symbol, kernels[i].symbol);
+        if (!found) found = &kernels[i];
+    }
+    return found ? kiln_module_kernel(module, (size_t)(found - kernels), out) : KILN_OK;
+}
+
+static kiln_status fail_with_kernels(const kiln_program *program, const char *name) {
+    kiln_bytes names = {0};
+    const kiln_jit_result *built = &program->first->built;
+    for (size_t i = 0; i < built->kernel_count; i++)
+        kiln_bytes_printf(&names, "%s%s", i ? ", " : "", built->kernels[i].name);
+    kiln_set_error("%s has no kernel \"%s\"; it has %s. A template needs its arguments, as in "
+                   "\"sum<float>\"",
+                   program->recipe.request.name, name,
+                   names.size ? kiln_bytes_text(&names) : "none");
+    kiln_bytes_free(&names);
+    return KILN_ERROR_ARGUMENT;
+}
+
+static kiln_status build_instance(kiln_program *program, const char *name, kiln_kernel **out) {
+    const kiln_jit_result *built = &program->first->built;
+    for (size_t i = 0; i < built->variable_count; i++) {
+        if (built->variables[i].is_const) continue;
+        return kiln_fail(KILN_ERROR_ARGUMENT,
+                         "list \"%s\" in the kiln_source's instances: built now, it would get its "
+                         "own copy of the device variable \"%s\"",
+                         name, built->variables[i].name);
+    }
+    kiln_jit_request request = program->recipe.request;
+    request.instances = (const char *const[]){name, NULL};
+    kiln_module *module;
+    kiln_status status = kiln_module_create(program->context, &request, &module);
+    if (status) return status;
+    kiln_module **link = &program->first->next;
+    while (*link) link = &(*link)->next;
+    *link = module;
+    return find_in(module, name, out);
+}
+
+kiln_status kiln_program_kernel(kiln_program *program, const char *name, kiln_kernel **out) {
+    if (!program) return kiln_null(program);
+    if (!name) return kiln_null(name);
+    if (!out) return kiln_null(out);
+    kiln_kernel *kernel = NULL;
+    kiln_status status = KILN_OK;
+    pthread_mutex_lock(&program->lock);
+    for (kiln_module *module = program->first; module && !status && !kernel; module = module->next)
+        status = find_in(module, name, &kernel);
+    if (!status && !kernel && strchr(name, '<')) status = build_instance(program, name, &kernel);
+    if (!status && !kernel) status = fail_with_kernels(program, name);
+    pthread_mutex_unlock(&program->lock);
+    if (!status) *out = kernel;
+    return status;
+}
+
+static kiln_status find_variable(const kiln_program *program, const char *name, size_t bytes,
+                                 bool is_write, void **address) {
+    const kiln_jit_result *built = &program->first->built;
+    kiln_bytes names = {0};
+    for (size_t i = 0; i < built->variable_count; i++) {
+        const kiln_jit_variable *variable = &built->variables[i];
+        if (!is_same_name(variable->name, name)) continue;
+        if (is_write && variable->is_const)
+            return kiln_fail(KILN_ERROR_ARGUMENT, "variable \"%s\" is const", name);
+        if (bytes > variable->size)
+            return kiln_fail(KILN_ERROR_ARGUMENT, "variable \"%s\" has %zu bytes, not %zu", name,
+                             variable->size, bytes);
+        return program->context->backend->variable_find(program->first->native, variable, address);
+    }
+    for (size_t i = 0; i < built->variable_count; i++)
+        kiln_bytes_printf(&names, "%s%s", i ? ", " : "", built->variables[i].name);
+    kiln_set_error("%s has no device variable \"%s\"; it has %s", program->recipe.request.name,
+                   name, names.size ? kiln_bytes_text(&names) : "none");
+    kiln_bytes_free(&names);
+    return KILN_ERROR_ARGUMENT;
+}
+
+static kiln_status copy_variable(kiln_queue *queue, kiln_program *program, const char *name,
+                                 void *other, size_t bytes, bool is_write) {
+    if (!queue) return kiln_null(queue);
+    if (!program) return kiln_null(program);
+    if (!name) return kiln_null(name);
+    if (queue->context != program->context)
+        return kiln_fail(KILN_ERROR_ARGUMENT, "the program and the queue belong to two contexts");
+    void *address;
+    bool is_foreign = false;
+    kiln_status status = find_variable(program, name, bytes, is_write, &address);
+    if (status || !bytes) return status;
+    status = kiln_blocks_check(queue->context, "the variable's value", other, bytes, &is_foreign);
+    if (status) return status;
+    return queue->backend->copy(queue->native, is_write ? address : other,
+                                is_write ? other : address, bytes, is_foreign);
+}
+
+kiln_status kiln_variable_write(kiln_queue *queue, kiln_program *program, const char *name,
+                                const void *from, size_t bytes) {
+    return copy_variable(queue, program, name, (void *)from, bytes, true);
+}
+
+kiln_status kiln_variable_read(kiln_queue *queue, kiln_program *program, const char *name, void *to,
+                               size_t bytes) {
+    return copy_variable(queue, program, name, to, bytes, false);
+}

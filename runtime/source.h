@@ -1,0 +1,20 @@
+/* From the user's kiln_source to a checked request that owns its text. */
+#pragma once
+
+#include "jit/request.h"
+
+typedef struct kiln_recipe {
+    kiln_jit_request request; /* no pointer in it is NULL */
+    kiln_bytes storage;
+} kiln_recipe;
+
+/* Takes only the options of `source`, not its text or path. */
+kiln_status kiln_recipe_create_defaults(const kiln_source *source, kiln_recipe *out);
+
+/* Reads the file if there is one, and puts the source's options after the defaults, which may be
+ * NULL. `folder` is where a text's quoted includes are looked for first, or NULL. */
+kiln_status kiln_recipe_create(const kiln_source *source, const char *folder,
+                               const kiln_recipe *defaults, const char *target, kiln_recipe *out);
+
+/* Accepts a zeroed recipe. */
+void kiln_recipe_free(kiln_recipe *recipe);

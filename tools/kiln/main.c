@@ -1,0 +1,55 @@
+#include "tools/kiln/commands.h"
+
+#include <argp.h>
+#include <err.h>
+#include <kiln/kiln.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct command {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} commands[] = {
+    {"info", command_info, "list the devices, and say why a back end is missing"},
+    {"selftest", command_selftest, "check that devices compute correctly"},
+    {"build", command_build, "compile a kernel file for a target, with no device"},
+};
+enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
+
+static void print_usage(FILE *to) {
+    fputs("Usage: kiln COMMAND [ARGUMENT...]\n\n", to);
+    for (size_t i = 0; i < COMMAND_COUNT; i++)
+        fprintf(to, "  %-10s%s\n", commands[i].name, commands[i].summary);
+    fputs("\n`kiln COMMAND --help` describes a command; `kiln --version` prints the version.\n",
+          to);
+}
+
+static int run(int argc, char **argv) {
+    const char *name = argc > 1 ? argv[1] : "";
+    for (size_t i = 0; i < COMMAND_COUNT; i++) {
+        if (strcmp(name, commands[i].name) != 0) continue;
+        static char title[32];
+        snprintf(title, sizeof title, "kiln %s", commands[i].name);
+        argv[1] = title;
+        return commands[i].run(argc - 1, argv + 1);
+    }
+    if (!strcmp(name, "--version")) {
+        puts("kiln " KILN_VERSION);
+    } else if (!strcmp(name, "--help") || !strcmp(name, "-h")) {
+        print_usage(stdout);
+    } else {
+        if (*name) warnx("there is no command \"%s\"", name);
+        print_usage(stderr);
+        return EXIT_USAGE;
+    }
+    return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv) {
+    argp_err_exit_status = EXIT_USAGE;
+    int status = run(argc, argv);
+    if (fflush(stdout) || ferror(stdout)) err(EXIT_FAILURE, "cannot write the output");
+    return status;
+}
