@@ -1,0 +1,65 @@
+# The CPU's compiler. Without its libraries, or off x86-64, this defines no target.
+
+set(KILN_LLVM_PREFIX "" CACHE PATH "Where LLVM, Clang and LLD are installed")
+find_program(KILN_LLVM_CONFIG NAMES llvm-config-19 llvm-config-22 llvm-config NAMES_PER_DIR
+             HINTS ${KILN_LLVM_PREFIX}/bin /usr/lib/llvm-19/bin)
+if(NOT KILN_LLVM_CONFIG OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    return()
+endif()
+foreach(fact version includedir libdir)
+    execute_process(COMMAND ${KILN_LLVM_CONFIG} --${fact} OUTPUT_VARIABLE llvm_${fact}
+                    OUTPUT_STRIP_TRAILING_WHITESPACE)
+endforeach()
+
+set(libraries)
+foreach(name lldELF lldCommon clang-cpp LLVM)
+    find_library(KILN_${name}_LIBRARY ${name} PATHS ${llvm_libdir} NO_DEFAULT_PATH)
+    list(APPEND libraries ${KILN_${name}_LIBRARY})
+endforeach()
+find_package(ZLIB QUIET)
+pkg_check_modules(ZSTD QUIET IMPORTED_TARGET libzstd)
+if(llvm_version VERSION_LESS 19 OR libraries MATCHES NOTFOUND OR NOT ZLIB_FOUND OR NOT ZSTD_FOUND
+   OR NOT EXISTS ${llvm_includedir}/clang/Basic/Version.h)
+    message(STATUS "Kiln: LLVM ${llvm_version} is too old, or Clang, LLD, zlib or zstd is missing")
+    return()
+endif()
+message(STATUS "Kiln: the CPU device uses LLVM ${llvm_version}")
+
+add_library(kiln-llvm-bridge STATIC
+    bridge_clang.cpp bridge_files.cpp bridge_llvm.cpp bridge_signature.cpp)
+target_include_directories(kiln-llvm-bridge SYSTEM PUBLIC ${llvm_includedir})
+target_link_libraries(kiln-llvm-bridge
+    PUBLIC kiln-worker ${libraries} ZLIB::ZLIB PkgConfig::ZSTD Threads::Threads ${CMAKE_DL_LIBS})
+# The bridge is glue that calls a library built without sanitizers, and it is slow to compile.
+target_compile_options(kiln-llvm-bridge PRIVATE -O1 -g0 -fno-rtti -fno-sanitize=all)
+
+set(header_folders cpu common launch)
+add_executable(kiln-precompile precompile.c)
+set_target_properties(kiln-precompile PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+target_link_libraries(kiln-precompile PRIVATE kiln-llvm-bridge)
+list(TRANSFORM header_folders REPLACE ".+" "${PROJECT_SOURCE_DIR}/kernels/\\0/*" OUTPUT_VARIABLE globs)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${globs})
+kiln_embed(kiln-precompile kiln_builtin_headers ${PROJECT_SOURCE_DIR}/kernels ${headers})
+add_custom_command(OUTPUT prelude.pch
+    COMMAND ${CMAKE_COMMAND} -E env ASAN_OPTIONS=detect_leaks=0
+            $<TARGET_FILE:kiln-precompile> ${CMAKE_CURRENT_BINARY_DIR}/prelude.pch
+    DEPENDS kiln-precompile VERBATIM)
+set_source_files_properties(precompiled.c PROPERTIES
+    OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/prelude.pch
+    COMPILE_OPTIONS "-Wa,-I${CMAKE_CURRENT_BINARY_DIR}")
+
+kiln_add_worker(kiln-llvm HEADERS ${header_folders} SOURCES
+    cfg.c cfg_flow.c ir_build.c ir_memory.c ir_query.c link.c main.c optimize.c options.c
+    precompiled.c primitive.c reference.c retarget.c semantics.c shared.c survey.c unit.c
+    vector/entry.c vector/interchange.c vector/prepare.c vector/private.c vector/regions_build.c
+    vector/regions_plan.c vector/shape.c vector/vectorize.c vector/vet.c vector/widen_address.c
+    vector/widen_call.c vector/widen_control.c vector/widen_lanes.c vector/widen_memory.c
+    vector/widen_serial.c vector/widen_value.c vector/x86.c)
+target_link_libraries(kiln-llvm PRIVATE kiln-llvm-bridge m)
+set_target_properties(kiln-llvm PROPERTIES INSTALL_RPATH ${llvm_libdir})
+
+# The libraries' build IDs are part of each cache key.
+file(REAL_PATH ${KILN_LLVM_LIBRARY} llvm_library)
+file(REAL_PATH ${KILN_clang-cpp_LIBRARY} clang_library)
+target_compile_definitions(kiln PRIVATE
+    KILN_LLVM_LIBRARY="${llvm_library}" KILN_CLANG_LIBRARY="${clang_library}")

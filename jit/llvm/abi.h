@@ -1,0 +1,115 @@
+/* The contract between compiled CPU kernels and runtime/cpu.
+ *
+ * A binary is an ELF shared object with no initialisers. A program's general binary exports its
+ * device variables, a kiln_cpu_module, and a kiln_cpu_vector_form for each kernel. A variant
+ * exports one vector form, and imports the variables. Both import functions of libc, libm and
+ * libmvec, and the calls at the end of this file. */
+#pragma once
+
+#include <stdint.h>
+
+#define KILN_CPU_ABI_VERSION 1
+#define KILN_CPU_MODULE_SYMBOL "kiln_cpu_module"
+#define KILN_CPU_FORMS_SYMBOL "kiln_cpu_vector_forms"
+
+enum {
+    KILN_CPU_MAX_BLOCK_THREADS = 1024,
+    KILN_CPU_MAX_STATIC_SHARED = 48 << 10,
+    KILN_CPU_MAX_PRIVATE = 512 << 10,
+    KILN_CPU_ALIGNMENT = 256, /* of allocations, dynamic shared memory and the frames */
+    KILN_CPU_ARGUMENT_ALIGNMENT = 128,
+};
+
+/* How a block's threads map onto the lanes of a gang, the threads that vector code runs at once. */
+typedef enum {
+    KILN_CPU_FORM_WIDE,   /* part of a row of the block; blockDim.x is a multiple of the width */
+    KILN_CPU_FORM_RAGGED, /* part of a row, of any length; masks cover the rest */
+    KILN_CPU_FORM_ROWS,   /* several whole rows, each `columns` long */
+    KILN_CPU_FORM_FLAT,   /* consecutive threads of a block of any shape */
+} kiln_cpu_form;
+
+/* A request with this variant has a module's bitcode as its source. The fields are the kernel's
+ * place in that module, the form, and a gang's columns and rows. */
+#define KILN_CPU_VARIANT_FORMAT "kernel=%u form=%u columns=%u rows=%u"
+
+typedef struct {
+    uint32_t thread[3]; /* of lane 0; in the flat form thread[0] is its rank in the block */
+    uint32_t block;     /* added to blockIdx.x, where blocks are fused */
+    uint64_t mask;      /* the lanes that exist */
+} kiln_cpu_gang;
+
+typedef struct {
+    uint32_t grid[3], block[3];
+    uint32_t gang_count;   /* in one block */
+    uint32_t fused_blocks; /* how many blocks `gangs` covers */
+    const kiln_cpu_gang *gangs;
+} kiln_cpu_launch;
+
+/* Runs blocks, or indices, [x, x + nx) by [y, y + ny) in plane z. Static shared memory lies below
+ * `shared` and dynamic shared memory above it. `frames` has frame_bytes for each gang. */
+typedef void kiln_cpu_vector_entry(const void *args, const kiln_cpu_launch *launch, void *shared,
+                                   void *frames, int64_t x, int64_t nx, int64_t y, int64_t ny,
+                                   int64_t z);
+
+/* What a thread of the reference executor knows of itself. */
+typedef struct {
+    uint32_t thread[3], block[3], block_dim[3], grid_dim[3], lane;
+    int64_t index[3];
+    void *shared;
+    const void *stack_limit;
+} kiln_cpu_thread;
+
+typedef void kiln_cpu_thread_entry(const void *args, kiln_cpu_thread *self);
+
+enum {
+    KILN_CPU_INDEXED = 1 << 0,    /* an index kernel */
+    KILN_CPU_SUSPENDS = 1 << 1,   /* its threads wait or yield, so each needs a fiber */
+    KILN_CPU_WARP_AWARE = 1 << 2, /* it can tell which threads share a warp */
+    KILN_CPU_MAY_WAIT = 1 << 3,   /* it may spin until another thread writes */
+    KILN_CPU_BOUNDED = 1 << 4,    /* it has no loop and no recursion */
+    KILN_CPU_HAS_CALLS = 1 << 5,  /* its stack depth is not known */
+};
+
+typedef struct {
+    kiln_cpu_thread_entry *entry;
+    uint64_t flags;
+    uint64_t declared_shared_bytes, static_shared_bytes; /* without padding, and with it */
+    uint64_t private_bytes;
+} kiln_cpu_kernel;
+
+typedef struct {
+    kiln_cpu_vector_entry *entry; /* NULL if the kernel cannot be vectorised, */
+    const char *refusal;          /* and then this says why */
+    uint64_t width, static_shared_bytes, frame_bytes;
+    uint64_t fuses_blocks; /* whether it gains from the gangs of several blocks at once */
+} kiln_cpu_vector_form;
+
+/* A kernel's symbol is its place in `kernels`, in decimal. */
+typedef struct {
+    uint64_t version, warp_size, kernel_count;
+    const kiln_cpu_kernel *kernels;
+    uint64_t bitcode_bytes;
+    const void *bitcode; /* what variants are built from */
+    const char *target;
+} kiln_cpu_module;
+
+typedef enum {
+    KILN_CPU_WARP_SYNC,
+    KILN_CPU_WARP_BALLOT,
+    KILN_CPU_WARP_SHUFFLE,
+    KILN_CPU_WARP_ACTIVE, /* `value` tells call sites apart */
+} kiln_cpu_warp_call;
+
+/* For both executors. */
+void kiln_cpu_raise(const char *message);
+int kiln_cpu_printf(const char *format, const void *values);
+
+/* For the reference executor. */
+kiln_cpu_thread *kiln_cpu_self(void);
+void kiln_cpu_barrier(kiln_cpu_thread *self);
+/* Before a look at `address` for what another thread wrote; NULL before a fence. */
+void kiln_cpu_yield(kiln_cpu_thread *self, const void *address);
+uint64_t kiln_cpu_warp(kiln_cpu_thread *self, uint32_t call, uint64_t mask, uint32_t value,
+                       uint32_t from_lane);
+/* Raises `message` and ends the thread. */
+void kiln_cpu_stop(kiln_cpu_thread *self, const char *message);

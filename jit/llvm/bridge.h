@@ -1,0 +1,46 @@
+/* The parts of Clang, LLD and LLVM that have no C API. */
+#pragma once
+
+#include <llvm-c/Types.h>
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include "jit/worker.h"
+
+/* Hears of a source's kernels and variables, less their symbols. What it is given lasts only for
+ * the call. */
+typedef struct {
+    void *state;
+    void (*kernel)(void *state, LLVMValueRef function, const kiln_jit_kernel *kernel);
+    void (*variable)(void *state, LLVMValueRef global, const kiln_jit_variable *variable);
+} bridge_listener;
+
+/* bridge_clang.cpp. Gives unoptimised device IR with line tables, or NULL. `arguments` are for
+ * cc1, and end with NULL. Messages go to `log`, and the headers that were tried to `reply`. */
+LLVMModuleRef bridge_compile(LLVMContextRef context, const kiln_jit_request *request,
+                             const char *const *arguments, const bridge_listener *listener,
+                             kiln_jit_reply *reply, FILE *log);
+
+/* Writes the prelude as a precompiled header. */
+bool bridge_precompile(const char *path);
+/* That header, from the build; empty in the program that makes it. */
+extern const char precompiled_prelude[], precompiled_prelude_end[];
+
+/* bridge_llvm.cpp. Runs ld.lld in this process. */
+bool bridge_link(const char *const *arguments, size_t count, FILE *log);
+/* Moves `instruction` and what follows it into a new block, which the old one branches to. */
+LLVMBasicBlockRef bridge_split_block(LLVMValueRef instruction);
+/* Makes instructions of the constant expressions that use `global` in functions. */
+void bridge_expand_constant_users(LLVMValueRef global);
+LLVMMetadataRef bridge_copy_subprogram(LLVMMetadataRef subprogram);
+/* The text lasts until the next call. */
+const char *bridge_demangle(const char *symbol);
+/* Replaces an atomic with plain loads and stores. */
+void bridge_make_plain(LLVMValueRef atomic);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,218 @@
+/* Runs Clang on a request. It compiles CUDA device code for NVPTX, so that execution spaces,
+ * __shared__ and layouts follow CUDA's rules; retarget.c then makes the IR the host's. */
+#include "bridge_clang.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/Basic/Version.h>
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendActions.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <llvm/IR/Module.h>
+
+using namespace clang;
+
+namespace {
+
+constexpr const char *PRECOMPILED_PATH = BUILTIN_FOLDER "prelude.pch";
+constexpr const char *PRELUDE = "#include \"" BUILTIN_FOLDER "cpu/prelude.h\"\n";
+constexpr const char *ALL_ON_DEVICE = "#pragma clang force_cuda_host_device begin\n";
+constexpr unsigned PRECOMPILED_WARP_SIZE = 32;
+
+// clang-format off
+constexpr const char *FIXED_ARGUMENTS[] = {
+    "-triple", "nvptx64-nvidia-cuda", "-aux-triple", LLVM_HOST_TRIPLE, "-target-cpu", "sm_80",
+    "-x", "cuda", "-fcuda-is-device", "-std=c++17", "-fgnuc-version=4.2.1", "-fdeclspec",
+    "-fno-rtti", "-fno-threadsafe-statics", "-nostdsysteminc", "-nobuiltininc",
+    "-O2", "-disable-llvm-passes", "-discard-value-names", "-ffp-contract=fast-honor-pragmas",
+    /* Kernels pun types through shared memory all the time. */
+    "-relaxed-aliasing", "-debug-info-kind=line-tables-only", "-fdebug-compilation-dir=/",
+    "-ferror-limit", "20", "-fno-validate-pch", "-D__KILN_CPU__",
+    /* What NVRTC accepts or ignores, and what it refuses. */
+    "-Wno-c++11-narrowing", "-Wno-unknown-attributes", "-Wno-pass-failed",
+    "-Werror=vla", "-Werror=reorder-init-list", "-Werror=c99-designator",
+};
+// clang-format on
+
+/* As NVRTC does, takes a variable with no execution space for a __device__ one. */
+void place_on_device(Decl *decl) {
+    if (isa<NamespaceDecl, LinkageSpecDecl>(decl))
+        for (Decl *inner : cast<DeclContext>(decl)->decls()) place_on_device(inner);
+    auto *variable = dyn_cast<VarDecl>(decl);
+    if (variable && !variable->hasAttr<CUDADeviceAttr>() && !variable->hasAttr<CUDASharedAttr>() &&
+        !variable->hasAttr<CUDAConstantAttr>())
+        variable->addAttr(CUDADeviceAttr::CreateImplicit(decl->getASTContext()));
+}
+
+struct Placer : ASTConsumer {
+    bool HandleTopLevelDecl(DeclGroupRef group) override {
+        for (Decl *decl : group) place_on_device(decl);
+        return true;
+    }
+};
+
+struct Reporter : ASTConsumer {
+    std::function<void()> report;
+    void HandleTranslationUnit(ASTContext &ast) override {
+        if (!ast.getDiagnostics().hasErrorOccurred()) report();
+    }
+};
+
+class Action : public EmitLLVMOnlyAction {
+    const kiln_jit_request &request;
+    const bridge_listener &listener;
+
+  public:
+    Action(llvm::LLVMContext *context, const kiln_jit_request &request,
+           const bridge_listener &listener)
+        : EmitLLVMOnlyAction(context), request(request), listener(listener) {}
+
+    std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
+                                                   StringRef file) override {
+        auto reporter = std::make_unique<Reporter>();
+        reporter->report = [this] {
+            report_definitions(*getCodeGenerator(), request.instances, listener);
+        };
+        std::vector<std::unique_ptr<ASTConsumer>> consumers;
+        consumers.push_back(std::make_unique<Placer>());
+        consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(compiler, file));
+        consumers.push_back(std::move(reporter));
+        return std::make_unique<MultiplexConsumer>(std::move(consumers));
+    }
+};
+
+std::string line_directive(const char *file) {
+    kiln_bytes bytes = {};
+    kiln_bytes_line_directive(&bytes, 1, file);
+    std::string text = kiln_bytes_text(&bytes);
+    kiln_bytes_free(&bytes);
+    return text;
+}
+
+struct Job {
+    IntrusiveRefCntPtr<llvm::vfs::InMemoryFileSystem> memory{new llvm::vfs::InMemoryFileSystem};
+    std::vector<std::string> arguments{std::begin(FIXED_ARGUMENTS), std::end(FIXED_ARGUMENTS)};
+
+    explicit Job(unsigned warp_size) {
+        arguments.push_back("-D__KILN_WARP_SIZE=" + std::to_string(warp_size));
+        for (const char *folder : {"cpu", "common", "launch"})
+            arguments.insert(arguments.end(), {"-isystem", BUILTIN_FOLDER + std::string(folder)});
+        for (const kiln_header *header = kiln_builtin_headers; header->name; header++)
+            borrow(BUILTIN_FOLDER + std::string(header->name), header->text);
+    }
+
+    void borrow(const std::string &path, StringRef bytes) const {
+        memory->addFile(path, 0, llvm::MemoryBuffer::getMemBuffer(bytes, path, false));
+    }
+
+    void add(const std::string &path, const std::string &text) const {
+        memory->addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(text, path));
+    }
+
+    bool run(FrontendAction &action, kiln_jit_reply *reply, FILE *log) const {
+        auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(watched_disk(reply));
+        files->pushOverlay(memory);
+        std::vector<const char *> words;
+        words.reserve(arguments.size());
+        for (const std::string &argument : arguments) words.push_back(argument.c_str());
+
+        std::string messages;
+        llvm::raw_string_ostream stream(messages);
+        CompilerInstance compiler;
+        compiler.setVerboseOutputStream(llvm::nulls());
+        auto listen = [&] {
+#if LLVM_VERSION_MAJOR >= 22
+            compiler.setVirtualFileSystem(files);
+            compiler.createDiagnostics(
+                new TextDiagnosticPrinter(stream, compiler.getDiagnosticOpts()));
+#else
+            compiler.createDiagnostics(
+                new TextDiagnosticPrinter(stream, &compiler.getDiagnosticOpts()));
+#endif
+        };
+        listen();
+        bool ok = CompilerInvocation::CreateFromArgs(compiler.getInvocation(), words,
+                                                     compiler.getDiagnostics());
+        if (ok) {
+            listen(); /* now with the warnings' settings */
+#if LLVM_VERSION_MAJOR < 22
+            compiler.createFileManager(files);
+#endif
+            ok = compiler.ExecuteAction(action);
+        }
+        fwrite(messages.data(), 1, messages.size(), log);
+        return ok;
+    }
+};
+
+/* The user's macros come after the prelude, whose own names they might otherwise replace, except
+ * for those that it reads. */
+std::string define_lines(const kiln_jit_request &request, bool for_prelude) {
+    std::string text;
+    for (const char *const *define = request.defines; *define; define++) {
+        auto [name, value] = StringRef(*define).split('=');
+        if ((name == "NDEBUG" || name == "KILN_NO_STDINT") == for_prelude)
+            text += line_directive("<defines>") + "#define " + name.str() + " " +
+                    (name == *define ? "1" : value.str()) + "\n\n";
+    }
+    return text;
+}
+
+std::string main_text(const kiln_jit_request &request, bool is_precompiled) {
+    std::string text = ALL_ON_DEVICE + define_lines(request, true) +
+                       (is_precompiled ? "" : PRELUDE) + define_lines(request, false);
+    text += line_directive(request.name) + std::string(request.source, request.source_size);
+    for (unsigned k = 0; request.instances[k]; k++)
+        text += "\n" + line_directive("<instances>") +
+                "__attribute__((device)) auto " INSTANCE_PREFIX + std::to_string(k) + " = &" +
+                request.instances[k] + ";";
+    return text;
+}
+
+} // namespace
+
+LLVMModuleRef bridge_compile(LLVMContextRef context, const kiln_jit_request *request,
+                             const char *const *arguments, const bridge_listener *listener,
+                             kiln_jit_reply *reply, FILE *log) {
+    Job job(request->warp_size);
+    StringRef precompiled(precompiled_prelude, precompiled_prelude_end - precompiled_prelude);
+    /* The library may have been upgraded since Kiln was built. */
+    bool is_precompiled = !precompiled.empty() && request->warp_size == PRECOMPILED_WARP_SIZE &&
+                          !*arguments && define_lines(*request, true).empty() &&
+                          StringRef(getClangFullVersion()).contains(CLANG_VERSION_STRING);
+    if (is_precompiled) {
+        job.borrow(PRECOMPILED_PATH, precompiled);
+        job.arguments.insert(job.arguments.end(), {"-include-pch", PRECOMPILED_PATH});
+    }
+
+    job.arguments.emplace_back("-I" HEADERS_FOLDER);
+    for (const kiln_header *header = request->headers; header->name; header++) {
+        StringRef text = header->text;
+        text.consume_front("\xEF\xBB\xBF");
+        job.add((*header->name == '/' ? "" : HEADERS_FOLDER) + std::string(header->name),
+                line_directive(header->name) + text.str());
+    }
+    for (const char *const *folder = request->include_dirs; *folder; folder++)
+        job.arguments.insert(job.arguments.end(), {"-I", *folder});
+    for (; *arguments; arguments++) job.arguments.emplace_back(*arguments);
+
+    std::string path = std::string(*request->folder ? request->folder : "/<none>") + "/<source>";
+    job.add(path, main_text(*request, is_precompiled));
+    job.arguments.push_back(path);
+    Action action(llvm::unwrap(context), *request, *listener);
+    return job.run(action, reply, log) ? wrap(action.takeModule().release()) : nullptr;
+}
+
+bool bridge_precompile(const char *path) {
+    Job job(PRECOMPILED_WARP_SIZE);
+    job.add(BUILTIN_FOLDER "precompiled.h",
+            std::string(ALL_ON_DEVICE) + PRELUDE + "#pragma clang force_cuda_host_device end\n");
+    job.arguments.insert(job.arguments.end(), {"-fpch-instantiate-templates", "-fno-pch-timestamp",
+                                               "-o", path, BUILTIN_FOLDER "precompiled.h"});
+    GeneratePCHAction action;
+    kiln_jit_reply unused = {};
+    bool ok = job.run(action, &unused, stderr);
+    kiln_bytes_free(&unused.records);
+    return ok;
+}

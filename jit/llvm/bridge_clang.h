@@ -1,0 +1,22 @@
+/* Shared by the C++ files that drive Clang. */
+#pragma once
+
+#include "bridge.h"
+
+#include <llvm/Support/VirtualFileSystem.h>
+
+namespace clang {
+class CodeGenerator;
+} // namespace clang
+
+/* Folders that exist only in memory. */
+#define BUILTIN_FOLDER "/<kiln>/"
+#define HEADERS_FOLDER "/<headers>/"
+#define INSTANCE_PREFIX "__kiln_instance_"
+
+/* bridge_files.cpp. The disk as the compiler may see it. Each look is reported to `reply`. */
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> watched_disk(kiln_jit_reply *reply);
+
+/* bridge_signature.cpp */
+void report_definitions(clang::CodeGenerator &generator, const char *const *instances,
+                        const bridge_listener &listener);

@@ -1,0 +1,83 @@
+/* Lets the cache know which files a compilation depended on, and which it did not find. */
+#include "bridge_clang.h"
+
+extern "C" {
+#include "base/file.h"
+}
+
+#include <llvm/ADT/StringMap.h>
+
+using namespace llvm;
+
+namespace {
+
+class ReadFile : public vfs::File {
+    vfs::Status state;
+    StringRef contents;
+
+  public:
+    ReadFile(vfs::Status state, StringRef contents) : state(std::move(state)), contents(contents) {}
+    ErrorOr<vfs::Status> status() override { return state; }
+    std::error_code close() override { return {}; }
+    ErrorOr<std::unique_ptr<MemoryBuffer>> getBuffer(const Twine &name, int64_t, bool,
+                                                     bool) override {
+        return MemoryBuffer::getMemBufferCopy(contents, name);
+    }
+};
+
+/* Looks at each path once, so that all of a compilation sees the same bytes. */
+class WatchedDisk : public vfs::ProxyFileSystem {
+    struct Entry {
+        ErrorOr<vfs::Status> state = std::errc::no_such_file_or_directory;
+        std::string contents;
+    };
+    kiln_jit_reply *reply;
+    StringMap<Entry> entries;
+
+    void read(const char *path, Entry &entry) {
+        kiln_bytes bytes = {};
+        if (int error = kiln_file_read(path, KILN_MAX_SOURCE_BYTES, &bytes)) {
+            entry.state = std::error_code(error, std::generic_category());
+        } else {
+            entry.contents.assign(kiln_bytes_text(&bytes), bytes.size);
+            entry.state = vfs::Status::copyWithNewSize(*entry.state, bytes.size);
+            kiln_jit_reply_read(reply, path, entry.contents.data(), bytes.size);
+        }
+        kiln_bytes_free(&bytes);
+    }
+
+    const Entry &look(const Twine &name) {
+        std::string path = name.str();
+        auto [at, is_new] = entries.try_emplace(path);
+        Entry &entry = at->second;
+        if (!is_new || !StringRef(path).starts_with("/") || StringRef(path).starts_with("/<"))
+            return entry;
+        ErrorOr<vfs::Status> state = ProxyFileSystem::status(path);
+        if (state && (state->isDirectory() || state->isRegularFile())) entry.state = state;
+        if (state && state->isRegularFile())
+            read(path.c_str(), entry);
+        else
+            kiln_jit_reply_absent(reply, path.c_str());
+        if (!entry.state) kiln_jit_reply_no_folder(reply, path.c_str());
+        return entry;
+    }
+
+  public:
+    explicit WatchedDisk(kiln_jit_reply *reply)
+        : ProxyFileSystem(vfs::getRealFileSystem()), reply(reply) {}
+
+    ErrorOr<vfs::Status> status(const Twine &path) override { return look(path).state; }
+
+    ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine &path) override {
+        const Entry &entry = look(path);
+        if (!entry.state) return entry.state.getError();
+        if (entry.state->isDirectory()) return std::errc::is_a_directory;
+        return std::make_unique<ReadFile>(*entry.state, entry.contents);
+    }
+};
+
+} // namespace
+
+IntrusiveRefCntPtr<vfs::FileSystem> watched_disk(kiln_jit_reply *reply) {
+    return makeIntrusiveRefCnt<WatchedDisk>(reply);
+}

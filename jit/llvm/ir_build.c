@@ -1,0 +1,146 @@
+/* Shorthands for building IR and running LLVM's passes. */
+#include "ir.h"
+
+#include <llvm-c/Error.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <string.h>
+
+enum { MAX_LANES = 1024, MAX_ARGUMENTS = 16 };
+
+void ir_run_passes(ir_unit *u, const char *pipeline) {
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMErrorRef error = LLVMRunPasses(u->module, pipeline, u->machine, options);
+    LLVMDisposePassBuilderOptions(options);
+    if (error) ir_fatal("%s", LLVMGetErrorMessage(error));
+}
+
+static ir_value repeat(ir_type vector, ir_value element) {
+    ir_value lanes[MAX_LANES];
+    unsigned count = LLVMGetVectorSize(vector);
+    for (unsigned i = 0; i < count; i++) lanes[i] = element;
+    return LLVMConstVector(lanes, count);
+}
+
+ir_value ir_int(ir_type type, int64_t number) {
+    if (ir_is_kind(type, LLVMVectorTypeKind))
+        return repeat(type, ir_int(LLVMGetElementType(type), number));
+    unsigned bits = LLVMGetIntTypeWidth(type);
+    uint64_t kept = bits < 64 ? (uint64_t)number & ((UINT64_C(1) << bits) - 1) : (uint64_t)number;
+    return LLVMConstInt(type, kept, bits > 64);
+}
+
+ir_value ir_real(ir_type type, double number) {
+    if (ir_is_kind(type, LLVMVectorTypeKind))
+        return repeat(type, LLVMConstReal(LLVMGetElementType(type), number));
+    return LLVMConstReal(type, number);
+}
+
+ir_value ir_text(ir_unit *u, const char *text) {
+    ir_value bytes = LLVMConstStringInContext2(u->context, text, strlen(text), false);
+    ir_value global = LLVMAddGlobal(u->module, LLVMTypeOf(bytes), "");
+    LLVMSetInitializer(global, bytes);
+    LLVMSetGlobalConstant(global, true);
+    LLVMSetLinkage(global, LLVMPrivateLinkage);
+    return global;
+}
+
+ir_block ir_new_block(ir_unit *u, const char *name) {
+    ir_block block = LLVMCreateBasicBlockInContext(u->context, name);
+    LLVMInsertExistingBasicBlockAfterInsertBlock(u->b, block);
+    return block;
+}
+
+ir_value ir_offset(ir_unit *u, ir_value pointer, ir_value bytes) {
+    return LLVMBuildGEP2(u->b, u->i8, pointer, &bytes, 1, "");
+}
+
+ir_value ir_load_at(ir_unit *u, ir_type type, ir_value pointer, size_t offset) {
+    return LLVMBuildLoad2(u->b, type, ir_offset(u, pointer, ir_int(u->i64, (int64_t)offset)), "");
+}
+
+ir_value ir_select_less(ir_unit *u, ir_value a, ir_value b) {
+    return ir_intrinsic(u, "llvm.smin", IR_TYPES(LLVMTypeOf(a)), IR_VALUES(a, b));
+}
+
+ir_value ir_entry_alloca(ir_unit *u, ir_type type, const char *name) {
+    ir_block entry = LLVMGetEntryBasicBlock(LLVMGetBasicBlockParent(LLVMGetInsertBlock(u->b)));
+    LLVMBuilderRef b = LLVMCreateBuilderInContext(u->context);
+    LLVMPositionBuilder(b, entry, LLVMGetFirstInstruction(entry));
+    ir_value slot = LLVMBuildAlloca(b, type, name);
+    LLVMDisposeBuilder(b);
+    return slot;
+}
+
+void ir_add_incoming(ir_value phi, ir_value value, ir_block from) {
+    LLVMAddIncoming(phi, &value, &from, 1);
+}
+
+void ir_replace(ir_value instruction, ir_value replacement) {
+    if (LLVMGetFirstUse(instruction)) LLVMReplaceAllUsesWith(instruction, replacement);
+    LLVMInstructionEraseFromParent(instruction);
+}
+
+void ir_mark_invariant(ir_unit *u, ir_value load) {
+    static const char name[] = "invariant.load";
+    LLVMSetMetadata(load, LLVMGetMDKindIDInContext(u->context, name, sizeof name - 1),
+                    LLVMMetadataAsValue(u->context, LLVMMDNodeInContext2(u->context, NULL, 0)));
+}
+
+void ir_before(ir_unit *u, ir_value instruction) {
+    LLVMPositionBuilderBefore(u->b, instruction);
+    LLVMSetCurrentDebugLocation2(u->b, NULL);
+}
+
+ir_value ir_clone(ir_unit *u, ir_value instruction, const ir_value *operands) {
+    ir_value copy = LLVMInstructionClone(instruction);
+    for (unsigned k = 0; k < ir_operand_count(copy); k++) LLVMSetOperand(copy, k, operands[k]);
+    /* What metadata says of one thread does not hold between threads. */
+    size_t count;
+    LLVMValueMetadataEntry *entries = LLVMInstructionGetAllMetadataOtherThanDebugLoc(copy, &count);
+    for (unsigned k = 0; k < count; k++)
+        LLVMSetMetadata(copy, LLVMValueMetadataEntriesGetKind(entries, k), NULL);
+    LLVMDisposeValueMetadataEntries(entries);
+    LLVMInsertIntoBuilder(u->b, copy);
+    return copy;
+}
+
+ir_value ir_call(ir_unit *u, ir_value function, ir_value *args, unsigned count) {
+    return LLVMBuildCall2(u->b, LLVMGlobalGetValueType(function), function, args, count, "");
+}
+
+ir_value ir_call_import(ir_unit *u, const char *name, ir_type result, ir_value *args,
+                        unsigned count) {
+    ir_value function = LLVMGetNamedFunction(u->module, name);
+    if (!function) {
+        ir_type types[MAX_ARGUMENTS];
+        for (unsigned i = 0; i < count; i++) types[i] = LLVMTypeOf(args[i]);
+        function = LLVMAddFunction(u->module, name, LLVMFunctionType(result, types, count, false));
+        ir_add_attribute(u, function, LLVMAttributeFunctionIndex, "nounwind", 0);
+    }
+    return ir_call(u, function, args, count);
+}
+
+ir_value ir_intrinsic(ir_unit *u, const char *name, ir_type *overloads, unsigned overload_count,
+                      ir_value *args, unsigned count) {
+    unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
+    return ir_call(u, LLVMGetIntrinsicDeclaration(u->module, id, overloads, overload_count), args,
+                   count);
+}
+
+ir_loop ir_loop_begin(ir_unit *u, ir_value first) {
+    ir_block before = LLVMGetInsertBlock(u->b);
+    ir_loop loop = {.head = ir_new_block(u, "loop")};
+    LLVMBuildBr(u->b, loop.head);
+    LLVMPositionBuilderAtEnd(u->b, loop.head);
+    loop.index = LLVMBuildPhi(u->b, LLVMTypeOf(first), "");
+    ir_add_incoming(loop.index, first, before);
+    return loop;
+}
+
+void ir_loop_end(ir_unit *u, ir_loop loop, ir_value step, ir_value end) {
+    ir_value next = LLVMBuildNSWAdd(u->b, loop.index, step, "");
+    ir_add_incoming(loop.index, next, LLVMGetInsertBlock(u->b));
+    ir_block after = ir_new_block(u, "after");
+    LLVMBuildCondBr(u->b, LLVMBuildICmp(u->b, LLVMIntSLT, next, end, ""), loop.head, after);
+    LLVMPositionBuilderAtEnd(u->b, after);
+}

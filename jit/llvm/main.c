@@ -1,0 +1,138 @@
+/* The CPU's compiler process.
+ *
+ * A source goes through Clang and the optimiser once. That module's bitcode then makes two objects,
+ * side by side: the reference forms and the usual vector forms. The binary also carries the
+ * bitcode, from which the runtime can ask for vector forms that suit other block shapes. */
+#include "bridge.h"
+#include "passes.h"
+#include "primitive.h"
+
+#include <llvm-c/BitReader.h>
+#include <llvm-c/BitWriter.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { THREAD_STACK_BYTES = 256 << 20 };
+
+typedef struct {
+    ir_unit *u;
+    kiln_jit_reply *reply;
+    ir_list kernels, variables;
+} definitions;
+
+static void hear_kernel(void *state, ir_value function, const kiln_jit_kernel *kernel) {
+    definitions *found = state;
+    unsigned number = 0;
+    while (number < found->kernels.count && found->kernels.items[number] != function) number++;
+    if (number == found->kernels.count) {
+        ir_push(found->u, &found->kernels, function);
+        found->u->module = LLVMGetGlobalParent(function);
+        add_thread_function(found->u, function, kernel->params, number, kernel->is_index);
+    }
+    kiln_jit_kernel record = *kernel;
+    record.symbol = ir_format(found->u, "%u", number);
+    kiln_jit_reply_kernel(found->reply, &record);
+}
+
+static void hear_variable(void *state, ir_value global, const kiln_jit_variable *variable) {
+    definitions *found = state;
+    ir_push(found->u, &found->variables, global);
+    LLVMSetGlobalConstant(global, variable->is_const);
+    kiln_jit_variable record = *variable;
+    record.symbol = ir_format(found->u, DEFINITION_PREFIX "%s", ir_name(global));
+    kiln_jit_reply_variable(found->reply, &record);
+}
+
+static bool compile_threads(ir_unit *u, const kiln_jit_request *request, kiln_jit_reply *reply) {
+    bool no_contraction;
+    const char **arguments = translate_options(u, request, &no_contraction);
+    definitions found = {.u = u, .reply = reply};
+    bridge_listener listener = {&found, hear_kernel, hear_variable};
+    u->module = bridge_compile(u->context, request, arguments, &listener, reply, u->log);
+    if (!u->module) return false;
+
+    retarget(u, &found.variables);
+    apply_gpu_semantics(u, no_contraction);
+    unit_dump(u, "retarget");
+    optimize_threads(u);
+    refuse_unsupported(u);
+    unit_dump(u, "optimize");
+    return !u->failed;
+}
+
+typedef struct {
+    const kiln_jit_request *request;
+    FILE *log;
+    LLVMMemoryBufferRef bitcode, object;
+} vector_job;
+
+static void *compile_vector_forms(void *state) {
+    vector_job *job = state;
+    ir_unit u;
+    if (!unit_open(&u, job->request, job->log)) return NULL;
+    if (!LLVMParseBitcodeInContext2(u.context, job->bitcode, &u.module)) {
+        build_vector_forms(&u, job->request->variant);
+        if (!u.failed) job->object = unit_emit(&u);
+    }
+    unit_close(&u);
+    return NULL;
+}
+
+static LLVMMemoryBufferRef compile_both_forms(vector_job *job, kiln_jit_reply *reply) {
+    ir_unit u;
+    LLVMMemoryBufferRef reference = NULL;
+    if (!unit_open(&u, job->request, job->log)) return NULL;
+    if (compile_threads(&u, job->request, reply)) {
+        job->bitcode = LLVMWriteBitcodeToMemoryBuffer(u.module);
+        pthread_t thread;
+        pthread_attr_t attributes;
+        pthread_attr_init(&attributes);
+        pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
+        if (pthread_create(&thread, &attributes, compile_vector_forms, job))
+            ir_fatal("cannot start a thread");
+        guard_divisions(&u);
+        build_reference(&u, job->bitcode);
+        if (!u.failed) reference = unit_emit(&u);
+        pthread_join(thread, NULL);
+        pthread_attr_destroy(&attributes);
+    }
+    unit_close(&u);
+    return reference;
+}
+
+static bool compile(const kiln_jit_request *request, kiln_jit_reply *reply) {
+    char *messages = NULL;
+    size_t message_bytes = 0;
+    vector_job job = {request, open_memstream(&messages, &message_bytes), NULL, NULL};
+    if (!job.log) ir_fatal("cannot keep a log");
+    configure_optimizer();
+
+    LLVMMemoryBufferRef reference = NULL;
+    if (*request->variant) {
+        job.bitcode =
+            LLVMCreateMemoryBufferWithMemoryRange(request->source, request->source_size, "", false);
+        compile_vector_forms(&job);
+    } else {
+        reference = compile_both_forms(&job, reply);
+    }
+    kiln_bytes binary = {0};
+    bool ok = job.object && (reference || *request->variant) &&
+              link_objects((LLVMMemoryBufferRef[]){job.object, reference}, reference ? 2 : 1,
+                           &binary, job.log);
+    if (ok) kiln_jit_reply_binary(reply, binary.data, binary.size);
+
+    fclose(job.log);
+    kiln_bytes_add(&reply->log, messages, message_bytes);
+    free(messages);
+    kiln_bytes_free(&binary);
+    LLVMDisposeMemoryBuffer(reference);
+    LLVMDisposeMemoryBuffer(job.object);
+    LLVMDisposeMemoryBuffer(job.bitcode);
+    return ok;
+}
+
+int main(void) {
+    LLVMInitializeNativeTarget();
+    LLVMInitializeNativeAsmPrinter();
+    return kiln_jit_serve(compile);
+}

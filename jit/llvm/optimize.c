@@ -1,0 +1,134 @@
+/* The optimiser for one thread's code. LLVM's usual pipeline is slower, and undoes what the
+ * vectoriser needs: it widens indices, threads jumps and turns loops into library calls. */
+#include "bridge.h"
+#include "passes.h"
+#include "primitive.h"
+
+#include <llvm-c/Support.h>
+#include <string.h>
+
+enum {
+    MAX_INLINE_GROWTH = 40000, /* instructions that one function's copies may add */
+    MAX_CALL_TARGETS = 16,
+};
+
+/* Instructions, with all that it calls inlined. */
+static uint64_t mark_for_inlining(ir_unit *u, ir_value f, ir_map *sizes) {
+    uint64_t *size = ir_get(sizes, f);
+    if (size) return *size;
+    ir_put(u, sizes, f, size = IR_NEW(u, uint64_t, 1));
+    uint64_t total = 0;
+    IR_EACH_BLOCK (block, f)
+        IR_EACH_IN_BLOCK (i, block) {
+            ir_value callee = ir_callee(i);
+            total += callee && !LLVMIsDeclaration(callee) ? mark_for_inlining(u, callee, sizes) : 1;
+        }
+    if (ir_name_starts(f, THREAD_PREFIX)) return total;
+
+    /* Small helpers are always worth it: their copies grow with the source, not faster. */
+    bool fits = total < 500 || total * (ir_users(u, f).count - 1) <= MAX_INLINE_GROWTH;
+    ir_remove_attribute(f, LLVMAttributeFunctionIndex, "optnone");
+    ir_remove_attribute(f, LLVMAttributeFunctionIndex, fits ? "noinline" : "alwaysinline");
+    ir_add_attribute(u, f, LLVMAttributeFunctionIndex, fits ? "alwaysinline" : "noinline", 0);
+    return *size = fits ? total : 1;
+}
+
+static void inline_calls(ir_unit *u) {
+    ir_map sizes = {0};
+    ir_list functions = ir_definitions(u);
+    IR_EACH (f, functions) mark_for_inlining(u, f, &sizes);
+    ir_run_passes(u, "always-inline,globaldce,"
+                     "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)");
+}
+
+static bool has_address_taken(ir_value f) {
+    IR_EACH_USE (use, f)
+        if (!LLVMIsACallInst(LLVMGetUser(use)) || ir_callee(LLVMGetUser(use)) != f) return true;
+    return false;
+}
+
+/* A function pointer can only come from this module, so a call through one is a choice among the
+ * functions of its type. */
+static bool expand_indirect_call(ir_unit *u, ir_value call, const ir_list *candidates) {
+    ir_list targets = {0};
+    IR_EACH (f, *candidates)
+        if (LLVMGlobalGetValueType(f) == LLVMGetCalledFunctionType(call)) ir_push(u, &targets, f);
+    if (!targets.count || targets.count > MAX_CALL_TARGETS) return false;
+
+    ir_block block = LLVMGetInstructionParent(call), join = bridge_split_block(call);
+    LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(block));
+    ir_before(u, call);
+    ir_value result = LLVMGetFirstUse(call) ? LLVMBuildPhi(u->b, LLVMTypeOf(call), "") : NULL;
+    LLVMPositionBuilderAtEnd(u->b, block);
+    IR_EACH (f, targets) {
+        ir_block next = ir_new_block(u, ""), taken = ir_new_block(u, "");
+        LLVMBuildCondBr(u->b, LLVMBuildICmp(u->b, LLVMIntEQ, LLVMGetCalledValue(call), f, ""),
+                        taken, next);
+        LLVMPositionBuilderAtEnd(u->b, taken);
+        ir_value direct = LLVMInstructionClone(call);
+        LLVMSetOperand(direct, (unsigned)LLVMGetNumOperands(direct) - 1, f);
+        LLVMInsertIntoBuilder(u->b, direct);
+        if (result) ir_add_incoming(result, direct, taken);
+        LLVMBuildBr(u->b, join);
+        LLVMPositionBuilderAtEnd(u->b, next);
+    }
+    ir_call_import(u, primitive_name(PRIMITIVE_RAISE), u->nothing,
+                   IR_VALUES(ir_text(u, "a call through a pointer to no function of its type")));
+    LLVMBuildUnreachable(u->b);
+    ir_replace(call, result);
+    return true;
+}
+
+/* Returns whether there is something new to inline. */
+static bool resolve_calls(ir_unit *u) {
+    ir_list functions = ir_definitions(u), candidates = {0};
+    IR_EACH (f, functions)
+        if (has_address_taken(f)) ir_push(u, &candidates, f);
+    bool any = false;
+    IR_EACH (f, functions) {
+        ir_list all = ir_instructions(u, f);
+        IR_EACH (i, all) {
+            if (!LLVMIsACallInst(i) || LLVMIsAInlineAsm(LLVMGetCalledValue(i))) continue;
+            any |= ir_callee(i) ? ir_calls(i, DEFINITION_PREFIX)
+                                : expand_indirect_call(u, i, &candidates);
+        }
+    }
+    return any;
+}
+
+/* No kernel writes __constant__ memory, so loads of it can leave loops. */
+static void mark_constant_loads(ir_unit *u) {
+    ir_list functions = ir_definitions(u), globals = ir_globals(u);
+    IR_EACH (f, functions) {
+        ir_list all = ir_instructions(u, f);
+        IR_EACH (i, all)
+            if (LLVMIsALoadInst(i) && is_in_section(ir_object(u, ir_address(i)), CONSTANT_SECTION))
+                ir_mark_invariant(u, i);
+    }
+    IR_EACH (global, globals)
+        if (is_in_section(global, CONSTANT_SECTION)) LLVMSetSection(global, "");
+}
+
+void configure_optimizer(void) {
+    /* Private arrays stay in registers only if their loops unroll. */
+    const char *options[] = {"kiln", "-unroll-threshold=400", "-indvars-widen-indvars=false"};
+    LLVMParseCommandLineOptions(sizeof options / sizeof *options, options, "");
+}
+
+void simplify_threads(ir_unit *u) {
+    ir_run_passes(
+        u, "function(loop-mssa(loop-rotate,licm<allowspeculation>),simplifycfg,"
+           "instcombine<no-verify-fixpoint>,loop(indvars,loop-deletion,"
+           "loop-unroll-full),sroa,early-cse<memssa>,memcpyopt,"
+           "instcombine<no-verify-fixpoint>,simplifycfg,dse,loop-mssa(licm<allowspeculation>),adce,"
+           "simplifycfg),globaldce");
+}
+
+void optimize_threads(ir_unit *u) {
+    ir_run_passes(
+        u, "globaldce,function(sroa,early-cse,simplifycfg,tailcallelim),cgscc(function-attrs)");
+    inline_calls(u);
+    if (resolve_calls(u)) inline_calls(u);
+    mark_constant_loads(u);
+    simplify_threads(u);
+}

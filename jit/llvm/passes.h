@@ -1,0 +1,73 @@
+/* The steps from Clang's IR to objects. main.c has their order. */
+#pragma once
+
+#include "abi.h"
+#include "ir.h"
+#include "jit/request.h"
+
+/* Kernel number N becomes the function THREAD_PREFIX "N", which takes the packed arguments and runs
+ * one thread. */
+#define THREAD_PREFIX "kiln.thread."
+#define INDEXED_ATTRIBUTE "kiln-indexed"
+ir_value thread_function(ir_unit *u, unsigned kernel); /* NULL past the last */
+
+/* unit.c. Fails, with a message, for an unknown target. */
+bool unit_open(ir_unit *u, const kiln_jit_request *request, FILE *log);
+void unit_close(ir_unit *u);
+/* Exports a constant. `fields` become a struct, whose fields must all be 8 bytes long. */
+ir_value unit_record(ir_unit *u, ir_value *fields, unsigned count);
+ir_value unit_constant(ir_unit *u, const char *name, ir_value value);
+/* With KILN_DUMP_PASSES set in the environment, checks the IR and adds it to that file. */
+void unit_dump(ir_unit *u, const char *after);
+LLVMMemoryBufferRef unit_emit(ir_unit *u);
+
+/* options.c. Gives the NULL-ended arguments that Clang needs for the request's options. */
+const char **translate_options(ir_unit *u, const kiln_jit_request *request, bool *no_contraction);
+
+/* retarget.c. Leaves host IR with one address space, whose roots are the thread functions and the
+ * `variables`. */
+void add_thread_function(ir_unit *u, ir_value kernel, const kiln_param *params, unsigned number,
+                         bool indexed);
+void retarget(ir_unit *u, const ir_list *variables);
+
+/* semantics.c. Gives operations the meaning they have on a GPU, and tells LLVM what it may assume.
+ * The divisions are made safe after optimising, which would prove guards needless that a masked
+ * lane needs. */
+void apply_gpu_semantics(ir_unit *u, bool no_contraction);
+void guard_divisions(ir_unit *u);
+
+/* optimize.c. Inlines all that it can, and optimises the code of one thread. */
+void configure_optimizer(void); /* before each request, as linking undoes it */
+void optimize_threads(ir_unit *u);
+void simplify_threads(ir_unit *u);
+
+/* survey.c. The KILN_CPU_* flags of a thread function. */
+uint64_t survey_thread(ir_unit *u, ir_value function);
+/* Whether it calls a function of the program that was not inlined. */
+bool calls_own_code(ir_value i);
+/* Whether a thread may be looking there for what another has written. */
+bool is_yield_point(ir_value i);
+/* Reports what the CPU cannot run. */
+void refuse_unsupported(ir_unit *u);
+uint64_t private_bytes(ir_unit *u, ir_value function);
+
+/* reference.c. Lowers the module for the reference executor, and adds its kiln_cpu_module. */
+void build_reference(ir_unit *u, LLVMMemoryBufferRef bitcode);
+
+/* vector/vectorize.c. Replaces the thread functions with vector forms: each kernel's usual one if
+ * `variant` is "", else the one that it names. */
+void build_vector_forms(ir_unit *u, const char *variant);
+
+/* shared.c. Lays out the shared variables that `function` uses below `base(function)`, after the
+ * `taken` bytes, and returns the new total. Places are kept in `offsets`. */
+typedef ir_value shared_base(ir_unit *u, ir_value function);
+void expose_shared_uses(ir_unit *u);
+uint64_t place_shared(ir_unit *u, ir_value function, shared_base *base, ir_map *offsets,
+                      uint64_t taken);
+/* What those variables need without padding. */
+uint64_t declared_shared_bytes(ir_unit *u, const ir_map *offsets);
+/* One host thread runs a whole block, so what only that block can see needs no atomics. */
+void relax_local_atomics(ir_unit *u, ir_value function);
+
+/* link.c. Appends a shared object. */
+bool link_objects(const LLVMMemoryBufferRef *objects, unsigned count, kiln_bytes *out, FILE *log);

@@ -1,0 +1,122 @@
+/* Where C leaves a result open, a GPU still has one, and never traps. */
+#include "passes.h"
+#include "primitive.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <string.h>
+
+static void set_range(ir_unit *u, ir_value call, int64_t least, int64_t most) {
+    LLVMMetadataRef bounds[] = {LLVMValueAsMetadata(ir_int(u->i32, least)),
+                                LLVMValueAsMetadata(ir_int(u->i32, most + 1))};
+    LLVMSetMetadata(call, LLVMGetMDKindIDInContext(u->context, "range", strlen("range")),
+                    LLVMMetadataAsValue(u->context, LLVMMDNodeInContext2(u->context, bounds, 2)));
+}
+
+static void bound_query(ir_unit *u, ir_value call, primitive p) {
+    if (p <= PRIMITIVE_THREAD_Z)
+        set_range(u, call, 0, KILN_CPU_MAX_BLOCK_THREADS - 1);
+    else if (p <= PRIMITIVE_BLOCK_Z)
+        set_range(u, call, 0, INT32_MAX - 1);
+    else if (p <= PRIMITIVE_BLOCK_DIM_Z)
+        set_range(u, call, 1, KILN_CPU_MAX_BLOCK_THREADS);
+    else if (p <= PRIMITIVE_GRID_DIM_Z)
+        set_range(u, call, 1, INT32_MAX);
+    else if (p == PRIMITIVE_LANE)
+        set_range(u, call, 0, u->warp_size - 1);
+}
+
+/* It saturates at 32 or 64 bits. NaN gives 0 from a float to 32 bits, and otherwise the top bit. */
+static void saturate_conversion(ir_unit *u, ir_value i) {
+    ir_type to = LLVMTypeOf(i);
+    if (!ir_is_kind(to, LLVMIntegerTypeKind) || LLVMGetIntTypeWidth(to) > 64) return;
+    ir_value x = LLVMGetOperand(i, 0);
+    if (ir_size(u, LLVMTypeOf(x)) < 4) x = LLVMBuildFPExt(u->b, x, u->f32, "");
+    ir_type wide = LLVMGetIntTypeWidth(to) > 32 ? u->i64 : u->i32;
+    ir_value n = ir_intrinsic(u, ir_opcode(i) == LLVMFPToSI ? "llvm.fptosi.sat" : "llvm.fptoui.sat",
+                              IR_TYPES(wide, LLVMTypeOf(x)), IR_VALUES(x));
+    if (wide == u->i64 || LLVMTypeOf(x) == u->f64)
+        n = LLVMBuildSelect(u->b, LLVMBuildFCmp(u->b, LLVMRealUNO, x, x, ""),
+                            ir_int(wide, wide == u->i64 ? INT64_MIN : INT32_MIN), n, "");
+    ir_replace(i, LLVMBuildTruncOrBitCast(u->b, n, to, ""));
+}
+
+static void apply_to_call(ir_unit *u, ir_value call) {
+    primitive p = primitive_of(call);
+    ir_remove_attribute(call, LLVMAttributeFunctionIndex, "convergent");
+    ir_remove_attribute(call, LLVMAttributeFunctionIndex, "noinline");
+    if (primitive_is_query(p)) bound_query(u, call, p);
+    if (p == PRIMITIVE_ATOMIC_INC || p == PRIMITIVE_ATOMIC_DEC) {
+        LLVMAtomicRMWBinOp op =
+            p == PRIMITIVE_ATOMIC_INC ? LLVMAtomicRMWBinOpUIncWrap : LLVMAtomicRMWBinOpUDecWrap;
+        ir_value atomic =
+            LLVMBuildAtomicRMW(u->b, op, LLVMGetOperand(call, 0), LLVMGetOperand(call, 1),
+                               LLVMAtomicOrderingMonotonic, false);
+        LLVMInstructionSetDebugLoc(atomic, LLVMInstructionGetDebugLoc(call));
+        ir_replace(call, atomic);
+    }
+}
+
+/* LLVM would keep values behind a __restrict__ pointer in registers across a barrier. */
+static void forget_restrict(ir_unit *u, ir_value callee, ir_map *done) {
+    ir_list users = ir_users(u, callee);
+    IR_EACH (user, users) {
+        ir_value caller = LLVMIsAInstruction(user) ? ir_function_of(user) : NULL;
+        if (!caller || ir_name_starts(caller, THREAD_PREFIX) || ir_get(done, caller)) continue;
+        ir_put(u, done, caller, caller);
+        for (unsigned k = 1; k <= LLVMCountParams(caller); k++)
+            ir_remove_attribute(caller, (int)k, "noalias");
+        forget_restrict(u, caller, done);
+    }
+}
+
+void apply_gpu_semantics(ir_unit *u, bool no_contraction) {
+    ir_map synchronising = {0};
+    IR_EACH_FUNCTION (f, u->module) {
+        primitive p = primitive_of(f);
+        if (p == PRIMITIVE_BARRIER || primitive_is_warp_call(p)) {
+            forget_restrict(u, f, &synchronising);
+        } else if (p || ir_name_starts(f, LIBM_PREFIX) || ir_name_starts(f, LIBMVEC_PREFIX)) {
+            ir_remove_attribute(f, LLVMAttributeFunctionIndex, "convergent");
+            if (primitive_is_query(p) || p == PRIMITIVE_RSQRTF)
+                ir_add_attribute(u, f, LLVMAttributeFunctionIndex, "speculatable", 0);
+        }
+        ir_list all = ir_instructions(u, f);
+        IR_EACH (i, all) {
+            ir_before(u, i);
+            if (no_contraction && LLVMCanValueUseFastMathFlags(i)) LLVMSetFastMathFlags(i, 0);
+            if (LLVMIsACallInst(i))
+                apply_to_call(u, i);
+            else if (LLVMIsAFPToSIInst(i) || LLVMIsAFPToUIInst(i))
+                saturate_conversion(u, i);
+        }
+    }
+}
+
+void guard_divisions(ir_unit *u) {
+    IR_EACH_FUNCTION (f, u->module) {
+        ir_list all = ir_instructions(u, f);
+        IR_EACH (i, all) {
+            int64_t n;
+            if (!ir_is_division(i) || (ir_constant(LLVMGetOperand(i, 1), &n) && n && n != -1))
+                continue;
+            ir_before(u, i);
+            ir_type type = LLVMTypeOf(i);
+            ir_value divisor = LLVMBuildFreeze(u->b, LLVMGetOperand(i, 1), "");
+            ir_value is_zero = LLVMBuildIsNull(u->b, divisor, "");
+            ir_value one = ir_int(type, 1);
+            if (ir_opcode(i) == LLVMUDiv || ir_opcode(i) == LLVMURem) {
+                LLVMSetOperand(i, 1, LLVMBuildSelect(u->b, is_zero, one, divisor, ""));
+                continue;
+            }
+            /* x / -1 is -x / 1, which keeps a shared divisor shared and cannot overflow. */
+            ir_value negates = LLVMBuildICmp(u->b, LLVMIntEQ, divisor, ir_int(type, -1), "");
+            ir_value x = LLVMGetOperand(i, 0);
+            LLVMSetOperand(
+                i, 1,
+                LLVMBuildSelect(u->b, LLVMBuildOr(u->b, is_zero, negates, ""), one, divisor, ""));
+            if (ir_opcode(i) == LLVMSDiv)
+                LLVMSetOperand(i, 0,
+                               LLVMBuildSelect(u->b, negates, LLVMBuildNeg(u->b, x, ""), x, ""));
+        }
+    }
+}

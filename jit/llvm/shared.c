@@ -1,0 +1,63 @@
+/* Gives __shared__ variables their places in a block's memory. */
+#include "bridge.h"
+#include "passes.h"
+#include "primitive.h"
+
+#include <string.h>
+
+enum { CACHE_LINE = 64 };
+
+void expose_shared_uses(ir_unit *u) {
+    ir_list globals = ir_globals(u);
+    IR_EACH (global, globals)
+        if (is_shared_variable(global)) bridge_expand_constant_users(global);
+}
+
+static uint64_t offset_of(ir_unit *u, ir_value variable, ir_map *offsets, uint64_t *taken) {
+    uint64_t *offset = ir_get(offsets, variable);
+    if (offset) return *offset;
+    ir_put(u, offsets, variable, offset = IR_NEW(u, uint64_t, 1));
+    if (!strcmp(ir_name(variable), DYNAMIC_SHARED_NAME)) return 0;
+    uint64_t size = ir_size(u, LLVMGlobalGetValueType(variable));
+    uint64_t alignment = LLVMGetAlignment(variable);
+    if (size >= CACHE_LINE && alignment < CACHE_LINE) alignment = CACHE_LINE;
+    return *offset = *taken = ir_round_up(*taken + size, alignment);
+}
+
+uint64_t place_shared(ir_unit *u, ir_value function, shared_base *base, ir_map *offsets,
+                      uint64_t taken) {
+    ir_map addresses = {0};
+    ir_value start = NULL;
+    ir_list all = ir_instructions(u, function);
+    IR_EACH (i, all)
+        for (unsigned k = 0; k < ir_operand_count(i); k++) {
+            ir_value variable = LLVMGetOperand(i, k);
+            if (!is_shared_variable(variable)) continue;
+            ir_value address = ir_get(&addresses, variable);
+            if (!address) {
+                ir_before(u, all.items[0]);
+                if (!start) start = base(u, function);
+                int64_t offset = (int64_t)offset_of(u, variable, offsets, &taken);
+                address = ir_offset(u, start, ir_int(u->i64, -offset));
+                ir_put(u, &addresses, variable, address);
+            }
+            LLVMSetOperand(i, k, address);
+        }
+    return taken;
+}
+
+uint64_t declared_shared_bytes(ir_unit *u, const ir_map *offsets) {
+    uint64_t total = 0;
+    ir_list globals = ir_globals(u);
+    IR_EACH (global, globals)
+        if (ir_get(offsets, global)) total += ir_size(u, LLVMGlobalGetValueType(global));
+    return total;
+}
+
+void relax_local_atomics(ir_unit *u, ir_value function) {
+    ir_list all = ir_instructions(u, function);
+    IR_EACH (i, all) {
+        ir_value object = ir_is_atomic(i) ? ir_object(u, ir_address(i)) : NULL;
+        if (is_shared_variable(object) || LLVMIsAAllocaInst(object)) bridge_make_plain(i);
+    }
+}

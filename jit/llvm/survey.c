@@ -1,0 +1,123 @@
+/* Finds out what kernels do: what their executors must provide, and what the CPU cannot. */
+#include "bridge.h"
+#include "passes.h"
+#include "primitive.h"
+
+#include <string.h>
+
+uint64_t private_bytes(ir_unit *u, ir_value function) {
+    uint64_t total = 0;
+    IR_EACH_BLOCK (block, function)
+        IR_EACH_IN_BLOCK (i, block)
+            if (LLVMIsAAllocaInst(i))
+                total =
+                    ir_round_up(total, LLVMGetAlignment(i)) + ir_size(u, LLVMGetAllocatedType(i));
+    return total;
+}
+
+/* Any cycle has an edge to an earlier block. So may code with none, which only loses a shortcut. */
+static bool may_loop(ir_unit *u, ir_value function) {
+    ir_map seen = {0};
+    IR_EACH_BLOCK (block, function) {
+        ir_put(u, &seen, block, block);
+        ir_value end = LLVMGetBasicBlockTerminator(block);
+        for (unsigned k = 0; k < LLVMGetNumSuccessors(end); k++)
+            if (ir_get(&seen, LLVMGetSuccessor(end, k))) return true;
+    }
+    return false;
+}
+
+bool calls_own_code(ir_value i) {
+    return LLVMIsACallInst(i) && (!ir_callee(i) || ir_calls(i, DEFINITION_PREFIX));
+}
+
+bool is_yield_point(ir_value i) {
+    if (LLVMIsAFenceInst(i)) return true;
+    return ir_address(i) && (LLVMGetVolatile(i) || (ir_is_atomic(i) && LLVMGetFirstUse(i)));
+}
+
+static uint64_t survey_function(ir_unit *u, ir_value function, bool repeats) {
+    uint64_t flags = repeats ? 0 : KILN_CPU_BOUNDED;
+    IR_EACH_BLOCK (block, function)
+        IR_EACH_IN_BLOCK (i, block) {
+            primitive p = primitive_of(i);
+            if (p == PRIMITIVE_BARRIER || primitive_is_warp_call(p)) flags |= KILN_CPU_SUSPENDS;
+            if (p == PRIMITIVE_LANE || primitive_is_warp_call(p)) flags |= KILN_CPU_WARP_AWARE;
+            if (calls_own_code(i)) flags |= KILN_CPU_HAS_CALLS | KILN_CPU_SUSPENDS;
+            if (!is_yield_point(i)) continue;
+            if (repeats) flags |= KILN_CPU_MAY_WAIT | KILN_CPU_SUSPENDS;
+            /* Older kernels count on a warp's lockstep around volatile accesses. */
+            if (ir_address(i) && LLVMGetVolatile(i) &&
+                !LLVMIsAAllocaInst(ir_object(u, ir_address(i))))
+                flags |= KILN_CPU_WARP_AWARE | KILN_CPU_SUSPENDS;
+        }
+    return flags;
+}
+
+uint64_t survey_thread(ir_unit *u, ir_value function) {
+    uint64_t flags = survey_function(u, function, may_loop(u, function));
+    if (flags & KILN_CPU_HAS_CALLS) {
+        flags &= ~(uint64_t)KILN_CPU_BOUNDED;
+        IR_EACH_FUNCTION (f, u->module)
+            if (ir_name_starts(f, DEFINITION_PREFIX)) flags |= survey_function(u, f, true);
+    }
+    if (ir_has_text_attribute(function, INDEXED_ATTRIBUTE))
+        flags = (flags | KILN_CPU_INDEXED) & ~(uint64_t)KILN_CPU_WARP_AWARE;
+    return flags;
+}
+
+static bool is_provided(ir_value declared) {
+    if (LLVMGetIntrinsicID(declared)) return !ir_name_starts(declared, "llvm.nvvm");
+    return primitive_of(declared) || ir_name_starts(declared, LIBM_PREFIX) ||
+           ir_name_starts(declared, LIBMVEC_PREFIX);
+}
+
+static const char *missing_definition(ir_unit *u, ir_value declared) {
+    static const char *const heap[] = {"_Znwm", "_Znam", "_ZdlPv", "_ZdaPv"};
+    for (size_t k = 0; k < sizeof heap / sizeof *heap; k++)
+        if (ir_name_starts(declared, heap[k]))
+            return "the device heap (new and delete) is not supported on the CPU";
+    if (ir_name_starts(declared, "llvm.nvvm"))
+        return ir_format(u, "the NVVM built-in %s is not supported on the CPU", ir_name(declared));
+    return ir_format(u, "\"%s\" is used, but never defined", bridge_demangle(ir_name(declared)));
+}
+
+static const char *objection_to(ir_unit *u, ir_value i, bool indexed) {
+    if (LLVMIsAAllocaInst(i) && (!LLVMIsAConstantInt(LLVMGetOperand(i, 0)) ||
+                                 LLVMGetPreviousBasicBlock(LLVMGetInstructionParent(i))))
+        return "alloca is not supported on the CPU";
+    primitive p = primitive_of(i);
+    if (indexed && ((p >= PRIMITIVE_THREAD_X && p <= PRIMITIVE_GRID_DIM_Z) || p == PRIMITIVE_LANE ||
+                    p == PRIMITIVE_BARRIER || primitive_is_warp_call(p)))
+        return "an index kernel has no blocks or warps; for threadIdx, barriers and warp functions "
+               "use KILN_KERNEL";
+    for (int k = 0; k < LLVMGetNumOperands(i); k++) {
+        ir_value operand = LLVMGetOperand(i, (unsigned)k);
+        while (LLVMIsAConstantExpr(operand)) operand = LLVMGetOperand(operand, 0);
+        if (LLVMIsAInlineAsm(operand)) return "inline PTX is not supported on the CPU";
+        if (is_shared_variable(operand)) {
+            if (indexed) return "an index kernel has no blocks; for __shared__ use KILN_KERNEL";
+        } else if (LLVMIsAGlobalValue(operand) && LLVMIsDeclaration(operand) &&
+                   !(LLVMIsAFunction(operand) && is_provided(operand))) {
+            return missing_definition(u, operand);
+        }
+    }
+    return NULL;
+}
+
+void refuse_unsupported(ir_unit *u) {
+    ir_list functions = ir_definitions(u);
+    IR_EACH (f, functions) {
+        const char *last = "";
+        ir_list all = ir_instructions(u, f);
+        IR_EACH (i, all) {
+            const char *why = objection_to(u, i, ir_has_text_attribute(f, INDEXED_ATTRIBUTE));
+            if (why && strcmp(why, last) != 0) ir_error(u, i, last = why);
+        }
+        uint64_t bytes = private_bytes(u, f);
+        if (bytes > KILN_CPU_MAX_PRIVATE)
+            ir_error(u, all.items[all.count - 1],
+                     ir_format(u, "a thread needs %llu bytes of private memory; the limit is %d",
+                               (unsigned long long)bytes, KILN_CPU_MAX_PRIVATE));
+    }
+}

@@ -1,0 +1,46 @@
+/* The passes that take a thread's function to a vector entry, in the order of vectorize.c. */
+#pragma once
+
+#include "shape.h"
+
+/* prepare.c. Leaves the queries as the layout defines them, no hints, no memcpy or memset, and a
+ * return in place of each `unreachable`. */
+void prepare_thread(ir_unit *u, ir_value function, gang_layout gang);
+
+/* private.c. Gives each private array room for a gang; after it an alloca's address is uniform. */
+void spread_private_memory(ir_unit *u, ir_value function, gang_layout gang);
+
+/* vet.c. Each says why the function must run on the reference executor, or returns NULL. */
+const char *vet_instructions(ir_unit *u, ir_value function);
+const char *vet_waits(ir_unit *u, ir_value function);
+const char *vet_synchronisation(const shapes *all);
+
+/* interchange.c. Puts a barrier in each loop whose iterations had better run in memory order.
+ * Returns whether they stride over the whole grid. Keeps the analysis valid. */
+bool interchange_strided_loops(const shapes *all);
+
+/* A gang function's parameters. It runs a whole block, or one gang of an index kernel. */
+enum {
+    GANG_ARGS,
+    GANG_LAUNCH,
+    GANG_FRAMES,
+    GANG_X,
+    GANG_Y,
+    GANG_Z,
+    GANG_COUNT_OR_MASK, /* the gangs to run; for an index kernel, its lanes */
+    GANG_PARAMETER_COUNT
+};
+
+/* regions.c. Cuts a widened function at its barriers and loops each region over the gangs. Answers
+ * the queries, and returns the size of a gang's frame. Requires what cfg_flow does. */
+uint64_t loop_over_gangs(ir_unit *u, ir_value function, bool indexed, bool fused);
+
+/* entry.c */
+ir_value declare_gang_function(ir_unit *u);
+/* The answer to a query in a gang function, for gang number `gang`; NULL in an index kernel. */
+ir_value answer_query(ir_unit *u, ir_value query, ir_value gang, bool fused);
+/* Both build a kiln_cpu_vector_entry. `whole` may be NULL. */
+ir_value build_block_entry(ir_unit *u, const char *name, ir_value block, bool fused);
+ir_value build_index_entry(ir_unit *u, const char *name, ir_value whole, ir_value partial,
+                           unsigned width);
+enum { ENTRY_SHARED_PARAMETER = 2 };

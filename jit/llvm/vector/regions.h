@@ -1,0 +1,39 @@
+/* A gang function cut into regions. Shared by regions_*.c.
+ *
+ * A region has one entry and no barrier. One starts at each barrier, and wherever paths from two
+ * regions meet, so no code is copied. If all gangs are sure to go from region to region alike, the
+ * regions are linked by plain branches. If not, each gang keeps the number of its next region, and
+ * the lowest number runs first; as the numbers follow the block order, gangs meet at each barrier.
+ */
+#pragma once
+
+#include "passes.h"
+
+typedef struct {
+    int number;
+    const cfg_node *first;
+    ir_block setup; /* runs once */
+    ir_block head;  /* starts each gang */
+    ir_block tail;  /* ends it */
+    ir_value gang, frame;
+    ir_value next; /* in `tail`: the number of the gang's next region */
+    ir_map once;   /* values fetched in `setup` */
+} region;
+
+typedef struct {
+    ir_unit *u;
+    ir_value function;
+    cfg cfg;
+    region *regions;
+    int count;       /* and the number that stands for a return */
+    region **owner;  /* by position; NULL for a block that only returns */
+    bool in_step;    /* all gangs take the same path through the regions */
+    ir_map per_gang; /* values that may differ between gangs */
+    uint64_t frame_bytes;
+} region_plan;
+
+/* regions_plan.c. Removes the barriers. */
+region_plan plan_regions(ir_unit *u, ir_value function, bool fused);
+region *region_of(const region_plan *plan, ir_value instruction);
+/* Whether it loads part of the kernel's arguments, which never change. */
+bool reads_argument(ir_unit *u, ir_value i);

@@ -1,0 +1,120 @@
+/* Chooses the regions, and finds the values that all gangs share. */
+#include "../bridge.h"
+#include "../primitive.h"
+#include "regions.h"
+
+typedef enum { NOT_CUT, CUT_AT_BARRIER, CUT_AT_JOIN } cut;
+
+region *region_of(const region_plan *plan, ir_value instruction) {
+    return plan->owner[cfg_node_of(&plan->cfg, instruction)->position];
+}
+
+bool reads_argument(ir_unit *u, ir_value i) {
+    return LLVMIsALoadInst(i) &&
+           ir_object(u, ir_address(i)) == LLVMGetParam(ir_function_of(i), GANG_ARGS);
+}
+
+static cut *cut_at_barriers(region_plan *plan) {
+    ir_unit *u = plan->u;
+    ir_map starts = {0};
+    ir_list all = ir_instructions(u, plan->function);
+    /* From the end, so that each split moves few instructions. */
+    for (unsigned k = all.count; k--;) {
+        ir_value i = all.items[k];
+        if (primitive_of(i) != PRIMITIVE_BARRIER) continue;
+        ir_block block = LLVMGetInstructionParent(i);
+        bool at_start = ir_first_after_phis(block) == i;
+        ir_put(u, &starts, at_start ? block : bridge_split_block(i), block);
+        LLVMInstructionEraseFromParent(i);
+    }
+    plan->cfg = cfg_build(u, plan->function);
+    cut *cuts = IR_NEW(u, cut, (size_t)plan->cfg.count);
+    for (int k = 1; k < plan->cfg.count; k++) {
+        const cfg_node *node = plan->cfg.nodes[k];
+        if (!ir_get(&starts, node->block)) continue;
+        cuts[k] = CUT_AT_BARRIER;
+        for (const cfg_node *loop = node->loop; loop; loop = loop->parent->loop)
+            cuts[loop->position] = CUT_AT_JOIN;
+    }
+    cuts[0] = CUT_AT_JOIN;
+    return cuts;
+}
+
+static void assign_blocks(region_plan *plan, cut *cuts) {
+    plan->count = 0;
+    for (int k = 0; k < plan->cfg.count; k++) {
+        const cfg_node *node = plan->cfg.nodes[k];
+        plan->owner[k] = NULL;
+        if (k && LLVMIsAReturnInst(LLVMGetFirstInstruction(node->block))) continue;
+        for (unsigned n = 0; n < node->predecessor_count; n++) {
+            int from = node->predecessors[n]->position;
+            if (from >= k) continue;
+            if (plan->owner[k] && plan->owner[k] != plan->owner[from]) cuts[k] = CUT_AT_JOIN;
+            plan->owner[k] = plan->owner[from];
+        }
+        if (!cuts[k]) continue;
+        plan->owner[k] = &plan->regions[plan->count];
+        *plan->owner[k] = (region){.number = plan->count++, .first = node};
+    }
+}
+
+/* A region that touches no memory can join the one before, as long as the next one stays apart. */
+static void drop_idle_barriers(region_plan *plan, cut *cuts) {
+    bool *works = IR_NEW(plan->u, bool, (size_t)plan->count);
+    for (int k = 0; k < plan->cfg.count; k++) {
+        if (!plan->owner[k]) continue;
+        IR_EACH_IN_BLOCK (i, plan->cfg.nodes[k]->block)
+            if (!ir_is_pure(i) && !LLVMIsAPHINode(i) && !LLVMIsATerminatorInst(i))
+                works[plan->owner[k]->number] = true;
+    }
+    for (int n = 0; n < plan->count; n++) {
+        cut *at = &cuts[plan->regions[n].first->position];
+        if (!works[n] && *at == CUT_AT_BARRIER) *at = NOT_CUT;
+    }
+}
+
+typedef struct {
+    region_plan *plan;
+    bool fused;
+} gang_analysis;
+
+/* Any load counts, since the gangs run it at different times. */
+static bool differs_by_gang(const gang_analysis *a, const cfg_node *node, ir_value i) {
+    primitive p = primitive_of(i);
+    if ((p >= PRIMITIVE_THREAD_X && p <= PRIMITIVE_THREAD_Z) || p == PRIMITIVE_GANG_MASK ||
+        (p == PRIMITIVE_BLOCK_X && a->fused))
+        return true;
+    if (LLVMIsAPHINode(i)
+            ? node->joins
+            : !ir_is_pure(i) && !LLVMIsATerminatorInst(i) && !reads_argument(a->plan->u, i))
+        return true;
+    for (unsigned k = 0; k < ir_operand_count(i); k++)
+        if (ir_get(&a->plan->per_gang, LLVMGetOperand(i, k))) return true;
+    return false;
+}
+
+static bool visit(void *state, cfg_node *node) {
+    gang_analysis *a = state;
+    bool changed = false;
+    IR_EACH_IN_BLOCK (i, node->block) {
+        if (ir_get(&a->plan->per_gang, i) || !differs_by_gang(a, node, i)) continue;
+        ir_put(a->plan->u, &a->plan->per_gang, i, i);
+        node->diverges |= LLVMIsATerminatorInst(i) && node->successor_count == 2;
+        changed = true;
+    }
+    return changed;
+}
+
+region_plan plan_regions(ir_unit *u, ir_value function, bool fused) {
+    region_plan plan = {.u = u, .function = function, .in_step = true};
+    cut *cuts = cut_at_barriers(&plan);
+    plan.regions = IR_NEW(u, region, (size_t)plan.cfg.count);
+    plan.owner = IR_NEW(u, region *, (size_t)plan.cfg.count);
+    assign_blocks(&plan, cuts);
+    drop_idle_barriers(&plan, cuts);
+    assign_blocks(&plan, cuts);
+
+    if (plan.count > 1) cfg_flow(u, &plan.cfg, visit, &(gang_analysis){&plan, fused});
+    for (int n = 0; n < plan.count; n++) plan.in_step &= !plan.regions[n].first->pending.count;
+    return plan;
+}

@@ -1,0 +1,49 @@
+/* How each value of a kernel differs between the lanes of a gang. */
+#pragma once
+
+#include "../abi.h"
+#include "../cfg.h"
+
+enum { MAX_ROWS = 8, MAX_WIDTH = 64 };
+
+/* Lane row * columns + column is the thread that many rows and columns from lane 0. */
+typedef struct {
+    kiln_cpu_form form;
+    unsigned columns, rows, width;
+} gang_layout;
+
+typedef enum {
+    SHAPE_UNKNOWN,
+    SHAPE_AFFINE,  /* in each active lane, its row's base + column * stride, wrapping as the type */
+    SHAPE_GUESSED, /* any values, but often affine with this stride: worth a check at run time */
+    SHAPE_VARYING,
+} shape_kind;
+
+typedef struct {
+    shape_kind kind;
+    bool by_row; /* rows have bases of their own */
+    int64_t stride;
+    unsigned known; /* how many low bits of the base are known, */
+    uint64_t low;   /* and their value */
+} shape;
+
+typedef struct {
+    ir_unit *u;
+    gang_layout gang;
+    cfg cfg;
+    ir_map by_value;
+} shapes;
+
+/* Requires what cfg_build and cfg_flow do. Leaves the results of both in `cfg`. */
+shapes shapes_find(ir_unit *u, ir_value function, gang_layout gang);
+shape shape_of(const shapes *all, ir_value value);
+
+/* One value for a whole row, or for the whole gang. */
+bool shape_is_flat(shape s);
+bool shape_is_uniform(shape s);
+/* Whether a row's values differ only in their low `bits` bits: nothing carries or wraps there. */
+bool shape_is_confined(const shapes *all, shape s, unsigned bits);
+/* An add, or an `or` that LLVM made of one. */
+bool is_addition(ir_value instruction);
+/* Whether it multiplies its first operand by a constant, as a product or a shift. */
+bool is_scaling(ir_value instruction, int64_t *factor);

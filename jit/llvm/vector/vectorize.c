@@ -1,0 +1,199 @@
+/* The vector pipeline. */
+#include "../passes.h"
+#include "../primitive.h"
+#include "passes.h"
+#include "widen.h"
+
+#include <llvm-c/DebugInfo.h>
+
+/* Past this many instructions, a second copy of an index kernel without masks is not worth it. */
+enum { MAX_COPIED_BODY = 600 };
+
+typedef struct {
+    unsigned number;
+    gang_layout gang;
+    bool indexed, fused;
+    const char *refusal;
+    ir_value thread, whole, partial, entry;
+    uint64_t frame_bytes, shared_bytes;
+} form;
+
+static void make_declaration(ir_unit *u, ir_value function) {
+    const char *name = ir_format(u, "%s", ir_name(function));
+    LLVMSetValueName2(function, "", 0);
+    LLVMReplaceAllUsesWith(function,
+                           LLVMAddFunction(u->module, name, LLVMGlobalGetValueType(function)));
+    LLVMDeleteFunction(function);
+}
+
+/* A program has one copy of each variable and function, in its reference object. */
+static void import_definitions(ir_unit *u) {
+    ir_list functions = ir_definitions(u), globals = ir_globals(u);
+    IR_EACH (f, functions)
+        if (!ir_name_starts(f, THREAD_PREFIX)) make_declaration(u, f);
+    IR_EACH (global, globals)
+        if (LLVMGetLinkage(global) == LLVMExternalLinkage) LLVMSetInitializer(global, NULL);
+}
+
+static unsigned usual_width(ir_unit *u, ir_value thread) {
+    if (survey_thread(u, thread) & KILN_CPU_WARP_AWARE) return u->warp_size;
+    return u->isa->has_mask_registers ? 32 : 16;
+}
+
+static bool is_power_of_two(unsigned n) { return n && !(n & (n - 1)); }
+
+static bool read_variant(ir_unit *u, const char *variant, form *f) {
+    gang_layout *g = &f->gang;
+    unsigned kind;
+    // NOLINTNEXTLINE(cert-err34-c): the values are checked below
+    if (sscanf(variant, KILN_CPU_VARIANT_FORMAT, &f->number, &kind, &g->columns, &g->rows) != 4)
+        return false;
+    g->form = (kiln_cpu_form)kind;
+    g->width = g->columns * g->rows;
+    return thread_function(u, f->number) && kind <= KILN_CPU_FORM_FLAT &&
+           is_power_of_two(g->columns) && is_power_of_two(g->rows) && g->rows <= MAX_ROWS &&
+           g->columns <= MAX_WIDTH / g->rows;
+}
+
+static form *choose_forms(ir_unit *u, const char *variant, unsigned *count) {
+    unsigned total = 0;
+    while (thread_function(u, total)) total++;
+    form *forms = IR_NEW(u, form, total + 1);
+    *count = *variant ? 1 : total;
+    if (*variant && !read_variant(u, variant, forms)) {
+        ir_error(u, NULL, ir_format(u, "no such variant: %s", variant));
+        return NULL;
+    }
+    for (unsigned k = 0; k < total; k++) {
+        ir_value thread = thread_function(u, k);
+        if (*variant && k != forms->number) {
+            LLVMDeleteFunction(thread);
+        } else if (!*variant) {
+            unsigned width = usual_width(u, thread);
+            forms[k] = (form){.number = k, .gang = {KILN_CPU_FORM_WIDE, width, 1, width}};
+        }
+    }
+    return forms;
+}
+
+static void fix_row_length(ir_unit *u, unsigned columns) {
+    ir_value query = LLVMGetNamedFunction(u->module, primitive_name(PRIMITIVE_BLOCK_DIM_X));
+    if (!query) return;
+    ir_list calls = ir_users(u, query);
+    IR_EACH (call, calls) ir_replace(call, ir_int(u->i32, columns));
+    simplify_threads(u);
+}
+
+static void prepare(ir_unit *u, form *f) {
+    f->thread = thread_function(u, f->number);
+    f->indexed = ir_has_text_attribute(f->thread, INDEXED_ATTRIBUTE);
+    f->refusal = vet_instructions(u, f->thread);
+    if (f->refusal) {
+        LLVMDeleteFunction(f->thread);
+        return;
+    }
+    prepare_thread(u, f->thread, f->gang);
+    spread_private_memory(u, f->thread, f->gang);
+}
+
+/* Blocks can take turns only if none has barriers or memory of its own to keep apart. */
+static bool blocks_are_plain(ir_unit *u, ir_value thread) {
+    ir_list all = ir_instructions(u, thread);
+    IR_EACH (i, all) {
+        if (primitive_of(i) == PRIMITIVE_BARRIER || LLVMIsAAllocaInst(i)) return false;
+        for (unsigned k = 0; k < ir_operand_count(i); k++)
+            if (is_shared_variable(LLVMGetOperand(i, k))) return false;
+    }
+    return true;
+}
+
+static ir_value widened(const shapes *all, bool masked) {
+    ir_value function = declare_gang_function(all->u);
+    widen_function(all, function, masked);
+    return function;
+}
+
+static void widen(ir_unit *u, form *f) {
+    shapes all = shapes_find(u, f->thread, f->gang);
+    f->refusal = vet_waits(u, f->thread);
+    if (!f->refusal) f->refusal = vet_synchronisation(&all);
+    if (!f->refusal) {
+        bool may_fuse = blocks_are_plain(u, f->thread);
+        f->fused = !f->indexed && interchange_strided_loops(&all) && may_fuse;
+        bool ragged = f->gang.form == KILN_CPU_FORM_RAGGED || f->gang.form == KILN_CPU_FORM_FLAT;
+        if (f->indexed || ragged) f->partial = widened(&all, true);
+        if (f->indexed ? ir_instructions(u, f->thread).count <= MAX_COPIED_BODY : !ragged)
+            f->whole = widened(&all, false);
+    }
+    LLVMDeleteFunction(f->thread);
+}
+
+static void loop_and_enter(ir_unit *u, form *f) {
+    ir_value gangs[] = {f->whole, f->partial};
+    for (int k = 0; k < 2; k++) {
+        if (!gangs[k]) continue;
+        lower_permutes(u, gangs[k]);
+        relax_local_atomics(u, gangs[k]);
+        uint64_t bytes = loop_over_gangs(u, gangs[k], f->indexed, f->fused);
+        if (bytes > f->frame_bytes) f->frame_bytes = bytes;
+        LLVMSetLinkage(gangs[k], LLVMInternalLinkage);
+    }
+    const char *name = ir_format(u, "kiln.vector.%u", f->number);
+    f->entry = f->indexed ? build_index_entry(u, name, f->whole, f->partial, f->gang.width)
+                          : build_block_entry(u, name, f->whole ? f->whole : f->partial, f->fused);
+}
+
+static ir_value shared_parameter(ir_unit *u, ir_value entry) {
+    (void)u;
+    return LLVMGetParam(entry, ENTRY_SHARED_PARAMETER);
+}
+
+static ir_value describe(ir_unit *u, form *f) {
+    ir_value none = LLVMConstNull(u->ptr);
+    if (f->entry) {
+        f->shared_bytes = place_shared(u, f->entry, shared_parameter, &(ir_map){0}, 0);
+        LLVMSetLinkage(f->entry, LLVMInternalLinkage);
+    }
+    return unit_record(
+        u, IR_VALUES(f->entry ? f->entry : none, f->refusal ? ir_text(u, f->refusal) : none,
+                     ir_int(u->i64, f->gang.width), ir_int(u->i64, (int64_t)f->shared_bytes),
+                     ir_int(u->i64, (int64_t)f->frame_bytes), ir_int(u->i64, f->fused)));
+}
+
+static void for_each_form(ir_unit *u, form *forms, unsigned count,
+                          void (*step)(ir_unit *, form *)) {
+    for (unsigned k = 0; k < count; k++)
+        if (!forms[k].refusal) step(u, &forms[k]);
+}
+
+void build_vector_forms(ir_unit *u, const char *variant) {
+    unsigned count;
+    form *forms = choose_forms(u, variant, &count);
+    if (!forms) return;
+    import_definitions(u);
+    if (forms->gang.form == KILN_CPU_FORM_ROWS) fix_row_length(u, forms->gang.columns);
+    guard_divisions(u);
+    for_each_form(u, forms, count, prepare);
+    ir_run_passes(u, "function(early-cse,simplifycfg,lower-switch,mergereturn,"
+                     "fix-irreducible,loop-simplify,lcssa)");
+    expose_shared_uses(u);
+    unit_dump(u, "prepare");
+
+    for_each_form(u, forms, count, widen);
+    unit_dump(u, "widen");
+    LLVMStripModuleDebugInfo(u->module);
+    ir_run_passes(u, "function(mem2reg,early-cse,instsimplify,simplifycfg,adce,"
+                     "lower-switch,mergereturn,loop-simplify,lcssa)");
+    unit_dump(u, "mem2reg");
+
+    for_each_form(u, forms, count, loop_and_enter);
+    unit_dump(u, "regions");
+    ir_run_passes(u, "always-inline,globaldce,function(mem2reg,simplifycfg,early-cse<memssa>,"
+                     "instcombine<no-verify-fixpoint>,loop-mssa(licm<allowspeculation>),"
+                     "loop(loop-deletion),simplifycfg,adce)");
+
+    expose_shared_uses(u);
+    ir_value *records = IR_NEW(u, ir_value, count);
+    for (unsigned k = 0; k < count; k++) records[k] = describe(u, &forms[k]);
+    unit_constant(u, KILN_CPU_FORMS_SYMBOL, unit_record(u, records, count));
+}

@@ -1,0 +1,189 @@
+/* Finds what a gang in lockstep cannot run, or would run differently from a GPU. */
+#include "../primitive.h"
+#include "passes.h"
+#include "widen.h"
+
+static const char *refuse(ir_unit *u, ir_value at, const char *why) {
+    return ir_format(u, "%s: %s", ir_location(u, at), why);
+}
+
+static bool is_lane_type(ir_type type) {
+    switch (LLVMGetTypeKind(type)) {
+    case LLVMIntegerTypeKind: return LLVMGetIntTypeWidth(type) <= 128;
+    case LLVMHalfTypeKind:
+    case LLVMFloatTypeKind:
+    case LLVMDoubleTypeKind:
+    case LLVMPointerTypeKind:
+    case LLVMVoidTypeKind:
+    case LLVMLabelTypeKind: return true;
+    default: return false;
+    }
+}
+
+/* Pairs come from compare-and-swap, and from arithmetic that reports overflow. */
+static bool is_supported(ir_value value) {
+    ir_type type = LLVMTypeOf(value);
+    if (!ir_is_kind(type, LLVMStructTypeKind)) return is_lane_type(type);
+    return LLVMCountStructElementTypes(type) == 2 && !LLVMIsALoadInst(value) &&
+           is_lane_type(LLVMStructGetTypeAtIndex(type, 0)) &&
+           is_lane_type(LLVMStructGetTypeAtIndex(type, 1));
+}
+
+static const char *objection_to(ir_value i) {
+    if (LLVMIsACallInst(i)) {
+        ir_value callee = ir_callee(i);
+        if (!callee) return "a call through a function pointer";
+        if (ir_name_starts(callee, DEFINITION_PREFIX))
+            return "a call that is recursive, or too large to inline";
+    }
+    if (LLVMIsAAllocaInst(i) && LLVMGetOperand(i, 0) != ir_int(LLVMTypeOf(LLVMGetOperand(i, 0)), 1))
+        return "a private array whose size is not fixed";
+    if (LLVMIsAIndirectBrInst(i)) return "a computed goto";
+    if (LLVMIsASwitchInst(i)) return NULL;
+    bool fits = is_supported(i) && (LLVMIsAPHINode(i) || ir_operand_count(i) <= MAX_OPERANDS) &&
+                (!LLVMIsAStoreInst(i) || is_lane_type(ir_accessed_type(i)));
+    for (unsigned k = 0; fits && k < ir_operand_count(i); k++)
+        fits = is_supported(LLVMGetOperand(i, k));
+    return fits ? NULL : "a value of a type that has no vector form";
+}
+
+const char *vet_instructions(ir_unit *u, ir_value function) {
+    IR_EACH_BLOCK (block, function)
+        IR_EACH_IN_BLOCK (i, block) {
+            const char *why = ir_calls(i, "llvm.experimental.noalias") ? NULL : objection_to(i);
+            if (why) return refuse(u, i, why);
+        }
+    return NULL;
+}
+
+/* Waiting is found as divergence is: what other threads write is followed to the loops' exits. */
+typedef struct {
+    ir_unit *u;
+    ir_map polled; /* values that depend on such a read */
+    ir_map fenced; /* loops with a fence, after which any load may poll */
+    ir_map reads;  /* loop to a read in it */
+} polling;
+
+static ir_value without_casts(ir_value v) {
+    while (ir_opcode(v) == LLVMBitCast || ir_opcode(v) == LLVMFreeze) v = LLVMGetOperand(v, 0);
+    return v;
+}
+
+static ir_value swap_behind(ir_value v, unsigned field) {
+    if (!LLVMIsAExtractValueInst(v) || LLVMGetIndices(v)[0] != field) return NULL;
+    return LLVMIsAAtomicCmpXchgInst(LLVMGetOperand(v, 0));
+}
+
+/* The usual retry loop expects what its last try found. It fails only if another thread got on, so
+ * lanes in lockstep all finish. */
+static bool is_retry_outcome(ir_value i, const cfg_node *loop) {
+    ir_value swap = swap_behind(i, 1);
+    if (!swap || !loop) return false;
+    ir_value expected = without_casts(LLVMGetOperand(swap, 1));
+    return LLVMIsAPHINode(expected) && LLVMGetInstructionParent(expected) == loop->block &&
+           swap_behind(without_casts(ir_incoming(expected, loop->latch->block)), 0) == swap;
+}
+
+static bool polls(const polling *p, const cfg_node *node, ir_value i) {
+    if (!node->loop || !ir_address(i) || !LLVMGetFirstUse(i)) return false;
+    return ir_is_atomic(i) || LLVMGetVolatile(i) || ir_get(&p->fenced, node->loop);
+}
+
+static bool follow_polling(void *state, cfg_node *node) {
+    polling *p = state;
+    bool changed = false;
+    IR_EACH_IN_BLOCK (i, node->block) {
+        if (ir_get(&p->polled, i)) continue;
+        if (LLVMIsAFenceInst(i) && node->loop && !ir_get(&p->fenced, node->loop)) {
+            ir_put(p->u, &p->fenced, node->loop, i);
+            changed = true;
+        }
+        bool polled = polls(p, node, i);
+        for (const cfg_node *loop = node->loop; polled && loop; loop = loop->parent->loop)
+            ir_put(p->u, &p->reads, loop, i);
+        polled |= LLVMIsAPHINode(i) && node->joins;
+        for (unsigned k = 0; k < ir_operand_count(i); k++)
+            polled |= ir_get(&p->polled, LLVMGetOperand(i, k)) != NULL;
+        if (!polled || is_retry_outcome(i, node->loop)) continue;
+        ir_put(p->u, &p->polled, i, i);
+        node->diverges |= LLVMIsATerminatorInst(i) && node->successor_count == 2;
+        changed = true;
+    }
+    return changed;
+}
+
+const char *vet_waits(ir_unit *u, ir_value function) {
+    polling p = {.u = u};
+    cfg g = cfg_build(u, function);
+    cfg_flow(u, &g, follow_polling, &p);
+    for (int k = 0; k < g.count; k++) {
+        ir_value read = ir_get(&p.reads, g.nodes[k]);
+        if (read && !g.nodes[k]->has_all)
+            return refuse(u, read, "a loop that may wait for another thread");
+    }
+    return NULL;
+}
+
+static ir_value first_sync(const cfg_node *node, bool barrier) {
+    IR_EACH_IN_BLOCK (i, node->block) {
+        primitive p = primitive_of(i);
+        if (barrier ? p == PRIMITIVE_BARRIER
+                    : primitive_is_warp_call(p) && p != PRIMITIVE_ACTIVE_MASK)
+            return i;
+    }
+    return NULL;
+}
+
+/* Whether lanes waiting elsewhere can come to a call of this kind before they rejoin `node`'s. */
+static bool has_rival(const cfg *g, const cfg_node *node, bool barrier, char *marks) {
+    enum { OURS = 1, THEIRS = 2 };
+    int open = (int)node->pending.count, last = node->position;
+    bool found = false;
+    marks[last] = OURS;
+    for (unsigned k = 0; k < node->pending.count; k++) {
+        last = node->pending.items[k].node->position;
+        marks[last] = THEIRS;
+    }
+    for (int at = node->position; at <= last; at++) {
+        const cfg_node *here = g->nodes[at];
+        char mark = marks[at];
+        marks[at] = 0;
+        if (!mark || !open) continue;
+        open -= (mark & THEIRS) != 0;
+        if (mark & OURS)
+            mark = OURS;
+        else
+            found |= first_sync(here, barrier) != NULL;
+        for (unsigned k = 0; k < here->successor_count; k++) {
+            int to = here->successors[k]->position;
+            /* Our lanes can also leave a loop from an earlier block of it. */
+            if (to <= at) {
+                for (unsigned n = 0; mark == OURS && n < here->successors[k]->pending.count; n++) {
+                    const struct cfg_waiter *exit = &here->successors[k]->pending.items[n];
+                    if (exit->since == 2 * to - 1 && exit->node->position <= last)
+                        marks[exit->node->position] |= OURS;
+                }
+                continue;
+            }
+            open += mark == THEIRS && !(marks[to] & THEIRS);
+            marks[to] = (char)(marks[to] | mark);
+            if (to > last) last = to;
+        }
+    }
+    return found;
+}
+
+/* Since Volta, calls on the two sides of a branch can meet each other. */
+const char *vet_synchronisation(const shapes *all) {
+    const cfg *g = &all->cfg;
+    char *marks = IR_NEW(all->u, char, (size_t)g->count);
+    for (int k = 0; k < g->count; k++)
+        for (int barrier = 0; barrier < 2 && g->nodes[k]->pending.count; barrier++) {
+            ir_value call = first_sync(g->nodes[k], barrier);
+            if (call && has_rival(g, g->nodes[k], barrier, marks))
+                return refuse(all->u, call,
+                              barrier ? "threads of one warp may wait at different barriers"
+                                      : "lanes may meet from warp functions in different branches");
+        }
+    return NULL;
+}

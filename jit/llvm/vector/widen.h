@@ -1,0 +1,110 @@
+/* Turns the code of one thread into the code of a gang. Shared by the widen_*.c files.
+ *
+ * An affine value becomes one scalar for each row, any other a vector. Code never runs with an
+ * empty mask, so what is uniform may be computed, loaded and stored without one. */
+#pragma once
+
+#include "shape.h"
+
+enum { MAX_OPERANDS = 16, SPILL_SLOTS = MAX_OPERANDS + 2 };
+#define SPILL_NAME "kiln.spill"
+
+typedef struct {
+    ir_value row[MAX_ROWS]; /* of an affine value */
+    ir_value vector;        /* of any other */
+} lanes;
+
+typedef struct {
+    ir_unit *u;
+    LLVMBuilderRef b;
+    const shapes *shapes;
+    gang_layout gang;
+    ir_map lanes;
+    ir_map groups; /* accesses that are widened along with a neighbour */
+    ir_value mask;
+    ir_value spills[SPILL_SLOTS];
+} widener;
+
+/* widen_control.c. Fills `to`, whose first parameter is the same as that of the analysed function.
+ * Leaves variables for mem2reg, and permutes for lower_permutes. */
+void widen_function(const shapes *all, ir_value to, bool masked);
+
+/* widen_lanes.c */
+ir_type wide_type(const widener *w, ir_type type);
+lanes *lanes_of(widener *w, ir_value value);
+ir_value row_of(widener *w, ir_value value, unsigned row);
+ir_value vector_of(widener *w, ir_value value);
+ir_value vector_from_rows(widener *w, const ir_value *bases, int64_t stride);
+ir_value splat(widener *w, ir_value scalar, unsigned count);
+/* Lane k of the result is lane picks[k] of a and b put end to end; -1 leaves it open. */
+ir_value pick_lanes(widener *w, ir_value a, ir_value b, const int *picks, unsigned count);
+ir_value row_slice(widener *w, ir_value vector, unsigned row);
+/* Overwrites `parts`, which are equally long. */
+ir_value concatenate(widener *w, ir_value *parts, unsigned count);
+ir_value blend(widener *w, ir_value mask, ir_value a, ir_value b);
+bool mask_is_full(ir_value mask);
+ir_value mask_bits(widener *w, ir_value mask);
+ir_value mask_and(widener *w, ir_value mask, ir_value condition);
+ir_value mask_any(widener *w, ir_value mask);
+ir_value mask_all(widener *w, ir_value mask);
+/* Whether `condition` holds in all active lanes. */
+ir_value holds_in_all(widener *w, ir_value condition);
+
+/* Builds `condition ? first : second`. The results are both NULL, or of one type. */
+typedef struct {
+    ir_block second, join, from_first;
+    ir_value first_result;
+} fork_state;
+fork_state fork_begin(widener *w, ir_value condition, bool likely);
+void fork_else(widener *w, fork_state *fork, ir_value result);
+ir_value fork_end(widener *w, fork_state *fork, ir_value result);
+
+/* widen_value.c */
+void widen_instruction(widener *w, ir_value i);
+
+/* widen_serial.c. Runs `i` once for each active lane, in lane order, and returns the results. With
+ * `address`, an access goes there instead. */
+ir_value widen_serially(widener *w, ir_value i, ir_value address);
+ir_value spill_slot(widener *w, unsigned slot);
+ir_value spill(widener *w, ir_value vector, unsigned slot);
+
+/* widen_address.c */
+enum { MAX_TERMS = 12 };
+typedef struct {
+    ir_value base;
+    struct address_term {
+        ir_value value;
+        bool is_unsigned; /* how it extends to 64 bits */
+        int64_t scale;
+    } terms[MAX_TERMS];
+    unsigned count;
+    int64_t constant;
+    bool is_small; /* into shared or private memory, where 32 bits hold any offset */
+} address_sum;
+address_sum address_split(const widener *w, ir_value pointer);
+bool address_same_terms(const address_sum *a, const address_sum *b);
+/* Whether the lanes' addresses are, or are likely to be, evenly spaced. */
+bool address_stride(const widener *w, const address_sum *a, int64_t *stride, bool *is_certain);
+/* Builds each row's first address. Returns the check that the spacing is even, or NULL. */
+ir_value address_rows(widener *w, const address_sum *a, ir_value *rows);
+
+/* Lane k's address is base + index[k] * scale; with no base it is index[k]. */
+typedef struct {
+    ir_value base, index;
+    int64_t scale;
+} scattered_address;
+scattered_address address_scattered(widener *w, ir_value pointer);
+ir_value address_at(widener *w, scattered_address a, ir_value index);
+
+/* widen_memory.c */
+void widen_access(widener *w, ir_value i);
+ir_value gather(widener *w, ir_type element, ir_value pointers, unsigned alignment, ir_value mask);
+
+/* widen_call.c */
+void widen_atomic(widener *w, ir_value i);
+void widen_call(widener *w, ir_value i);
+void lower_permutes(ir_unit *u, ir_value function);
+
+/* x86.c. Each returns NULL where the instruction set has nothing better than neutral IR. */
+ir_value x86_rsqrt(widener *w, ir_value x);
+ir_value x86_permute(widener *w, ir_value values, ir_value from);

@@ -1,0 +1,263 @@
+/* Widens calls and atomics: intrinsics, the math libraries and the warp primitives. */
+#include "../primitive.h"
+#include "widen.h"
+
+#include <dlfcn.h>
+#include <math.h>
+#include <string.h>
+
+#define PERMUTE_NAME "kiln.permute"
+
+/* Intrinsics with a vector form. The arguments after the first `wide_count` stay scalar. */
+static const struct {
+    const char *name;
+    unsigned wide_count;
+} elementwise[] = {
+    {"llvm.fma", 3},
+    {"llvm.fmuladd", 3},
+    {"llvm.sqrt", 1},
+    {"llvm.fabs", 1},
+    {"llvm.minnum", 2},
+    {"llvm.maxnum", 2},
+    {"llvm.minimum", 2},
+    {"llvm.maximum", 2},
+    {"llvm.copysign", 2},
+    {"llvm.floor", 1},
+    {"llvm.ceil", 1},
+    {"llvm.trunc", 1},
+    {"llvm.rint", 1},
+    {"llvm.nearbyint", 1},
+    {"llvm.round", 1},
+    {"llvm.roundeven", 1},
+    {"llvm.smin", 2},
+    {"llvm.smax", 2},
+    {"llvm.umin", 2},
+    {"llvm.umax", 2},
+    {"llvm.abs", 1},
+    {"llvm.ctpop", 1},
+    {"llvm.ctlz", 1},
+    {"llvm.cttz", 1},
+    {"llvm.bswap", 1},
+    {"llvm.bitreverse", 1},
+    {"llvm.fshl", 3},
+    {"llvm.fshr", 3},
+    {"llvm.sadd.sat", 2},
+    {"llvm.uadd.sat", 2},
+    {"llvm.ssub.sat", 2},
+    {"llvm.usub.sat", 2},
+    {"llvm.is.fpclass", 1},
+    {"llvm.uadd.with.overflow", 2},
+    {"llvm.arithmetic.fence", 1},
+};
+
+static ir_value widen_elementwise(widener *w, ir_value i) {
+    unsigned id = LLVMGetIntrinsicID(ir_callee(i));
+    for (size_t n = 0; id && n < sizeof elementwise / sizeof *elementwise; n++) {
+        const char *name = elementwise[n].name;
+        if (LLVMLookupIntrinsicID(name, strlen(name)) != id) continue;
+        ir_value args[MAX_OPERANDS] = {0};
+        for (unsigned k = 0; k < ir_operand_count(i); k++)
+            args[k] = k < elementwise[n].wide_count ? vector_of(w, LLVMGetOperand(i, k))
+                                                    : LLVMGetOperand(i, k);
+        ir_value call =
+            ir_intrinsic(w->u, name, IR_TYPES(LLVMTypeOf(args[0])), args, ir_operand_count(i));
+        if (LLVMCanValueUseFastMathFlags(i)) LLVMSetFastMathFlags(call, LLVMGetFastMathFlags(i));
+        return call;
+    }
+    return NULL;
+}
+
+/* LLVM would convert lane by lane. */
+static ir_value convert_saturating(widener *w, ir_value i, bool is_signed) {
+    ir_value x = vector_of(w, LLVMGetOperand(i, 0));
+    ir_type reals = LLVMTypeOf(x), integers = wide_type(w, LLVMTypeOf(i));
+    unsigned bits = LLVMGetIntTypeWidth(LLVMTypeOf(i)) - is_signed;
+    ir_value beyond = ir_real(reals, ldexp(1, (int)bits));
+    ir_value lowest = ir_real(reals, is_signed ? -ldexp(1, (int)bits) : 0);
+    ir_value raised =
+        LLVMBuildSelect(w->b, LLVMBuildFCmp(w->b, LLVMRealOGT, x, lowest, ""), x, lowest, "");
+    ir_value n = LLVMBuildCast(w->b, is_signed ? LLVMFPToSI : LLVMFPToUI, raised, integers, "");
+    n = LLVMBuildSelect(w->b, LLVMBuildFCmp(w->b, LLVMRealOGE, x, beyond, ""),
+                        ir_int(integers, (int64_t)(UINT64_MAX >> (64 - bits))), n, "");
+    if (!is_signed) return n;
+    return LLVMBuildSelect(w->b, LLVMBuildFCmp(w->b, LLVMRealORD, x, x, ""), n,
+                           LLVMConstNull(integers), "");
+}
+
+/* Returns NULL if this glibc lacks the function. */
+static ir_value call_libmvec(widener *w, ir_value i) {
+    ir_unit *u = w->u;
+    unsigned count = ir_operand_count(i), width = w->gang.width;
+    unsigned part = u->isa->vector_bits / (unsigned)LLVMSizeOfTypeInBits(u->layout, LLVMTypeOf(i));
+    const char *name = ir_format(u, "_ZGV%cN%u%.*s_%s", u->isa->libmvec_letter, part, (int)count,
+                                 "vvvv", ir_name(ir_callee(i)) + strlen(LIBMVEC_PREFIX));
+    void *library = dlopen("libmvec.so.1", RTLD_LAZY);
+    if (!library || !dlsym(library, name) || part > width) return NULL;
+
+    ir_value whole[MAX_OPERANDS], args[MAX_OPERANDS], parts[MAX_WIDTH];
+    /* Whatever an inactive lane holds might send the library down its slow path. */
+    for (unsigned k = 0; k < count; k++) {
+        whole[k] = vector_of(w, LLVMGetOperand(i, k));
+        whole[k] = blend(w, w->mask, whole[k], ir_real(LLVMTypeOf(whole[k]), 0.5));
+    }
+    for (unsigned n = 0; n < width / part; n++) {
+        int picks[MAX_WIDTH];
+        for (unsigned k = 0; k < part; k++) picks[k] = (int)(n * part + k);
+        for (unsigned k = 0; k < count; k++) args[k] = pick_lanes(w, whole[k], NULL, picks, part);
+        parts[n] = ir_call_import(u, name, LLVMVectorType(LLVMTypeOf(i), part), args, count);
+        ir_add_attribute(u, ir_callee(parts[n]), LLVMAttributeFunctionIndex, "memory", 0);
+    }
+    return concatenate(w, parts, width / part);
+}
+
+static ir_value widen_rsqrt(widener *w, ir_value i) {
+    ir_value x = vector_of(w, LLVMGetOperand(i, 0)), result = x86_rsqrt(w, x);
+    return result ? result : build_rsqrt(w->u, x);
+}
+
+static ir_value widen_varying_call(widener *w, ir_value i) {
+    ir_value result = NULL;
+    bool is_signed = ir_calls(i, "llvm.fptosi.sat");
+    if (primitive_of(i) == PRIMITIVE_RSQRTF)
+        result = widen_rsqrt(w, i);
+    else if (ir_calls(i, LIBMVEC_PREFIX))
+        result = call_libmvec(w, i);
+    else if (is_signed || ir_calls(i, "llvm.fptoui.sat"))
+        result = convert_saturating(w, i, is_signed);
+    else if (ir_callee(i))
+        result = widen_elementwise(w, i);
+    return result ? result : widen_serially(w, i, NULL);
+}
+
+static ir_value lane_set(widener *w, ir_value mask) {
+    return LLVMBuildZExtOrBitCast(w->b, mask_bits(w, mask), w->u->i64, "");
+}
+
+static void widen_ballot(widener *w, ir_value i) {
+    ir_value votes = lane_set(w, mask_and(w, w->mask, vector_of(w, LLVMGetOperand(i, 1))));
+    ir_value members = LLVMGetOperand(i, 0);
+    if (shape_is_uniform(shape_of(w->shapes, i)))
+        lanes_of(w, i)->row[0] = LLVMBuildAnd(w->b, votes, row_of(w, members, 0), "");
+    else
+        lanes_of(w, i)->vector =
+            LLVMBuildAnd(w->b, splat(w, votes, w->gang.width), vector_of(w, members), "");
+}
+
+static void widen_shuffle(widener *w, ir_value i) {
+    ir_value values = LLVMBuildFreeze(w->b, vector_of(w, LLVMGetOperand(i, 1)), "");
+    bool uniform = shape_is_uniform(shape_of(w->shapes, i));
+    ir_value from =
+        uniform ? row_of(w, LLVMGetOperand(i, 2), 0) : vector_of(w, LLVMGetOperand(i, 2));
+    from = LLVMBuildAnd(w->b, from, ir_int(LLVMTypeOf(from), w->gang.width - 1), "");
+    if (uniform) {
+        lanes_of(w, i)->row[0] = LLVMBuildExtractElement(w->b, values, from, "");
+        return;
+    }
+    lanes_of(w, i)->vector =
+        ir_call_import(w->u, PERMUTE_NAME, LLVMTypeOf(values), IR_VALUES(values, from));
+}
+
+/* Waits until constants are folded, since most shuffles turn out to have fixed lanes. */
+void lower_permutes(ir_unit *u, ir_value function) {
+    widener w = {.u = u, .b = u->b};
+    ir_list all = ir_instructions(u, function);
+    IR_EACH (i, all) {
+        if (!ir_calls(i, PERMUTE_NAME)) continue;
+        ir_before(u, i);
+        ir_value values = LLVMGetOperand(i, 0), from = LLVMGetOperand(i, 1), result;
+        w.gang.width = LLVMGetVectorSize(LLVMTypeOf(values));
+        if (LLVMIsAConstant(from))
+            result =
+                LLVMBuildShuffleVector(u->b, values, LLVMGetPoison(LLVMTypeOf(values)), from, "");
+        else
+            result = x86_permute(&w, values, from);
+        if (!result) {
+            ir_value pointers = LLVMBuildGEP2(u->b, u->i32, spill(&w, values, 0), &from, 1, "");
+            result = gather(&w, u->i32, pointers, 4, LLVMConstAllOnes(wide_type(&w, u->i1)));
+        }
+        ir_replace(i, result);
+    }
+}
+
+static void widen_query(widener *w, ir_value i, primitive p) {
+    ir_value *rows = lanes_of(w, i)->row;
+    bool is_lane = p == PRIMITIVE_LANE || p == PRIMITIVE_GANG_LANE;
+    bool from_zero = is_lane || (p == PRIMITIVE_THREAD_X && w->gang.form == KILN_CPU_FORM_ROWS);
+    rows[0] = from_zero ? ir_int(w->u->i32, 0) : primitive_query(w->u, p);
+    for (unsigned r = 1; r < w->gang.rows && shape_of(w->shapes, i).by_row; r++)
+        rows[r] =
+            LLVMBuildAdd(w->b, rows[0], ir_int(w->u->i32, is_lane ? r * w->gang.columns : r), "");
+}
+
+void widen_call(widener *w, ir_value i) {
+    primitive p = primitive_of(i);
+    shape s = shape_of(w->shapes, i);
+    if (p == PRIMITIVE_WARP_SYNC) return; /* A gang runs in lockstep. */
+    if (p == PRIMITIVE_BARRIER) {
+        ir_clone(w->u, i, NULL);
+    } else if (primitive_is_query(p)) {
+        widen_query(w, i, p);
+    } else if (p == PRIMITIVE_ACTIVE_MASK) {
+        lanes_of(w, i)->row[0] = lane_set(w, w->mask);
+    } else if (p == PRIMITIVE_BALLOT) {
+        widen_ballot(w, i);
+    } else if (p == PRIMITIVE_SHUFFLE) {
+        widen_shuffle(w, i);
+    } else if (s.kind != SHAPE_AFFINE) {
+        lanes_of(w, i)->vector = widen_varying_call(w, i);
+    } else {
+        for (unsigned r = 0; r < (s.by_row ? w->gang.rows : 1); r++) {
+            ir_value args[MAX_OPERANDS];
+            for (unsigned k = 0; k < ir_operand_count(i); k++)
+                args[k] = row_of(w, LLVMGetOperand(i, k), r);
+            lanes_of(w, i)->row[r] = ir_clone(w->u, i, args);
+        }
+    }
+}
+
+/* Combines the lanes' operands of an atomic into one with the same effect; NULL if there is none.
+ */
+static ir_value combine_operands(widener *w, ir_value i) {
+    ir_type type = LLVMTypeOf(i);
+    const char *name;
+    int64_t identity = 0, top = INT64_MIN >> (64 - 8 * ir_size(w->u, type));
+    switch (LLVMGetAtomicRMWBinOp(i)) {
+    case LLVMAtomicRMWBinOpAdd:
+    case LLVMAtomicRMWBinOpSub: name = "llvm.vector.reduce.add"; break;
+    case LLVMAtomicRMWBinOpOr: name = "llvm.vector.reduce.or"; break;
+    case LLVMAtomicRMWBinOpXor: name = "llvm.vector.reduce.xor"; break;
+    case LLVMAtomicRMWBinOpUMax: name = "llvm.vector.reduce.umax"; break;
+    case LLVMAtomicRMWBinOpAnd: name = "llvm.vector.reduce.and", identity = -1; break;
+    case LLVMAtomicRMWBinOpUMin: name = "llvm.vector.reduce.umin", identity = -1; break;
+    case LLVMAtomicRMWBinOpMax: name = "llvm.vector.reduce.smax", identity = top; break;
+    case LLVMAtomicRMWBinOpMin: name = "llvm.vector.reduce.smin", identity = ~top; break;
+    case LLVMAtomicRMWBinOpFAdd: {
+        /* Rounding would make the old values that lanes see disagree with what is stored. */
+        if (LLVMGetFirstUse(i) || ir_size(w->u, type) < 4) return NULL;
+        ir_value all = vector_of(w, LLVMGetOperand(i, 1));
+        all = blend(w, w->mask, all, ir_real(LLVMTypeOf(all), -0.0));
+        ir_value sum = ir_intrinsic(w->u, "llvm.vector.reduce.fadd", IR_TYPES(LLVMTypeOf(all)),
+                                    IR_VALUES(ir_real(type, -0.0), all));
+        LLVMSetFastMathFlags(sum, LLVMFastMathAllowReassoc);
+        return sum;
+    }
+    default: return NULL;
+    }
+    ir_value all = vector_of(w, LLVMGetOperand(i, 1));
+    all = blend(w, w->mask, all, ir_int(LLVMTypeOf(all), identity));
+    return ir_intrinsic(w->u, name, IR_TYPES(LLVMTypeOf(all)), IR_VALUES(all));
+}
+
+/* Lanes that share an address do one atomic, and replay theirs on a copy to get their results. */
+void widen_atomic(widener *w, ir_value i) {
+    ir_value combined = NULL, copy = NULL;
+    if (LLVMIsAAtomicRMWInst(i) && shape_is_uniform(shape_of(w->shapes, ir_address(i))))
+        combined = combine_operands(w, i);
+    if (combined) {
+        ir_value old = ir_clone(w->u, i, (ir_value[]){row_of(w, ir_address(i), 0), combined});
+        if (!LLVMGetFirstUse(i)) return;
+        copy = ir_entry_alloca(w->u, LLVMTypeOf(i), SPILL_NAME);
+        LLVMBuildStore(w->b, old, copy);
+    }
+    lanes_of(w, i)->vector = widen_serially(w, i, copy);
+}

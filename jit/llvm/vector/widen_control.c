@@ -1,0 +1,158 @@
+/* A gang's control flow, as cfg.h lays it out. The lanes that wait for a block, and their values
+ * for its phis, are kept in variables. */
+#include "../primitive.h"
+#include "widen.h"
+
+typedef struct {
+    ir_block guard, body; /* the same block, unless it may come up empty */
+    ir_value waiting;     /* a variable; NULL if the block has all its parent's lanes */
+    ir_value mask;
+} wide_block;
+
+typedef struct {
+    widener w;
+    wide_block *blocks; /* by position */
+    ir_map variables;   /* phi to lanes */
+} control;
+
+static unsigned row_count(const widener *w, shape s) { return s.by_row ? w->gang.rows : 1; }
+
+static ir_value load_variable(widener *w, ir_value variable) {
+    return LLVMBuildLoad2(w->b, LLVMGetAllocatedType(variable), variable, "");
+}
+
+static ir_value new_variable(widener *w, ir_value initial) {
+    ir_value variable = ir_entry_alloca(w->u, LLVMTypeOf(initial), "");
+    LLVMBuildStore(w->b, initial, variable);
+    return variable;
+}
+
+/* Done in the parent, so that no value seems to live on from an earlier iteration. */
+static void declare_variables(control *c, const cfg_node *node) {
+    widener *w = &c->w;
+    if (!node->has_all)
+        c->blocks[node->position].waiting = new_variable(w, LLVMConstNull(LLVMTypeOf(w->mask)));
+    IR_EACH_PHI (phi, node->block) {
+        shape s = shape_of(w->shapes, phi);
+        lanes *variable = IR_NEW(w->u, lanes, 1);
+        ir_put(w->u, &c->variables, phi, variable);
+        if (s.kind != SHAPE_AFFINE)
+            variable->vector = new_variable(w, LLVMGetUndef(wide_type(w, LLVMTypeOf(phi))));
+        for (unsigned r = 0; s.kind == SHAPE_AFFINE && r < row_count(w, s); r++)
+            variable->row[r] = new_variable(w, LLVMGetUndef(LLVMTypeOf(phi)));
+    }
+}
+
+static void send_lanes(control *c, const cfg_node *from, const cfg_node *to, ir_value mask) {
+    widener *w = &c->w;
+    bool others_wait = cfg_is_pending(from, to);
+    ir_value waiting = c->blocks[to->position].waiting;
+    if (waiting) {
+        ir_value all = others_wait ? LLVMBuildOr(w->b, load_variable(w, waiting), mask, "") : mask;
+        LLVMBuildStore(w->b, all, waiting);
+    }
+    IR_EACH_PHI (phi, to->block) {
+        const lanes *variable = ir_get(&c->variables, phi);
+        ir_value incoming = ir_incoming(phi, from->block);
+        if (LLVMIsUndef(incoming)) continue;
+        if (variable->vector) {
+            ir_value value = vector_of(w, incoming);
+            if (others_wait) value = blend(w, mask, value, load_variable(w, variable->vector));
+            LLVMBuildStore(w->b, value, variable->vector);
+        }
+        for (unsigned r = 0; r < MAX_ROWS && variable->row[r]; r++)
+            LLVMBuildStore(w->b, row_of(w, incoming, r), variable->row[r]);
+    }
+}
+
+static void go_on(control *c, const cfg_node *from, cfg_node *a, cfg_node *b) {
+    const cfg_node *next = cfg_next(from, a, b);
+    const wide_block *to = &c->blocks[next->position];
+    bool enters_loop = next->latch && next->position > from->position;
+    LLVMBuildBr(c->w.b, enters_loop ? to->body : to->guard);
+}
+
+static void widen_terminator(control *c, const cfg_node *node) {
+    widener *w = &c->w;
+    cfg_node *const *to = node->successors;
+    ir_value end = LLVMGetBasicBlockTerminator(node->block);
+    if (!node->successor_count) {
+        LLVMBuildRetVoid(w->b);
+    } else if (node->diverges) {
+        ir_value condition = vector_of(w, LLVMGetCondition(end));
+        send_lanes(c, node, to[0], mask_and(w, w->mask, condition));
+        send_lanes(c, node, to[1], mask_and(w, w->mask, LLVMBuildNot(w->b, condition, "")));
+        go_on(c, node, to[0], to[1]);
+    } else {
+        ir_block edges[2] = {LLVMGetInsertBlock(w->b)};
+        if (node->successor_count == 2) {
+            edges[1] = ir_new_block(w->u, "edge");
+            edges[0] = ir_new_block(w->u, "edge");
+            LLVMBuildCondBr(w->b, row_of(w, LLVMGetCondition(end), 0), edges[0], edges[1]);
+        }
+        for (unsigned k = 0; k < node->successor_count; k++) {
+            LLVMPositionBuilderAtEnd(w->b, edges[k]);
+            send_lanes(c, node, to[k], w->mask);
+            go_on(c, node, to[k], NULL);
+        }
+    }
+}
+
+static void widen_block(control *c, const cfg_node *node) {
+    widener *w = &c->w;
+    wide_block *wide = &c->blocks[node->position];
+    if (node->may_be_empty) {
+        LLVMPositionBuilderAtEnd(w->b, wide->guard);
+        ir_block skip = ir_new_block(w->u, "skip");
+        LLVMBuildCondBr(w->b, mask_any(w, load_variable(w, wide->waiting)), wide->body, skip);
+        LLVMPositionBuilderAtEnd(w->b, skip);
+        go_on(c, node, NULL, NULL);
+    }
+
+    LLVMPositionBuilderAtEnd(w->b, wide->body);
+    if (wide->waiting)
+        wide->mask = load_variable(w, wide->waiting);
+    else if (node->parent)
+        wide->mask = c->blocks[node->parent->position].mask;
+    w->mask = wide->mask;
+
+    IR_EACH_PHI (phi, node->block) {
+        const lanes *variable = ir_get(&c->variables, phi);
+        lanes *value = lanes_of(w, phi);
+        if (variable->vector) value->vector = load_variable(w, variable->vector);
+        for (unsigned r = 0; r < MAX_ROWS && variable->row[r]; r++)
+            value->row[r] = load_variable(w, variable->row[r]);
+    }
+    for (ir_value i = ir_first_after_phis(node->block); !LLVMIsATerminatorInst(i);
+         i = LLVMGetNextInstruction(i))
+        widen_instruction(w, i);
+    for (const cfg_node *child = node->first_child; child; child = child->next_sibling)
+        declare_variables(c, child);
+    widen_terminator(c, node);
+}
+
+void widen_function(const shapes *all, ir_value to, bool masked) {
+    ir_unit *u = all->u;
+    const cfg *g = &all->cfg;
+    control c = {.w = {.u = u, .b = u->b, .shapes = all, .gang = all->gang},
+                 .blocks = IR_NEW(u, wide_block, (size_t)g->count)};
+    for (int k = 0; k < g->count; k++) {
+        wide_block *wide = &c.blocks[k];
+        wide->guard = wide->body = LLVMAppendBasicBlockInContext(u->context, to, "");
+        if (g->nodes[k]->may_be_empty)
+            wide->body = LLVMAppendBasicBlockInContext(u->context, to, "");
+    }
+
+    ir_value from = LLVMGetBasicBlockParent(g->nodes[0]->block);
+    lanes_of(&c.w, LLVMGetParam(from, 0))->row[0] = LLVMGetParam(to, 0);
+    ir_type mask_type = wide_type(&c.w, u->i1);
+    c.blocks[0].mask = LLVMConstAllOnes(mask_type);
+    if (masked) {
+        LLVMPositionBuilderAtEnd(u->b, c.blocks[0].body);
+        ir_value bits =
+            LLVMBuildTruncOrBitCast(u->b, primitive_query(u, PRIMITIVE_GANG_MASK),
+                                    LLVMIntTypeInContext(u->context, all->gang.width), "");
+        c.blocks[0].mask = LLVMBuildBitCast(u->b, bits, mask_type, "");
+    }
+    for (int k = 0; k < g->count; k++) widen_block(&c, g->nodes[k]);
+}

@@ -1,0 +1,174 @@
+/* The scalar and vector forms of values, and masks. */
+#include "widen.h"
+
+#include <string.h>
+
+enum { MAX_PICKS = 1024, MAX_FIELDS = 16 };
+
+ir_type wide_type(const widener *w, ir_type type) {
+    if (!ir_is_kind(type, LLVMStructTypeKind)) return LLVMVectorType(type, w->gang.width);
+    ir_type fields[MAX_FIELDS];
+    unsigned count = LLVMCountStructElementTypes(type);
+    for (unsigned k = 0; k < count; k++)
+        fields[k] = wide_type(w, LLVMStructGetTypeAtIndex(type, k));
+    return LLVMStructTypeInContext(w->u->context, fields, count, false);
+}
+
+lanes *lanes_of(widener *w, ir_value value) {
+    lanes *found = ir_get(&w->lanes, value);
+    if (!found) ir_put(w->u, &w->lanes, value, found = IR_NEW(w->u, lanes, 1));
+    return found;
+}
+
+ir_value row_of(widener *w, ir_value value, unsigned row) {
+    if (LLVMIsAConstant(value)) return value;
+    return lanes_of(w, value)->row[shape_of(w->shapes, value).by_row ? row : 0];
+}
+
+ir_value pick_lanes(widener *w, ir_value a, ir_value b, const int *picks, unsigned count) {
+    ir_value indices[MAX_PICKS];
+    for (unsigned k = 0; k < count; k++)
+        indices[k] = picks[k] < 0 ? LLVMGetPoison(w->u->i32) : ir_int(w->u->i32, picks[k]);
+    return LLVMBuildShuffleVector(w->b, a, b ? b : LLVMGetPoison(LLVMTypeOf(a)),
+                                  LLVMConstVector(indices, count), "");
+}
+
+ir_value splat(widener *w, ir_value scalar, unsigned count) {
+    ir_value empty = LLVMGetPoison(LLVMVectorType(LLVMTypeOf(scalar), count));
+    ir_value one = LLVMBuildInsertElement(w->b, empty, scalar, ir_int(w->u->i64, 0), "");
+    return LLVMBuildShuffleVector(w->b, one, empty, LLVMConstNull(LLVMVectorType(w->u->i32, count)),
+                                  "");
+}
+
+ir_value row_slice(widener *w, ir_value vector, unsigned row) {
+    if (w->gang.rows == 1) return vector;
+    int picks[MAX_WIDTH];
+    for (unsigned k = 0; k < w->gang.columns; k++) picks[k] = (int)(row * w->gang.columns + k);
+    return pick_lanes(w, vector, NULL, picks, w->gang.columns);
+}
+
+ir_value concatenate(widener *w, ir_value *parts, unsigned count) {
+    int picks[MAX_PICKS];
+    for (; count > 1; count = (count + 1) / 2) {
+        unsigned length = 2 * LLVMGetVectorSize(LLVMTypeOf(parts[0]));
+        for (unsigned k = 0; k < length; k++) picks[k] = (int)k;
+        for (unsigned k = 0; k < count; k += 2)
+            parts[k / 2] =
+                pick_lanes(w, parts[k], k + 1 < count ? parts[k + 1] : NULL, picks, length);
+    }
+    return parts[0];
+}
+
+ir_value vector_from_rows(widener *w, const ir_value *bases, int64_t stride) {
+    const gang_layout *gang = &w->gang;
+    ir_type type = LLVMTypeOf(bases[0]);
+    ir_value parts[MAX_ROWS], result;
+    if (ir_is_kind(type, LLVMStructTypeKind)) {
+        result = LLVMGetPoison(wide_type(w, type));
+        for (unsigned k = 0; k < LLVMCountStructElementTypes(type); k++) {
+            for (unsigned r = 0; r < gang->rows; r++)
+                parts[r] = LLVMBuildExtractValue(w->b, bases[r], k, "");
+            result = LLVMBuildInsertValue(w->b, result, vector_from_rows(w, parts, 0), k, "");
+        }
+        return result;
+    }
+
+    bool alike = true;
+    for (unsigned r = 1; r < gang->rows; r++) alike &= bases[r] == bases[0];
+    for (unsigned r = 0; !alike && r < gang->rows; r++)
+        parts[r] = splat(w, bases[r], gang->columns);
+    result = alike ? splat(w, bases[0], gang->width) : concatenate(w, parts, gang->rows);
+    if (!stride) return result;
+
+    bool is_pointer = ir_is_kind(type, LLVMPointerTypeKind);
+    ir_value steps[MAX_WIDTH];
+    for (unsigned k = 0; k < gang->width; k++)
+        steps[k] = ir_int(is_pointer ? w->u->i64 : type,
+                          (int64_t)((uint64_t)stride * (k % gang->columns)));
+    ir_value offsets = LLVMConstVector(steps, gang->width);
+    return is_pointer ? ir_offset(w->u, result, offsets) : LLVMBuildAdd(w->b, result, offsets, "");
+}
+
+ir_value vector_of(widener *w, ir_value value) {
+    shape s = shape_of(w->shapes, value);
+    if (s.kind != SHAPE_AFFINE) return lanes_of(w, value)->vector;
+    if (LLVMIsUndef(value)) return LLVMGetUndef(wide_type(w, LLVMTypeOf(value)));
+    ir_value bases[MAX_ROWS] = {row_of(w, value, 0)};
+    for (unsigned r = 1; r < w->gang.rows; r++) bases[r] = row_of(w, value, r);
+    return vector_from_rows(w, bases, s.stride);
+}
+
+ir_value blend(widener *w, ir_value mask, ir_value a, ir_value b) {
+    ir_type type = LLVMTypeOf(a);
+    if (!ir_is_kind(type, LLVMStructTypeKind)) return LLVMBuildSelect(w->b, mask, a, b, "");
+    for (unsigned k = 0; k < LLVMCountStructElementTypes(type); k++) {
+        ir_value field = blend(w, mask, LLVMBuildExtractValue(w->b, a, k, ""),
+                               LLVMBuildExtractValue(w->b, b, k, ""));
+        a = LLVMBuildInsertValue(w->b, a, field, k, "");
+    }
+    return a;
+}
+
+bool mask_is_full(ir_value mask) { return mask == LLVMConstAllOnes(LLVMTypeOf(mask)); }
+
+ir_value mask_bits(widener *w, ir_value mask) {
+    ir_type bits = LLVMIntTypeInContext(w->u->context, LLVMGetVectorSize(LLVMTypeOf(mask)));
+    if (mask_is_full(mask)) return LLVMConstAllOnes(bits);
+    return LLVMBuildBitCast(w->b, mask, bits, "");
+}
+
+/* A select, because an inactive lane of `condition` may be poison. */
+ir_value mask_and(widener *w, ir_value mask, ir_value condition) {
+    if (mask_is_full(mask)) return condition;
+    return LLVMBuildSelect(w->b, mask, condition, LLVMConstNull(LLVMTypeOf(mask)), "");
+}
+
+ir_value mask_any(widener *w, ir_value mask) {
+    return LLVMBuildIsNotNull(w->b, mask_bits(w, mask), "");
+}
+
+ir_value mask_all(widener *w, ir_value mask) {
+    ir_value bits = mask_bits(w, mask);
+    return LLVMBuildICmp(w->b, LLVMIntEQ, bits, LLVMConstAllOnes(LLVMTypeOf(bits)), "");
+}
+
+ir_value holds_in_all(widener *w, ir_value condition) {
+    ir_value failing = mask_and(w, w->mask, LLVMBuildNot(w->b, condition, ""));
+    return LLVMBuildIsNull(w->b, mask_bits(w, failing), "");
+}
+
+fork_state fork_begin(widener *w, ir_value condition, bool likely) {
+    fork_state fork = {.join = ir_new_block(w->u, "join")};
+    fork.second = ir_new_block(w->u, "else");
+    ir_block first = ir_new_block(w->u, "then");
+    ir_value branch = LLVMBuildCondBr(w->b, condition, first, fork.second);
+    if (likely) {
+        LLVMContextRef context = w->u->context;
+        LLVMMetadataRef weights[] = {
+            LLVMMDStringInContext2(context, "branch_weights", strlen("branch_weights")),
+            LLVMValueAsMetadata(ir_int(w->u->i32, 2000)),
+            LLVMValueAsMetadata(ir_int(w->u->i32, 1))};
+        LLVMSetMetadata(branch, LLVMGetMDKindIDInContext(context, "prof", strlen("prof")),
+                        LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, weights, 3)));
+    }
+    LLVMPositionBuilderAtEnd(w->b, first);
+    return fork;
+}
+
+void fork_else(widener *w, fork_state *fork, ir_value result) {
+    fork->first_result = result;
+    fork->from_first = LLVMGetInsertBlock(w->b);
+    LLVMBuildBr(w->b, fork->join);
+    LLVMPositionBuilderAtEnd(w->b, fork->second);
+}
+
+ir_value fork_end(widener *w, fork_state *fork, ir_value result) {
+    ir_block from_second = LLVMGetInsertBlock(w->b);
+    LLVMBuildBr(w->b, fork->join);
+    LLVMPositionBuilderAtEnd(w->b, fork->join);
+    if (!result) return NULL;
+    ir_value phi = LLVMBuildPhi(w->b, LLVMTypeOf(result), "");
+    ir_add_incoming(phi, fork->first_result, fork->from_first);
+    ir_add_incoming(phi, result, from_second);
+    return phi;
+}

@@ -1,0 +1,295 @@
+/* Widens loads and stores. An inactive lane's address is never touched. */
+#include "../primitive.h"
+#include "widen.h"
+
+#include <llvm/Config/llvm-config.h>
+
+enum { MAX_FIELDS = 8, LONE_FIELD_LIMIT = 4, LOOK_AHEAD = 64 };
+
+/* Accesses to the fields of an array of records, done as whole vectors and shuffles. A plain
+ * contiguous access is a group with one field. */
+typedef struct {
+    ir_value members[MAX_FIELDS]; /* by field; some may be NULL */
+    unsigned field_count, member_count;
+    address_sum address; /* of field 0, which has a member */
+    ir_type type;
+    unsigned alignment;
+    int64_t stride;
+    bool is_even;   /* else each member is a gather or a scatter */
+    ir_value place; /* the first load, or the last store */
+} group;
+
+/* From LLVM 22 on the alignment is an attribute of the pointer, and no longer follows it. */
+static ir_value masked_call(widener *w, const char *name, ir_type data, unsigned pointer_at,
+                            unsigned alignment, const ir_value *args, unsigned count) {
+    ir_value all[4];
+    unsigned n = 0;
+    for (unsigned k = 0; k < count; k++) {
+        all[n++] = args[k];
+        if (LLVM_VERSION_MAJOR < 22 && k == pointer_at) all[n++] = ir_int(w->u->i32, alignment);
+    }
+    ir_value call = ir_intrinsic(w->u, name, IR_TYPES(data, LLVMTypeOf(args[pointer_at])), all, n);
+    ir_add_attribute(w->u, call, (int)pointer_at + 1, "align", alignment);
+    return call;
+}
+
+ir_value gather(widener *w, ir_type element, ir_value pointers, unsigned alignment, ir_value mask) {
+    ir_type type = wide_type(w, element);
+    return masked_call(w, "llvm.masked.gather", type, 0, alignment,
+                       IR_VALUES(pointers, mask, LLVMConstNull(type)));
+}
+
+/* Without this, a masked access is taken apart into a branch for each lane. */
+static bool has_masked_access(const widener *w, ir_type element) {
+    uint64_t size = ir_size(w->u, element);
+    return size <= 8 && (w->u->isa->has_mask_registers || (w->u->isa->has_gather && size >= 4));
+}
+
+static ir_value load_vector(widener *w, const group *g, ir_value pointer, ir_value mask) {
+    ir_type type = LLVMVectorType(g->type, LLVMGetVectorSize(LLVMTypeOf(mask)));
+    if (!mask_is_full(mask))
+        return masked_call(w, "llvm.masked.load", type, 0, g->alignment,
+                           IR_VALUES(pointer, mask, LLVMConstNull(type)));
+    ir_value load = LLVMBuildLoad2(w->b, type, pointer, "");
+    LLVMSetAlignment(load, g->alignment);
+    return load;
+}
+
+static void store_vector(widener *w, const group *g, ir_value value, ir_value pointer,
+                         ir_value mask) {
+    if (mask_is_full(mask))
+        LLVMSetAlignment(LLVMBuildStore(w->b, value, pointer), g->alignment);
+    else
+        masked_call(w, "llvm.masked.store", LLVMTypeOf(value), 1, g->alignment,
+                    IR_VALUES(value, pointer, mask));
+}
+
+/* The column whose field lies at element `k` of a row's span in memory. */
+static int column_at(const widener *w, const group *g, unsigned k) {
+    unsigned record = k / g->field_count;
+    return (int)(g->stride < 0 ? w->gang.columns - 1 - record : record);
+}
+
+static ir_value span_start(widener *w, const group *g, ir_value first) {
+    if (g->stride > 0) return first;
+    return ir_offset(w->u, first, ir_int(w->u->i64, g->stride * (w->gang.columns - 1)));
+}
+
+static ir_value span_mask(widener *w, const group *g, unsigned row, bool is_load) {
+    ir_value mask = row_slice(w, w->mask, row);
+    if (g->field_count == 1 && g->stride > 0) return mask;
+    unsigned length = w->gang.columns * g->field_count;
+    int picks[MAX_WIDTH * MAX_FIELDS];
+    for (unsigned k = 0; k < length; k++) {
+        /* What lies between two elements that are read can be read too. */
+        bool between = is_load && mask_is_full(mask) && k < length - g->field_count;
+        picks[k] =
+            g->members[k % g->field_count] || between ? column_at(w, g, k) : (int)w->gang.columns;
+    }
+    return pick_lanes(w, mask, LLVMConstNull(LLVMTypeOf(mask)), picks, length);
+}
+
+static ir_value load_spans(widener *w, const group *g, const ir_value *rows, ir_value result) {
+    ir_value spans[MAX_ROWS], parts[MAX_ROWS];
+    for (unsigned r = 0; r < w->gang.rows; r++)
+        spans[r] = load_vector(w, g, span_start(w, g, rows[r]), span_mask(w, g, r, true));
+    for (unsigned field = 0; field < g->field_count; field++) {
+        if (!g->members[field]) continue;
+        int picks[MAX_WIDTH];
+        for (unsigned k = field; k < w->gang.columns * g->field_count; k += g->field_count)
+            picks[column_at(w, g, k)] = (int)k;
+        for (unsigned r = 0; r < w->gang.rows; r++)
+            parts[r] = pick_lanes(w, spans[r], NULL, picks, w->gang.columns);
+        result = LLVMBuildInsertValue(w->b, result, concatenate(w, parts, w->gang.rows), field, "");
+    }
+    return result;
+}
+
+static void store_spans(widener *w, const group *g, const ir_value *rows) {
+    unsigned columns = w->gang.columns;
+    ir_value values[MAX_FIELDS], parts[MAX_FIELDS];
+    int picks[MAX_WIDTH * MAX_FIELDS];
+    for (unsigned field = 0; field < g->field_count; field++)
+        values[field] = g->members[field] ? vector_of(w, LLVMGetOperand(g->members[field], 0))
+                                          : LLVMGetUndef(wide_type(w, g->type));
+    for (unsigned k = 0; k < columns * g->field_count; k++)
+        picks[k] = (int)(k % g->field_count * columns) + column_at(w, g, k);
+    for (unsigned r = 0; r < w->gang.rows; r++) {
+        for (unsigned field = 0; field < g->field_count; field++)
+            parts[field] = row_slice(w, values[field], r);
+        ir_value span = pick_lanes(w, concatenate(w, parts, g->field_count), NULL, picks,
+                                   columns * g->field_count);
+        store_vector(w, g, span, span_start(w, g, rows[r]), span_mask(w, g, r, false));
+    }
+}
+
+/* A row may have no active lane; it then reads some of Kiln's own memory. */
+static void load_one_per_row(widener *w, ir_value load, const ir_value *rows, unsigned count,
+                             ir_value *values) {
+    for (unsigned r = 0; r < count; r++) {
+        ir_value pointer = rows[r];
+        if (count > 1 && !mask_is_full(w->mask))
+            pointer = LLVMBuildSelect(w->b, mask_any(w, row_slice(w, w->mask, r)), pointer,
+                                      spill_slot(w, 0), "");
+        values[r] = ir_clone(w->u, load, &pointer);
+    }
+}
+
+static void store_last_lane(widener *w, ir_value store, ir_value pointer) {
+    ir_unit *u = w->u;
+    ir_value value = LLVMGetOperand(store, 0);
+    if (shape_is_uniform(shape_of(w->shapes, value))) {
+        value = row_of(w, value, 0);
+    } else {
+        ir_value bits = LLVMBuildZExtOrBitCast(w->b, mask_bits(w, w->mask), u->i64, "");
+        ir_value above =
+            ir_intrinsic(u, "llvm.ctlz", IR_TYPES(u->i64), IR_VALUES(bits, ir_int(u->i1, 1)));
+        value = LLVMBuildExtractElement(w->b, vector_of(w, value),
+                                        LLVMBuildXor(w->b, above, ir_int(u->i64, 63), ""), "");
+    }
+    ir_clone(u, store, (ir_value[]){value, pointer});
+}
+
+static ir_value access_scattered(widener *w, ir_value i) {
+    ir_type type = ir_accessed_type(i);
+    uint64_t bits = LLVMSizeOfTypeInBits(w->u->layout, type);
+    if (!LLVMIsALoadInst(i) || ir_is_atomic(i) || !w->u->isa->has_gather ||
+        (bits != 32 && bits != 64))
+        return widen_serially(w, i, NULL);
+    scattered_address a = address_scattered(w, ir_address(i));
+    return gather(w, type, address_at(w, a, a.index), LLVMGetAlignment(i), w->mask);
+}
+
+/* The loaded values travel as one array, by field, so that a single phi joins two paths. */
+static ir_value no_results(widener *w, const group *g) {
+    if (!LLVMIsALoadInst(g->members[0])) return NULL;
+    return LLVMGetPoison(LLVMArrayType2(wide_type(w, g->type), g->field_count));
+}
+
+static ir_value access_evenly(widener *w, const group *g, const ir_value *rows) {
+    ir_value results = no_results(w, g), values[MAX_ROWS];
+    if (g->stride && results) return load_spans(w, g, rows, results);
+    if (g->stride) {
+        store_spans(w, g, rows);
+    } else if (results) {
+        load_one_per_row(w, g->members[0], rows, w->gang.rows, values);
+        results = LLVMBuildInsertValue(w->b, results, vector_from_rows(w, values, 0), 0, "");
+    } else {
+        store_last_lane(w, g->members[0], rows[0]);
+    }
+    return results;
+}
+
+static ir_value access_each(widener *w, const group *g) {
+    ir_value results = no_results(w, g);
+    for (unsigned field = 0; field < g->field_count; field++) {
+        if (!g->members[field]) continue;
+        ir_value value = access_scattered(w, g->members[field]);
+        if (results) results = LLVMBuildInsertValue(w->b, results, value, field, "");
+    }
+    return results;
+}
+
+/* Takes in the loads up to the next write, or an unbroken run of stores. */
+static void collect_members(widener *w, group *g) {
+    ir_value first = g->place, found[2 * MAX_FIELDS] = {0}, *at = found + MAX_FIELDS;
+    int64_t size = (int64_t)ir_size(w->u, g->type), span = size * g->field_count;
+    int64_t lowest = 0, highest = 0;
+    at[0] = first;
+    ir_value other = LLVMGetNextInstruction(first);
+    for (int steps = 0; steps < LOOK_AHEAD; steps++, other = LLVMGetNextInstruction(other)) {
+        if (ir_is_pure(other)) continue;
+        if (ir_opcode(other) != ir_opcode(first) || ir_is_atomic(other)) break;
+        address_sum a = address_split(w, ir_address(other));
+        int64_t offset = (int64_t)((uint64_t)a.constant - (uint64_t)g->address.constant);
+        if (ir_accessed_type(other) == g->type && address_same_terms(&a, &g->address) &&
+            offset > highest - span && offset < lowest + span && offset % size == 0 &&
+            !at[offset / size] && !ir_get(&w->groups, other)) {
+            at[offset / size] = other;
+            ir_put(w->u, &w->groups, other, g);
+            if (offset < lowest) lowest = offset;
+            if (offset > highest) highest = offset;
+            if (LLVMGetAlignment(other) < g->alignment) g->alignment = LLVMGetAlignment(other);
+            if (LLVMIsAStoreInst(first)) g->place = other;
+            g->member_count++;
+        } else if (LLVMIsAStoreInst(first)) {
+            break;
+        }
+    }
+    g->address.constant += lowest;
+    for (unsigned field = 0; field < g->field_count; field++)
+        g->members[field] = at[lowest / size + field];
+}
+
+static group *form_group(widener *w, ir_value i) {
+    group *g = IR_NEW(w->u, group, 1);
+    *g = (group){.members = {i},
+                 .field_count = 1,
+                 .member_count = 1,
+                 .place = i,
+                 .address = address_split(w, ir_address(i)),
+                 .type = ir_accessed_type(i)};
+    int64_t size = (int64_t)ir_size(w->u, g->type);
+    g->alignment = LLVMGetAlignment(i) < size ? LLVMGetAlignment(i) : (unsigned)size;
+    bool is_load = LLVMIsALoadInst(i), is_certain;
+    if (ir_is_atomic(i) || LLVMSizeOfTypeInBits(w->u->layout, g->type) != 8 * (uint64_t)size ||
+        size > 8 || !address_stride(w, &g->address, &g->stride, &is_certain) || g->stride % size ||
+        g->stride / size > MAX_FIELDS || g->stride / size < -MAX_FIELDS)
+        return g;
+    if (!g->stride) {
+        g->is_even = is_load || w->gang.rows == 1;
+        return g;
+    }
+    g->field_count = (unsigned)((g->stride < 0 ? -g->stride : g->stride) / size);
+    if (g->field_count > 1) collect_members(w, g);
+    bool has_cheap_gaps =
+        has_masked_access(w, g->type) && (is_load || w->u->isa->has_mask_registers);
+    g->is_even = g->member_count == g->field_count ||
+                 (has_cheap_gaps && g->field_count <= LONE_FIELD_LIMIT * g->member_count);
+    return g;
+}
+
+/* Without mask registers, a masked store is slow enough to be worth a test for a full mask. */
+static ir_value access_with_cheapest_mask(widener *w, const group *g, const ir_value *rows) {
+    bool can_mask = has_masked_access(w, g->type);
+    if (mask_is_full(w->mask) || !g->stride ||
+        (can_mask && (w->u->isa->has_mask_registers || LLVMIsALoadInst(g->place))))
+        return access_evenly(w, g, rows);
+    ir_value mask = w->mask;
+    fork_state fork = fork_begin(w, mask_all(w, mask), false);
+    w->mask = LLVMConstAllOnes(LLVMTypeOf(mask));
+    fork_else(w, &fork, access_evenly(w, g, rows));
+    w->mask = mask;
+    return fork_end(w, &fork, can_mask ? access_evenly(w, g, rows) : access_each(w, g));
+}
+
+static ir_value access_group(widener *w, const group *g) {
+    if (!g->is_even) return access_each(w, g);
+    ir_value rows[MAX_ROWS], check = address_rows(w, &g->address, rows);
+    if (!check) return access_with_cheapest_mask(w, g, rows);
+    fork_state fork = fork_begin(w, check, true);
+    fork_else(w, &fork, access_with_cheapest_mask(w, g, rows));
+    return fork_end(w, &fork, access_each(w, g));
+}
+
+void widen_access(widener *w, ir_value i) {
+    shape s = shape_of(w->shapes, ir_address(i));
+    if (shape_is_flat(s) && LLVMIsALoadInst(i)) {
+        ir_value rows[MAX_ROWS];
+        for (unsigned r = 0; r < w->gang.rows; r++) rows[r] = row_of(w, ir_address(i), r);
+        load_one_per_row(w, i, rows, s.by_row ? w->gang.rows : 1, lanes_of(w, i)->row);
+        return;
+    }
+    if (shape_is_uniform(s)) {
+        store_last_lane(w, i, row_of(w, ir_address(i), 0));
+        return;
+    }
+    const group *g = ir_get(&w->groups, i);
+    if (!g) g = form_group(w, i);
+    if (g->place != i) return;
+    ir_value results = access_group(w, g);
+    for (unsigned field = 0; results && field < g->field_count; field++)
+        if (g->members[field])
+            lanes_of(w, g->members[field])->vector =
+                LLVMBuildExtractValue(w->b, results, field, "");
+}

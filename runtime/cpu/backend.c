@@ -1,0 +1,97 @@
+/* The CPU as a device. Its limits are a recent NVIDIA GPU's, so that what passes here fits there.
+ */
+#include "base/error.h"
+#include "base/setting.h"
+#include "runtime/cpu/host.h"
+#include "runtime/cpu/launch.h"
+#include "runtime/cpu/memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static kiln_status discover(kiln_device **devices, size_t *count, bool *present) {
+    static char name[49];
+    static kiln_device cpu = {.info = {.name = name,
+                                       .warp_size = 32,
+                                       .alignment = KILN_CPU_ALIGNMENT,
+                                       .max_shared_bytes = 227 << 10,
+                                       .max_block_threads = KILN_CPU_MAX_BLOCK_THREADS,
+                                       .max_block = {1024, 1024, 64},
+                                       .max_grid = {INT32_MAX, 65535, 65535}}};
+    *present = true;
+    kiln_status status = kiln_cpu_target(&cpu.info.target);
+    if (!status) status = kiln_cpu_thread_count(&cpu.info.compute_units);
+    if (status) return status;
+    kiln_cpu_brand(name);
+    cpu.info.memory_bytes = kiln_cpu_memory_bytes();
+    kiln_pool_configure(cpu.info.compute_units);
+    *devices = &cpu;
+    *count = 1;
+    return KILN_OK;
+}
+
+/* The worker's loader looks in LD_LIBRARY_PATH before the place that Kiln was built with. */
+static kiln_status add_library(kiln_compiler *compiler, const char *built_with) {
+    char path[PATH_MAX];
+    for (const char *folders = getenv("LD_LIBRARY_PATH"); folders && *folders;) {
+        int length = (int)strcspn(folders, ":");
+        snprintf(path, sizeof path, "%.*s%s", length, folders, strrchr(built_with, '/'));
+        if (length && !access(path, R_OK)) return kiln_compiler_add_file(compiler, path);
+        folders += length + (folders[length] == ':');
+    }
+    return kiln_compiler_add_file(compiler, built_with);
+}
+
+static kiln_status find_compiler(kiln_compiler *out) {
+    kiln_status status = kiln_compiler_init(out, "kiln-llvm");
+    if (!status) status = add_library(out, KILN_LLVM_LIBRARY);
+    return status ? status : add_library(out, KILN_CLANG_LIBRARY);
+}
+
+static kiln_status context_create(const kiln_device *device, kiln_context *owner, void **out) {
+    (void)device;
+    kiln_cpu_context context = {owner, KILN_EXECUTOR_BY_SIZE};
+    const char *executor = kiln_setting("KILN_CPU_EXECUTOR");
+    if (executor && !strcmp(executor, "reference"))
+        context.executor = KILN_EXECUTOR_REFERENCE;
+    else if (executor && !strcmp(executor, "vector"))
+        context.executor = KILN_EXECUTOR_VECTOR;
+    else if (executor)
+        return kiln_fail(KILN_ERROR_ARGUMENT,
+                         "KILN_CPU_EXECUTOR is \"%s\"; it can be \"vector\" or \"reference\"",
+                         executor);
+    void *copy = malloc(sizeof context);
+    if (!copy) return kiln_out_of_memory();
+    *out = memcpy(copy, &context, sizeof context);
+    return KILN_OK;
+}
+
+const kiln_backend kiln_cpu_backend = {
+    .name = "cpu",
+    .discover = discover,
+    .find_compiler = find_compiler,
+    .resolve_target = kiln_cpu_resolve_target,
+    .context_create = context_create,
+    .context_destroy = free,
+    .queue_create = kiln_cpu_queue_create,
+    .queue_destroy = kiln_cpu_queue_destroy,
+    .queue_wait = kiln_cpu_queue_wait,
+    .queue_poll = kiln_cpu_queue_poll,
+    .event_record = kiln_cpu_event_record,
+    .event_wait = kiln_cpu_event_wait,
+    .event_poll = kiln_cpu_event_poll,
+    .event_elapsed = kiln_cpu_event_elapsed,
+    .event_destroy = kiln_cpu_event_destroy,
+    .alloc = kiln_cpu_alloc,
+    .free = kiln_cpu_free,
+    .copy = kiln_cpu_copy,
+    .zero = kiln_cpu_zero,
+    .module_load = kiln_cpu_module_load,
+    .module_unload = kiln_cpu_module_unload,
+    .function_find = kiln_cpu_function_find,
+    .variable_find = kiln_cpu_variable_find,
+    .launch = kiln_cpu_launch_kernel,
+    .executor = kiln_cpu_executor,
+};

@@ -1,0 +1,125 @@
+/* What a thread needs to run kernels, whether it is the pool's or the application's. */
+#include "runtime/cpu/launch.h"
+#include "runtime/cpu/stack.h"
+
+#include <immintrin.h>
+#include <sys/mman.h>
+
+enum {
+    STACK_BYTES = 8 << 20,
+    GUARD_BYTES = 1 << 20,  /* more than a thread's private memory can jump over */
+    DEFAULT_MXCSR = 0x1f80, /* round to nearest, keep subnormals, trap nothing */
+    MXCSR_FLAGS = 0x3f,
+};
+
+typedef struct {
+    char *stack, *scratch;
+    size_t scratch_bytes;
+    kiln_cpu_run *run;
+    uint64_t first, count;
+} executor;
+
+static _Thread_local executor own;
+static pthread_key_t cleanup_key;
+static pthread_once_t cleanup_once = PTHREAD_ONCE_INIT;
+
+static void release_memory(void *state) {
+    executor *e = state;
+    munmap(e->stack, GUARD_BYTES + STACK_BYTES);
+    if (e->scratch) munmap(e->scratch, e->scratch_bytes);
+    *e = (executor){0};
+}
+
+static void create_key(void) { pthread_key_create(&cleanup_key, release_memory); }
+
+void *kiln_cpu_reserve(size_t bytes) {
+    void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    if (pages == MAP_FAILED) return NULL;
+    madvise(pages, bytes, MADV_NOHUGEPAGE);
+    return pages;
+}
+
+kiln_cpu_run *kiln_cpu_current_run(void) { return own.run; }
+
+void kiln_cpu_out_of_memory(void) {
+    kiln_cpu_queue_fail(own.run->task.queue, KILN_ERROR_MEMORY, own.run->name, "could not run",
+                        "out of host memory");
+}
+
+void kiln_cpu_raise(const char *message) {
+    kiln_cpu_queue_fail(own.run->task.queue, KILN_ERROR_KERNEL, own.run->name, "raised", message);
+}
+
+void *kiln_cpu_scratch(size_t bytes) {
+    executor *e = &own;
+    if (e->scratch && bytes <= e->scratch_bytes) return e->scratch;
+    if (e->scratch) munmap(e->scratch, e->scratch_bytes);
+    e->scratch_bytes = bytes + bytes / 2 + GUARD_BYTES;
+    e->scratch = kiln_cpu_reserve(e->scratch_bytes);
+    if (!e->scratch) kiln_cpu_out_of_memory();
+    return e->scratch;
+}
+
+static size_t aligned(size_t bytes) {
+    return (bytes + KILN_CPU_ALIGNMENT - 1) / KILN_CPU_ALIGNMENT * KILN_CPU_ALIGNMENT;
+}
+
+size_t kiln_cpu_shared_bytes(const kiln_cpu_run *run, uint64_t static_bytes, size_t *origin) {
+    *origin = aligned(static_bytes);
+    return *origin + aligned(run->range.shared_bytes);
+}
+
+bool kiln_cpu_next_tile(const kiln_cpu_run *run, uint64_t *first, uint64_t *count,
+                        kiln_tile *tile) {
+    if (!*count) return false;
+    const uint64_t *units = run->units;
+    uint64_t x = *first % units[0], row = *first / units[0], y = row % units[1];
+    uint64_t nx = units[0] - x < *count ? units[0] - x : *count, ny = 1;
+    if (nx == units[0]) ny = units[1] - y < *count / nx ? units[1] - y : *count / nx;
+    *first += nx * ny;
+    *count -= nx * ny;
+    *tile =
+        (kiln_tile){(int64_t)x, (int64_t)nx, (int64_t)y, (int64_t)ny, (int64_t)(row / units[1])};
+    if (!(run->function->kernel->flags & KILN_CPU_INDEXED)) return true;
+
+    const kiln_range *range = &run->range;
+    uint64_t skipped = (uint64_t)range->start[0] % KILN_UNIT_INDICES;
+    uint64_t from = x ? x * KILN_UNIT_INDICES - skipped : 0;
+    uint64_t to =
+        x + nx == units[0] ? (uint64_t)range->extent[0] : (x + nx) * KILN_UNIT_INDICES - skipped;
+    tile->x = range->start[0] + (int64_t)from;
+    tile->nx = (int64_t)(to - from);
+    tile->y += range->start[1];
+    tile->z += range->start[2];
+    return true;
+}
+
+static void run_units(void *state) {
+    executor *e = state;
+    if (e->run->variant)
+        kiln_cpu_run_vector(e->run, e->first, e->count);
+    else
+        kiln_cpu_run_reference(e->run, e->first, e->count);
+}
+
+void kiln_cpu_execute(kiln_cpu_run *run, uint64_t first, uint64_t count) {
+    executor *e = &own;
+    e->run = run;
+    e->first = first;
+    e->count = count;
+    if (!e->stack) {
+        e->stack = kiln_cpu_reserve(GUARD_BYTES + STACK_BYTES);
+        if (!e->stack) {
+            kiln_cpu_out_of_memory();
+            return;
+        }
+        mprotect(e->stack, GUARD_BYTES, PROT_NONE);
+        pthread_once(&cleanup_once, create_key);
+        pthread_setspecific(cleanup_key, e);
+    }
+    unsigned mode = _mm_getcsr();
+    if ((mode & ~(unsigned)MXCSR_FLAGS) != DEFAULT_MXCSR) _mm_setcsr(DEFAULT_MXCSR);
+    kiln_call_on_stack(e, run_units, e->stack + GUARD_BYTES + STACK_BYTES);
+    if (_mm_getcsr() != mode) _mm_setcsr(mode);
+}

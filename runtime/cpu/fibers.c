@@ -1,0 +1,229 @@
+/* Threads take turns, warp by warp, and each runs until it waits or looks at what others write.
+ * Whatever the threads wait for, the block goes on: a wait that can never be met is let go. */
+#include "runtime/cpu/fibers.h"
+
+#include "runtime/cpu/stack.h"
+
+#include <string.h>
+
+enum {
+    STACK_MARGIN = 96 << 10,     /* for spills and printf */
+    RECURSION_BYTES = 256 << 10, /* for a kernel with calls */
+    STACK_STAGGER = 3 * KILN_CACHE_LINE,
+    ROUNDS_PER_ADVANCE = 16,
+    HISTORY = 4,
+};
+
+typedef enum { UNSTARTED, READY, IN_WARP_CALL, AT_BARRIER, DONE } fiber_state;
+
+typedef struct fiber {
+    kiln_cpu_thread thread; /* first, as kernels know only this */
+    kiln_block *block;
+    void *context;
+    char *stack;
+    fiber_state state;
+    uint32_t call, value, from_lane;
+    uint64_t mask, result;
+    uint64_t seen[HISTORY]; /* digests of the last values polled */
+    unsigned polls;
+} fiber;
+
+struct kiln_block {
+    const kiln_cpu_run *run;
+    void *scheduler;
+    unsigned thread_count, warp_size, live, at_barrier;
+    bool has_news; /* a thread has read something new, or has ended */
+    size_t stack_bytes;
+    char *fresh_stacks;
+    unsigned spare_count; /* a thread that never waits leaves its stack warm for the next */
+    char *spare_stacks[KILN_CPU_MAX_BLOCK_THREADS];
+    fiber fibers[];
+};
+
+static _Thread_local fiber *running;
+
+kiln_cpu_thread *kiln_cpu_self(void) { return &running->thread; }
+
+KILN_SWITCHES static void suspend(fiber *f, fiber_state state) {
+    f->state = state;
+    kiln_fiber_switch(&f->context, f->block->scheduler);
+}
+
+KILN_SWITCHES void kiln_cpu_barrier(kiln_cpu_thread *self) { suspend((fiber *)self, AT_BARRIER); }
+
+KILN_SWITCHES void kiln_cpu_stop(kiln_cpu_thread *self, const char *message) {
+    kiln_cpu_raise(message);
+    suspend((fiber *)self, DONE);
+}
+
+KILN_SWITCHES void kiln_cpu_yield(kiln_cpu_thread *self, const void *address) {
+    fiber *f = (fiber *)self;
+    suspend(f, READY);
+    const char *word = (const char *)address - (uintptr_t)address % sizeof(uint32_t);
+    uint64_t digest = (uintptr_t)address;
+    if (address) digest ^= (uint64_t)*(const volatile uint32_t *)word << 32;
+    for (int k = 0; k < HISTORY; k++)
+        if (f->seen[k] == digest) return;
+    f->seen[f->polls++ % HISTORY] = digest;
+    f->block->has_news = true;
+}
+
+KILN_SWITCHES uint64_t kiln_cpu_warp(kiln_cpu_thread *self, uint32_t call, uint64_t mask,
+                                     uint32_t value, uint32_t from_lane) {
+    fiber *f = (fiber *)self;
+    f->call = call;
+    f->mask = mask | 1ULL << self->lane;
+    f->value = value;
+    f->from_lane = from_lane;
+    suspend(f, IN_WARP_CALL);
+    return f->result;
+}
+
+KILN_SWITCHES static void run_thread(void *state) {
+    fiber *f = state;
+    f->block->run->function->kernel->entry(f->block->run->arguments, &f->thread);
+    suspend(f, DONE);
+}
+
+static void take_turn(kiln_block *block, fiber *f) {
+    if (f->state == UNSTARTED) {
+        f->stack =
+            block->spare_count ? block->spare_stacks[--block->spare_count] : block->fresh_stacks;
+        if (f->stack == block->fresh_stacks) block->fresh_stacks += block->stack_bytes;
+        f->thread.stack_limit = f->stack + STACK_MARGIN;
+        f->context = kiln_fiber_create(f->stack + block->stack_bytes, run_thread, f);
+    }
+    running = f;
+    kiln_fiber_switch(&block->scheduler, f->context);
+    block->at_barrier += f->state == AT_BARRIER;
+    if (f->state != DONE) return;
+    block->spare_stacks[block->spare_count++] = f->stack;
+    block->live--;
+    block->has_news = true;
+}
+
+#define EACH_LANE(lane, set)                                                                       \
+    for (uint64_t rest = (set), lane; rest && ((lane) = (uint64_t)__builtin_ctzll(rest), true);    \
+         rest &= rest - 1)
+
+static void complete_call(fiber *warp, uint64_t group, unsigned warp_size) {
+    uint64_t votes = 0;
+    EACH_LANE(lane, group) votes |= (uint64_t)(warp[lane].value != 0) << lane;
+    EACH_LANE(lane, group) {
+        fiber *f = &warp[lane];
+        unsigned from = f->from_lane & (warp_size - 1);
+        if (f->call == KILN_CPU_WARP_SHUFFLE)
+            f->result = group >> from & 1 ? warp[from].value : f->value;
+        else
+            f->result = f->call == KILN_CPU_WARP_BALLOT ? votes & f->mask : group;
+        f->state = READY;
+    }
+}
+
+/* Lanes that ask which are active wait until no other can catch up with them, and the earliest
+ * place in the code goes first. Returns whether any lane may go on. */
+static bool release_lanes(fiber *warp, unsigned count, unsigned warp_size, bool regardless) {
+    uint64_t live = 0, calling[KILN_CPU_WARP_ACTIVE + 1] = {0};
+    uint32_t earliest = UINT32_MAX;
+    for (unsigned lane = 0; lane < count; lane++) {
+        const fiber *f = &warp[lane];
+        live |= (uint64_t)(f->state != DONE) << lane;
+        if (f->state != IN_WARP_CALL) continue;
+        calling[f->call] |= 1ULL << lane;
+        if (f->call == KILN_CPU_WARP_ACTIVE && f->value < earliest) earliest = f->value;
+    }
+    bool any = false;
+    for (int call = 0; call < KILN_CPU_WARP_ACTIVE; call++) EACH_LANE(lane, calling[call]) {
+            uint64_t group = warp[lane].mask & live;
+            if (warp[lane].state != IN_WARP_CALL || (group & ~calling[call] && !regardless))
+                continue;
+            complete_call(warp, group & calling[call], warp_size);
+            calling[call] &= ~group;
+            any = true;
+        }
+    if (any || !calling[KILN_CPU_WARP_ACTIVE]) return any;
+    uint64_t group = 0;
+    EACH_LANE(lane, calling[KILN_CPU_WARP_ACTIVE])
+    group |= (uint64_t)(warp[lane].value == earliest) << lane;
+    complete_call(warp, group, warp_size);
+    return true;
+}
+
+/* Returns whether a lane is ready for another turn. */
+static bool run_warp(kiln_block *block, fiber *warp, unsigned count, bool regardless) {
+    for (;;) {
+        bool has_yielded = false, has_calls = false;
+        for (fiber *f = warp; f < warp + count; f++) {
+            if (f->state <= READY) take_turn(block, f);
+            has_yielded |= f->state == READY;
+            has_calls |= f->state == IN_WARP_CALL;
+        }
+        bool released = has_calls && release_lanes(warp, count, block->warp_size, regardless);
+        if (has_yielded || !released) return has_yielded;
+        regardless = false;
+    }
+}
+
+kiln_block_state kiln_block_advance(kiln_block *block) {
+    block->has_news = false;
+    bool is_stuck = false;
+    for (int rounds = 0; block->live && (rounds < ROUNDS_PER_ADVANCE || is_stuck); rounds++) {
+        bool any_ready = false;
+        for (unsigned first = 0; first < block->thread_count; first += block->warp_size) {
+            unsigned left = block->thread_count - first;
+            any_ready |= run_warp(block, &block->fibers[first],
+                                  left < block->warp_size ? left : block->warp_size, is_stuck);
+        }
+        is_stuck = !any_ready && block->at_barrier < block->live;
+        if (any_ready || is_stuck) continue;
+        for (fiber *f = block->fibers; f < block->fibers + block->thread_count; f++)
+            if (f->state == AT_BARRIER) f->state = READY;
+        block->at_barrier = 0;
+    }
+    if (!block->live) return KILN_BLOCK_DONE;
+    return block->has_news || !block->run->task.job.in_order ? KILN_BLOCK_BUSY : KILN_BLOCK_STALLED;
+}
+
+void kiln_thread_step(kiln_cpu_thread *thread, unsigned warp_size) {
+    thread->index[0]++;
+    thread->lane = (thread->lane + 1) & (warp_size - 1);
+    for (int axis = 0; axis < 3 && ++thread->thread[axis] == thread->block_dim[axis]; axis++)
+        thread->thread[axis] = 0;
+}
+
+static size_t whole_pages(size_t bytes) { return (bytes + 4095) / 4096 * 4096; }
+
+static size_t stack_bytes(const kiln_cpu_kernel *kernel) {
+    size_t calls = kernel->flags & KILN_CPU_HAS_CALLS ? RECURSION_BYTES : 0;
+    return whole_pages(STACK_MARGIN + kernel->private_bytes + calls) + STACK_STAGGER;
+}
+
+static size_t header_bytes(const kiln_cpu_run *run) {
+    return whole_pages(sizeof(kiln_block) + run->threads_per_unit * sizeof(fiber));
+}
+
+size_t kiln_block_bytes(const kiln_cpu_run *run) {
+    const kiln_cpu_kernel *kernel = run->function->kernel;
+    size_t origin;
+    return header_bytes(run) + kiln_cpu_shared_bytes(run, kernel->static_shared_bytes, &origin) +
+           run->threads_per_unit * stack_bytes(kernel);
+}
+
+kiln_block *kiln_block_start(void *memory, const kiln_cpu_run *run, const kiln_cpu_thread *model,
+                             unsigned thread_count) {
+    const kiln_cpu_kernel *kernel = run->function->kernel;
+    size_t origin, shared_bytes = kiln_cpu_shared_bytes(run, kernel->static_shared_bytes, &origin);
+    char *shared = (char *)memory + header_bytes(run);
+    kiln_block *block = memset(memory, 0, offsetof(kiln_block, spare_stacks));
+    block->run = run;
+    block->thread_count = block->live = thread_count;
+    block->warp_size = kiln_cpu_warp_size(run->function);
+    block->stack_bytes = stack_bytes(kernel);
+    block->fresh_stacks = shared + shared_bytes;
+
+    kiln_cpu_thread thread = *model;
+    thread.shared = shared + origin;
+    for (unsigned k = 0; k < thread_count; k++, kiln_thread_step(&thread, block->warp_size))
+        block->fibers[k] = (fiber){.thread = thread, .block = block};
+    return block;
+}

@@ -1,0 +1,25 @@
+/* One block of the reference executor, with a fiber for each thread. */
+#pragma once
+
+#include "runtime/cpu/launch.h"
+
+typedef struct kiln_block kiln_block;
+
+typedef enum {
+    KILN_BLOCK_DONE,
+    KILN_BLOCK_BUSY,
+    KILN_BLOCK_STALLED, /* its threads keep reading values that do not change */
+} kiln_block_state;
+
+size_t kiln_block_bytes(const kiln_cpu_run *run);
+
+/* `model` has all but the threads' own places. An index kernel's block is `thread_count` indices
+ * along x, from the model's. */
+kiln_block *kiln_block_start(void *memory, const kiln_cpu_run *run, const kiln_cpu_thread *model,
+                             unsigned thread_count);
+
+/* Lets the threads take some turns. */
+kiln_block_state kiln_block_advance(kiln_block *block);
+
+/* Moves to the block's next thread. */
+void kiln_thread_step(kiln_cpu_thread *thread, unsigned warp_size);

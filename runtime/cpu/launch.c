@@ -1,0 +1,123 @@
+/* Decides where a launch runs: at once on the calling thread, or on the pool. */
+#include "runtime/cpu/launch.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+
+#include <string.h>
+
+/* About what it costs to hand work to another core and hear back. */
+static const double HANDOVER_SECONDS = 2e-6;
+
+enum {
+    /* A kernel with no loop needs no history to be called small. */
+    SURELY_SMALL_THREADS = 256,
+    UNMEASURED_SMALL_THREADS = 4096,
+    TRIAL_FRACTION = 8,
+};
+
+static void count_units(kiln_cpu_run *run) {
+    const kiln_range *range = &run->range;
+    if (!(run->function->kernel->flags & KILN_CPU_INDEXED)) {
+        for (int axis = 0; axis < 3; axis++) run->units[axis] = (uint64_t)range->grid[axis];
+        run->threads_per_unit = (unsigned)(range->block[0] * range->block[1] * range->block[2]);
+        return;
+    }
+    for (int axis = 0; axis < 3; axis++) run->units[axis] = (uint64_t)range->extent[axis];
+    uint64_t skipped = (uint64_t)range->start[0] % KILN_UNIT_INDICES;
+    run->units[0] = (skipped + run->units[0] + KILN_UNIT_INDICES - 1) / KILN_UNIT_INDICES;
+    run->threads_per_unit = KILN_UNIT_INDICES;
+}
+
+static double run_and_measure(kiln_cpu_run *run, uint64_t first, uint64_t count) {
+    double start = kiln_seconds();
+    kiln_cpu_execute(run, first, count);
+    double seconds = kiln_seconds() - start;
+    atomic_store_explicit(&run->function->seconds_per_thread,
+                          (float)(seconds / ((double)count * run->threads_per_unit)),
+                          memory_order_relaxed);
+    return seconds;
+}
+
+static void run_in_pool(kiln_job *job, uint64_t first, uint64_t count) {
+    if (first == job->first)
+        run_and_measure((kiln_cpu_run *)job, first, count);
+    else
+        kiln_cpu_execute((kiln_cpu_run *)job, first, count);
+}
+
+static kiln_task *make_task(const kiln_cpu_run *run, size_t argument_bytes, uint64_t first,
+                            uint64_t end, double unit_seconds) {
+    size_t offset =
+        (sizeof *run + KILN_CPU_ALIGNMENT - 1) / KILN_CPU_ALIGNMENT * KILN_CPU_ALIGNMENT;
+    kiln_cpu_run *copy = (kiln_cpu_run *)kiln_task_create(offset + argument_bytes);
+    if (!copy) return NULL;
+    kiln_share *shares = copy->task.job.shares;
+    *copy = *run;
+    copy->arguments = memcpy((char *)copy + offset, run->arguments, argument_bytes);
+
+    /* The estimate may be stale, so every thread can still get a part. */
+    uint64_t part = (end - first) / kiln_pool_size(), least = 1;
+    if (unit_seconds > 0) least = (uint64_t)(HANDOVER_SECONDS / unit_seconds);
+    if (run->variant && run->variant->code.fuses_blocks) {
+        uint64_t fused = KILN_MAX_FUSED_GANGS * run->variant->code.width / run->threads_per_unit;
+        if (least < fused) least = fused;
+    }
+    if (least > part) least = part;
+    copy->task.job = (kiln_job){.run = run_in_pool,
+                                .first = first,
+                                .end = end,
+                                .least_claim = least ? least : 1,
+                                .shares = shares,
+                                .in_order = run->function->kernel->flags & KILN_CPU_MAY_WAIT};
+    return &copy->task;
+}
+
+/* Returns the units that it ran. The cost of a kernel with loops may have jumped with its
+ * arguments, so a first part shows whether the rest is small too. */
+static uint64_t run_here(kiln_cpu_run *run, uint64_t units) {
+    bool is_bounded = run->function->kernel->flags & KILN_CPU_BOUNDED;
+    if (is_bounded && units * run->threads_per_unit <= SURELY_SMALL_THREADS) {
+        kiln_cpu_execute(run, 0, units);
+        return units;
+    }
+    uint64_t trial = is_bounded ? units : (units + TRIAL_FRACTION - 1) / TRIAL_FRACTION;
+    if (run_and_measure(run, 0, trial) > 2 * HANDOVER_SECONDS) return trial;
+    if (trial < units) kiln_cpu_execute(run, trial, units - trial);
+    return units;
+}
+
+static bool is_small(const kiln_cpu_run *run, uint64_t units, double unit_seconds) {
+    uint64_t flags = run->function->kernel->flags;
+    double threads = (double)units * run->threads_per_unit;
+    if (flags & KILN_CPU_MAY_WAIT) return false;
+    if (flags & KILN_CPU_BOUNDED &&
+        threads <= (unit_seconds > 0 ? SURELY_SMALL_THREADS : UNMEASURED_SMALL_THREADS))
+        return true;
+    return unit_seconds > 0 && (double)units * unit_seconds < HANDOVER_SECONDS;
+}
+
+kiln_status kiln_cpu_launch_kernel(void *queue, const kiln_dispatch *dispatch) {
+    kiln_cpu_run run = {.task.queue = queue,
+                        .function = dispatch->function,
+                        .variant = kiln_cpu_choose(dispatch->function, &dispatch->range),
+                        .name = dispatch->name,
+                        .arguments = dispatch->arguments,
+                        .range = dispatch->range};
+    count_units(&run);
+    uint64_t units = run.units[0] * run.units[1] * run.units[2];
+    double unit_seconds =
+        (double)run.threads_per_unit *
+        atomic_load_explicit(&run.function->seconds_per_thread, memory_order_relaxed);
+
+    if (is_small(&run, units, unit_seconds) && kiln_cpu_queue_enter(queue)) {
+        uint64_t done = run_here(&run, units);
+        kiln_task *rest = NULL;
+        if (done < units && !kiln_pool_open())
+            rest = make_task(&run, dispatch->argument_bytes, done, units, 0);
+        if (done < units && !rest) kiln_cpu_execute(&run, done, units - done);
+        return kiln_cpu_queue_leave(queue, rest);
+    }
+    kiln_task *task = make_task(&run, dispatch->argument_bytes, 0, units, unit_seconds);
+    return task ? kiln_cpu_queue_submit(queue, task, false) : kiln_out_of_memory();
+}

@@ -1,0 +1,45 @@
+/* A kernel launch on its way through an executor. */
+#pragma once
+
+#include "runtime/cpu/module.h"
+#include "runtime/cpu/queue.h"
+
+/* An index kernel's unit of work is this many indices along x, from a multiple of it. */
+enum { KILN_UNIT_INDICES = 32, KILN_MAX_FUSED_GANGS = 256 };
+
+/* Its units are blocks or runs of indices, with x varying fastest. */
+typedef struct kiln_cpu_run {
+    kiln_task task;
+    kiln_cpu_function *function;
+    const kiln_cpu_variant *variant; /* NULL on the reference executor */
+    const char *name;
+    const void *arguments;
+    kiln_range range;
+    uint64_t units[3];
+    unsigned threads_per_unit;
+} kiln_cpu_run;
+
+kiln_status kiln_cpu_launch_kernel(void *queue, const kiln_dispatch *dispatch);
+
+/* execute.c. Runs units on this thread, on a stack and in a floating-point mode of Kiln's own. */
+void kiln_cpu_execute(kiln_cpu_run *run, uint64_t first, uint64_t count);
+/* What this thread is executing. */
+kiln_cpu_run *kiln_cpu_current_run(void);
+/* This thread's own memory, aligned to a page, until the next call. NULL fails the launch. */
+void *kiln_cpu_scratch(size_t bytes);
+/* Fresh pages that cost nothing until touched; NULL if there are none. */
+void *kiln_cpu_reserve(size_t bytes);
+void kiln_cpu_out_of_memory(void);
+/* The bytes for a block's shared memory; `*origin` is where in them the dynamic part starts. */
+size_t kiln_cpu_shared_bytes(const kiln_cpu_run *run, uint64_t static_bytes, size_t *origin);
+
+/* Blocks, or indices, [x, x + nx) by [y, y + ny) in plane z. */
+typedef struct kiln_tile {
+    int64_t x, nx, y, ny, z;
+} kiln_tile;
+/* Takes the largest tile from the front of the units. Returns false if there are none. */
+bool kiln_cpu_next_tile(const kiln_cpu_run *run, uint64_t *first, uint64_t *count, kiln_tile *tile);
+
+/* vector.c and reference.c */
+void kiln_cpu_run_vector(kiln_cpu_run *run, uint64_t first, uint64_t count);
+void kiln_cpu_run_reference(kiln_cpu_run *run, uint64_t first, uint64_t count);

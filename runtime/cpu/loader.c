@@ -1,0 +1,131 @@
+#include "runtime/cpu/loader.h"
+
+#include "base/error.h"
+#include "jit/llvm/abi.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+void *kiln_image_find(const kiln_image *image, const char *name) {
+    for (size_t k = 0; k < image->symbol_count; k++) {
+        const Elf64_Sym *symbol = &image->symbols[k];
+        if (symbol->st_shndx != SHN_UNDEF && !strcmp(image->names + symbol->st_name, name))
+            return image->base + symbol->st_value;
+    }
+    return NULL;
+}
+
+static uintptr_t find_import(const kiln_image *parent, const char *name) {
+#define CALL(function) {#function, (uintptr_t)(function)}
+    const struct {
+        const char *name;
+        uintptr_t address;
+    } calls[] = {CALL(kiln_cpu_raise),   CALL(kiln_cpu_printf), CALL(kiln_cpu_self),
+                 CALL(kiln_cpu_barrier), CALL(kiln_cpu_yield),  CALL(kiln_cpu_warp),
+                 CALL(kiln_cpu_stop)};
+#undef CALL
+    for (size_t k = 0; k < sizeof calls / sizeof *calls; k++)
+        if (!strcmp(name, calls[k].name)) return calls[k].address;
+
+    /* libm brings libc, and libgcc_s has 128-bit division and half conversions. */
+    static const char *const libraries[] = {"libm.so.6", "libmvec.so.1", "libgcc_s.so.1"};
+    static void *_Atomic handles[sizeof libraries / sizeof *libraries];
+    void *address = parent ? kiln_image_find(parent, name) : NULL;
+    for (size_t k = 0; !address && k < sizeof libraries / sizeof *libraries; k++) {
+        if (!handles[k]) handles[k] = dlopen(libraries[k], RTLD_NOW | RTLD_LOCAL);
+        if (handles[k]) address = dlsym(handles[k], name);
+    }
+    return (uintptr_t)address;
+}
+
+static kiln_status relocate(const kiln_image *image, const kiln_image *parent, Elf64_Addr table,
+                            size_t bytes) {
+    const Elf64_Rela *entries = (const Elf64_Rela *)(image->base + table);
+    for (size_t k = 0; k < bytes / sizeof *entries; k++) {
+        uint32_t type = ELF64_R_TYPE(entries[k].r_info);
+        if (type != R_X86_64_RELATIVE && type != R_X86_64_64 && type != R_X86_64_GLOB_DAT &&
+            type != R_X86_64_JUMP_SLOT)
+            return kiln_fail(KILN_ERROR_COMPILE, "a kernel binary has a relocation of type %u",
+                             type);
+        const Elf64_Sym *symbol = &image->symbols[ELF64_R_SYM(entries[k].r_info)];
+        const char *name = image->names + symbol->st_name;
+        uintptr_t value = (uintptr_t)image->base + symbol->st_value;
+        if (type != R_X86_64_RELATIVE && symbol->st_shndx == SHN_UNDEF)
+            value = find_import(parent, name);
+        if (!value)
+            return kiln_fail(KILN_ERROR_COMPILE, "a kernel needs \"%s\", which this system lacks",
+                             name);
+        value += (uintptr_t)entries[k].r_addend;
+        memcpy(image->base + entries[k].r_offset, &value, sizeof value);
+    }
+    return KILN_OK;
+}
+
+static kiln_status link_image(kiln_image *image, const kiln_image *parent, Elf64_Addr dynamic) {
+    Elf64_Xword tags[DT_NUM] = {0};
+    for (const Elf64_Dyn *entry = (const Elf64_Dyn *)(image->base + dynamic); entry->d_tag; entry++)
+        if (entry->d_tag > 0 && entry->d_tag < DT_NUM) tags[entry->d_tag] = entry->d_un.d_val;
+    image->symbols = (const Elf64_Sym *)(image->base + tags[DT_SYMTAB]);
+    image->symbol_count = ((const Elf64_Word *)(image->base + tags[DT_HASH]))[1];
+    image->names = image->base + tags[DT_STRTAB];
+    kiln_status status = relocate(image, parent, tags[DT_RELA], tags[DT_RELASZ]);
+    return status ? status : relocate(image, parent, tags[DT_JMPREL], tags[DT_PLTRELSZ]);
+}
+
+/* Returns NULL unless the binary is one for this machine, with all its segments inside it. */
+static const Elf64_Phdr *find_segments(const char *binary, size_t size, size_t *count) {
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)binary;
+    if (size < sizeof *header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
+        header->e_machine != EM_X86_64 || header->e_phoff > size ||
+        header->e_phnum > (size - header->e_phoff) / sizeof(Elf64_Phdr))
+        return NULL;
+    const Elf64_Phdr *segments = (const Elf64_Phdr *)(binary + header->e_phoff);
+    for (const Elf64_Phdr *s = segments; s < segments + header->e_phnum; s++)
+        if (s->p_offset > size || s->p_filesz > size - s->p_offset || s->p_filesz > s->p_memsz)
+            return NULL;
+    *count = header->e_phnum;
+    return segments;
+}
+
+kiln_status kiln_image_load(const char *binary, size_t size, const kiln_image *parent,
+                            kiln_image *out) {
+    size_t count = 0, page = (size_t)sysconf(_SC_PAGESIZE);
+    const Elf64_Phdr *segments = find_segments(binary, size, &count);
+    kiln_image image = {0};
+    Elf64_Addr dynamic = 0;
+    for (size_t k = 0; k < count; k++) {
+        if (segments[k].p_type == PT_DYNAMIC) dynamic = segments[k].p_vaddr;
+        if (segments[k].p_type == PT_LOAD) image.size = segments[k].p_vaddr + segments[k].p_memsz;
+    }
+    if (!dynamic) return kiln_fail(KILN_ERROR_COMPILE, "a kernel binary is damaged");
+    image.base = mmap(NULL, image.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (image.base == MAP_FAILED) return kiln_out_of_memory();
+    for (size_t k = 0; k < count; k++)
+        if (segments[k].p_type == PT_LOAD)
+            memcpy(image.base + segments[k].p_vaddr, binary + segments[k].p_offset,
+                   segments[k].p_filesz);
+
+    kiln_status status = link_image(&image, parent, dynamic);
+    for (size_t k = 0; !status && k < count; k++) {
+        size_t before = segments[k].p_vaddr % page;
+        if (segments[k].p_type == PT_LOAD && segments[k].p_flags & PF_X &&
+            mprotect(image.base + segments[k].p_vaddr - before, segments[k].p_memsz + before,
+                     PROT_READ | PROT_EXEC))
+            status = kiln_fail(KILN_ERROR_DEVICE, "cannot make a kernel executable: %s",
+                               strerror(errno));
+    }
+    if (status)
+        kiln_image_unload(&image);
+    else
+        *out = image;
+    return status;
+}
+
+void kiln_image_unload(kiln_image *image) {
+    if (image->base) munmap(image->base, image->size);
+    image->base = NULL;
+}

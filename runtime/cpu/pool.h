@@ -1,0 +1,47 @@
+/* The process's worker threads. There is one fewer than the processors, since a thread that waits
+ * for a queue works on it. They start at first need, spin briefly between jobs, and then sleep. */
+#pragma once
+
+#include <kiln/kiln.h>
+#include <stdatomic.h>
+
+enum { KILN_CACHE_LINE = 64 };
+
+/* A thread starts on the same share each time, where its cache is warm, then helps with the rest.
+ */
+typedef struct kiln_share {
+    _Alignas(KILN_CACHE_LINE) _Atomic uint64_t next;
+    uint64_t end;
+} kiln_share;
+
+/* Work in independent units. The caller fills the first group of fields. */
+typedef struct kiln_job {
+    void (*run)(struct kiln_job *job, uint64_t first, uint64_t count);
+    void (*finish)(struct kiln_job *job); /* once, after every run has returned */
+    uint64_t first, end;
+    uint64_t least_claim; /* the fewest units worth taking at once */
+    bool in_order;        /* units may wait for earlier ones, so they start one by one, in order */
+    const void *owner;    /* with `ticket`, tells a waiting thread whether it waits for this job */
+    uint64_t ticket;
+    kiln_share *shares; /* room for kiln_pool_size() */
+
+    unsigned share_count, users;
+    bool is_listed;
+    struct kiln_job *next;
+} kiln_job;
+
+/* Called before all else. */
+void kiln_pool_configure(int threads);
+unsigned kiln_pool_size(void);
+
+/* Starts the threads, if need be. A job may be posted only after this has succeeded. */
+kiln_status kiln_pool_open(void);
+void kiln_pool_post(kiln_job *job);
+
+/* For the `run` of an in_order job: takes one more unit, if there is one. */
+bool kiln_job_claim_next(kiln_job *job, uint64_t *unit);
+
+/* Returns once *counter reaches `ticket`. Meanwhile works on the owner's jobs up to that ticket. */
+void kiln_pool_help(const void *owner, const _Atomic uint64_t *counter, uint64_t ticket);
+/* To be called after advancing such a counter. */
+void kiln_pool_notify(void);

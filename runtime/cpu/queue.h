@@ -1,0 +1,41 @@
+/* In-order queues of tasks. The task at the head is a job of the pool. */
+#pragma once
+
+#include "runtime/backend.h"
+#include "runtime/cpu/pool.h"
+
+typedef struct kiln_cpu_queue kiln_cpu_queue;
+
+typedef struct kiln_task {
+    kiln_job job;
+    kiln_cpu_queue *queue;
+    struct kiln_task *next;
+} kiln_task;
+
+/* `size` bytes that start with a zeroed task, aligned for kernel arguments; or NULL. */
+kiln_task *kiln_task_create(size_t size);
+
+/* Runs work that is too small for the pool, on the calling thread: if `enter` succeeds, the queue
+ * is idle and stays locked until `leave`, which queues `rest` ahead of all others unless it is
+ * NULL. */
+bool kiln_cpu_queue_enter(kiln_cpu_queue *queue);
+kiln_status kiln_cpu_queue_leave(kiln_cpu_queue *queue, kiln_task *rest);
+
+/* Takes the task over, also on failure. With `wait` it has run on return. */
+kiln_status kiln_cpu_queue_submit(kiln_cpu_queue *queue, kiln_task *task, bool wait);
+
+/* For running kernels. The first failure is kept for the next wait. */
+void kiln_cpu_queue_fail(kiln_cpu_queue *queue, kiln_status status, const char *kernel,
+                         const char *verb, const char *message);
+void kiln_cpu_queue_printed(kiln_cpu_queue *queue);
+
+/* The back end's slots. */
+kiln_status kiln_cpu_queue_create(void *context, void **queue);
+void kiln_cpu_queue_destroy(void *queue);
+kiln_status kiln_cpu_queue_wait(void *queue);
+kiln_status kiln_cpu_queue_poll(void *queue, bool *done);
+kiln_status kiln_cpu_event_record(void *queue, bool timed, void **event);
+kiln_status kiln_cpu_event_wait(void *event);
+kiln_status kiln_cpu_event_poll(void *event, bool *done);
+kiln_status kiln_cpu_event_elapsed(void *start, void *end, double *seconds);
+void kiln_cpu_event_destroy(void *event);

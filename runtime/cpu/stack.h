@@ -1,0 +1,13 @@
+/* Changing stacks. The top of a stack is 16-aligned. */
+#pragma once
+
+/* For functions that are left in mid-call when fibers switch, which sanitizers cannot follow. */
+#define KILN_SWITCHES __attribute__((no_sanitize("address", "thread")))
+
+void kiln_call_on_stack(void *argument, void (*function)(void *), void *top);
+
+/* Saves this fiber in `*from`, and resumes `to`. */
+void kiln_fiber_switch(void **from, void *to);
+
+/* A fiber that will call `function`, which must not return. */
+void *kiln_fiber_create(void *top, void (*function)(void *), void *argument);
