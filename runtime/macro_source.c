@@ -43,9 +43,17 @@ static kiln_status write_include(const kiln_fragment_ *fragment, kiln_macro_sour
     return KILN_OK;
 }
 
+static kiln_status refuse_lost_shared(const char *file, int line) {
+    return kiln_fail(KILN_ERROR_COMPILE,
+                     "%s:%d: a header has defined __shared__ as nothing; include <kiln/dialect.h> "
+                     "after it",
+                     file, line);
+}
+
 static kiln_status write_fragment(const kiln_fragment_ *fragment, kiln_macro_source *out) {
     kiln_bytes_line_directive(&out->code, fragment->line, fragment->file);
     if (fragment->is_include) return write_include(fragment, out);
+    if (fragment->has_lost_shared) return refuse_lost_shared(fragment->file, fragment->line);
     kiln_token variable = kiln_text_find_mutable(fragment->text);
     if (variable.length)
         return kiln_fail(KILN_ERROR_COMPILE,
@@ -53,7 +61,7 @@ static kiln_status write_fragment(const kiln_fragment_ *fragment, kiln_macro_sou
                          "and the device would each have a copy; make it const, or pass it as a "
                          "parameter",
                          fragment->file, fragment->line, (int)variable.length, variable.start);
-    kiln_text_translate(fragment->text, &out->code);
+    kiln_text_translate(fragment->text, fragment->line, &out->code);
     return KILN_OK;
 }
 
@@ -75,11 +83,12 @@ static void write_layout_checks(const kiln_definition_ *definition, kiln_bytes *
     for (size_t i = 0; definition->fields[i].text; i++) {
         const kiln_field_ *field = &definition->fields[i];
         kiln_bytes_printf(code,
-                          "struct __kiln_base%zu { %s, *__kiln_base; }; "
+                          "\n#line %d\nstruct __kiln_base%zu { %s, *__kiln_base; }; "
                           "static_assert(__kiln_base_size((decltype(__kiln_base%zu::__kiln_base))0)"
                           " == %zu, \"the type of parameter %zu has %zu bytes on the host, but "
                           "another layout on the device; is #pragma pack in force?\"); ",
-                          i, field->text, i, field->base_size, i + 1, field->base_size);
+                          definition->line, i, field->text, i, field->base_size, i + 1,
+                          field->base_size);
     }
 }
 
@@ -96,7 +105,7 @@ static void write_kernel(const kiln_definition_ *definition, kiln_bytes *code) {
     } else {
         kiln_bytes_printf(code, ") { ");
     }
-    kiln_text_translate(definition->body, code);
+    kiln_text_translate(definition->body, definition->line, code);
     kiln_bytes_printf(code, " }\n");
 }
 
@@ -105,6 +114,7 @@ kiln_status kiln_macro_source_write(const kiln_definition_ *definition, kiln_mac
     if (definition->indices && (index_count < 1 || index_count > 3))
         return kiln_fail(KILN_ERROR_COMPILE, "%s:%d: KILN_FOR takes one to three indices, not %d",
                          definition->file, definition->line, index_count);
+    if (definition->has_lost_shared) return refuse_lost_shared(definition->file, definition->line);
     kiln_bytes_printf(&out->name, "kernel %s", definition->name);
     kiln_bytes_printf(&out->code, "#include \"kiln_host_macros.h\"");
     kiln_status status = write_fragments(definition, out);

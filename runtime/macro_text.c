@@ -3,8 +3,6 @@
 #include <kiln/kiln.h>
 #include <string.h>
 
-#define EXPANDED(...) KILN_QUOTE_(__VA_ARGS__)
-
 static bool is_word_character(char c) {
     return c == '_' || (c >= '0' && c <= '9') || ((c | ' ') >= 'a' && (c | ' ') <= 'z') || c & 0x80;
 }
@@ -46,30 +44,49 @@ static const char *match(kiln_token token, const char *pattern) {
     return end;
 }
 
-/* Clang's <tgmath.h> turns sqrt into __tg_sqrt. */
-static size_t tgmath_prefix(kiln_token token) {
+/* <tgmath.h> turns sqrt(x) into __tg_sqrt(...) under clang, and under gcc into
+ * __builtin_tgmath(sqrtf, sqrt, sqrtl, ..., (x)). The device overloads the plain name. */
+static const char *respell_tgmath(kiln_token token, kiln_bytes *out) {
     static const char prefix[] = "__tg_";
-    bool has_it = !strncmp(token.start, prefix, strlen(prefix)) && !is_any(token, "__tg_promote");
-    return has_it ? strlen(prefix) : 0;
+    if (!strncmp(token.start, prefix, strlen(prefix)) && !is_any(token, "__tg_promote"))
+        return token.start + strlen(prefix);
+    const char *list = match(token, "__builtin_tgmath(");
+    if (!list) return NULL;
+    kiln_token for_double = after(after(token_at(list)));
+    kiln_bytes_printf(out, "%.*s(", (int)for_double.length, for_double.start);
+    return strchrnul(list, '(');
 }
 
-void kiln_text_translate(const char *text, kiln_bytes *out) {
+/* Gives the end of what it replaced, or NULL. */
+static const char *respell(kiln_token token, kiln_bytes *out) {
     static const struct {
         const char *host, *device;
     } spellings[] = {
         {"((void *)0)", "(nullptr)"},
-        {EXPANDED(KILN_UNROLL), "_Pragma(\"unroll\")"},
+        {KILN_EXPANDED_(KILN_UNROLL), "_Pragma(\"unroll\")"},
     };
+    for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
+        const char *end = match(token, spellings[i].host);
+        if (!end) continue;
+        kiln_bytes_printf(out, "%s", spellings[i].device);
+        return end;
+    }
+    return respell_tgmath(token, out);
+}
+
+void kiln_text_translate(const char *text, int line, kiln_bytes *out) {
+    int parentheses = 0;
     for (kiln_token token; (token = token_at(text)).length;) {
-        const char *end = NULL;
         kiln_bytes_add(out, text, (size_t)(token.start - text));
-        for (size_t i = 0; !end && i < sizeof spellings / sizeof *spellings; i++) {
-            end = match(token, spellings[i].host);
-            if (end) kiln_bytes_printf(out, "%s", spellings[i].device);
+        text = respell(token, out);
+        if (text) {
+            parentheses += is_any(token, "__builtin_tgmath");
+            continue;
         }
-        size_t skipped = tgmath_prefix(token);
-        if (!end) kiln_bytes_add(out, token.start + skipped, token.length - skipped);
-        text = end ? end : token.start + token.length;
+        kiln_bytes_add(out, token.start, token.length);
+        text = token.start + token.length;
+        parentheses += is_any(token, "(") - is_any(token, ")");
+        if (!parentheses && is_any(token, "; {")) kiln_bytes_printf(out, "\n#line %d\n", line);
     }
 }
 
@@ -97,9 +114,11 @@ static kiln_token mutable_in_declaration(kiln_token token) {
     kiln_token name = none;
     bool is_base_const = false, is_const = false, is_pointer = false, wants_tag = false;
     for (; token.length; token = after(token)) {
-        if (is_any(token, "typedef using template namespace operator constexpr __shared__ : < }"))
-            return none;
-        if (is_any(token, "__attribute__ _Alignas alignas __typeof__ typeof decltype")) {
+        if (is_any(token, "typedef using template namespace operator constexpr : < }")) return none;
+        /* <kiln/dialect.h> spells __shared__ and __constant__ so. */
+        if (match(token, "__attribute((, unused))")) return none;
+        if (is_any(token,
+                   "__attribute __attribute__ _Alignas alignas __typeof__ typeof decltype")) {
             token = closing(after(token));
         } else if (is_any(token, "const")) {
             is_const = true;
@@ -134,9 +153,9 @@ kiln_token kiln_text_find_mutable(const char *text) {
     bool is_at_start = true, is_function_body = false;
     kiln_token previous = {text, 0};
     for (kiln_token token = token_at(text); token.length; previous = token, token = after(token)) {
-        if (is_at_start || (depth > 0 && is_any(token, "static"))) {
+        if (is_at_start || (depth > 0 && is_any(token, "static") && !is_any(previous, "["))) {
             /* `const static` is as constant as `static const`. */
-            bool has_prefix = depth > 0 && is_any(previous, "const constexpr __shared__");
+            bool has_prefix = depth > 0 && is_any(previous, "const constexpr");
             kiln_token name = mutable_in_declaration(has_prefix ? previous : token);
             if (name.length) return name;
         }

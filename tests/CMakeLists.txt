@@ -1,1 +1,10 @@
 include(support/Tests.cmake)
+
+add_subdirectory(unit)
+add_subdirectory(host)
+add_subdirectory(device)
+add_subdirectory(single_source)
+add_subdirectory(scripts)
+add_subdirectory(dialect)
+add_subdirectory(conformance)
+add_subdirectory(executors)

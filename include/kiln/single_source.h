@@ -36,7 +36,7 @@ extern "C" {
 typedef struct kiln_fragment_ {
     const char *text, *file;
     int line, order;
-    bool is_include;
+    bool is_include, has_lost_shared;
     const struct kiln_fragment_ *next;
 } kiln_fragment_;
 
@@ -52,6 +52,7 @@ typedef struct kiln_definition_ {
     int line, order;
     const kiln_field_ *fields; /* ends with a NULL text */
     const kiln_fragment_ *const *fragments;
+    bool has_lost_shared;
     size_t slot; /* the library's: where contexts keep the built kernel */
 } kiln_definition_;
 
@@ -80,12 +81,13 @@ static inline kiln_definition_ *kiln_either_(kiln_definition_ *own, kiln_definit
 /* NOLINTBEGIN(bugprone-macro-parentheses): the parameters are declarations and names. */
 
 /* The outer macros exist to expand the user's macros before the inner ones quote and paste. */
-#define KILN_COMMON(...) __VA_ARGS__ KILN_FRAGMENT_(__COUNTER__, false, KILN_QUOTE_(__VA_ARGS__))
-#define KILN_INCLUDE(file) KILN_FRAGMENT_(__COUNTER__, true, file)
+#define KILN_COMMON(...)                                                                           \
+    __VA_ARGS__ KILN_FRAGMENT_(__COUNTER__, false, KILN_QUOTE_(__VA_ARGS__), #__VA_ARGS__)
+#define KILN_INCLUDE(file) KILN_FRAGMENT_(__COUNTER__, true, file, "")
 #define KILN_FOR(name, indices, params, ...)                                                       \
     KILN_DEFINE_(name, KILN_QUOTE_ indices, (KILN_EACH_(KILN_INDEX_, name, indices)), params,      \
-                 __VA_ARGS__)
-#define KILN_KERNEL(name, params, ...) KILN_DEFINE_(name, NULL, (), params, __VA_ARGS__)
+                 "", __VA_ARGS__)
+#define KILN_KERNEL(name, params, ...) KILN_DEFINE_(name, NULL, (), params, #__VA_ARGS__, __VA_ARGS__)
 #define KILN_DECLARE(name, params) KILN_DECLARE_(name, params)
 #define KILN_LAUNCH(queue, name, ...) KILN_LAUNCH_(queue, name, __VA_ARGS__)
 #define KILN_GET(context, name, out) kiln_get_(context, KILN_FIND_(name), out)
@@ -97,11 +99,19 @@ enum { kiln_unroll_ };
 /* Runs before main and before ordinary constructors, which may therefore launch kernels. */
 #define KILN_AT_LOAD_(function) __attribute__((constructor(101))) static void function(void)
 
-#define KILN_FRAGMENT_(order, is_include, text) KILN_NUMBERED_FRAGMENT_(order, is_include, text)
-#define KILN_NUMBERED_FRAGMENT_(order, is_include, text)                                           \
+/* CUDA's headers define __shared__ as nothing, which would make shared memory private. This folds
+ * to a constant, so the unexpanded text is not kept. */
+#define KILN_LOST_SHARED_(unexpanded)                                                              \
+    (sizeof KILN_EXPANDED_(__shared__) == 1 &&                                                     \
+     __extension__ __builtin_strstr(unexpanded, "__shared__") != NULL)
+#define KILN_EXPANDED_(...) KILN_QUOTE_(__VA_ARGS__)
+
+#define KILN_FRAGMENT_(...) KILN_NUMBERED_FRAGMENT_(__VA_ARGS__)
+#define KILN_NUMBERED_FRAGMENT_(order, is_include, text, raw)                                      \
     KILN_AT_LOAD_(kiln_add_fragment_##order) {                                                     \
         __extension__ static kiln_fragment_ kiln_this_ = {text, __FILE__, __LINE__, order,         \
-                                                          is_include, NULL};                       \
+                                                          is_include, false, NULL};                \
+        kiln_this_.has_lost_shared = KILN_LOST_SHARED_(raw);                                       \
         kiln_this_.next = kiln_fragments_;                                                         \
         kiln_fragments_ = &kiln_this_;                                                             \
     }
@@ -136,7 +146,7 @@ enum { kiln_unroll_ };
 
 /* kiln_host_NAME is never called: it is there for the host compiler to check. The marker array has
  * a size only after KILN_DECLARE, and only then is the definition published to other files. */
-#define KILN_DEFINE_(name, index_text, index_params, params, ...)                                  \
+#define KILN_DEFINE_(name, index_text, index_params, params, raw, ...)                             \
     KILN_SIGNATURE_(name, params)                                                                  \
     KILN_EXTERN_ char kiln_marker_##name[];                                                        \
     KILN_DEFINED_TYPES_(name, params)                                                              \
@@ -152,7 +162,8 @@ enum { kiln_unroll_ };
             KILN_EACH_(KILN_FIELD_, name, params){NULL, 0, 0, 0}};                                 \
         __extension__ static kiln_definition_ kiln_this_ = {                                       \
             KILN_DEFINITION_FORMAT_, #name, index_text, #__VA_ARGS__, __FILE__, __LINE__,          \
-            __COUNTER__, kiln_fields_, &kiln_fragments_, 0};                                       \
+            __COUNTER__, kiln_fields_, &kiln_fragments_, false, 0};                                \
+        kiln_this_.has_lost_shared = KILN_LOST_SHARED_(raw);                                       \
         KILN_OWN_(name) = &kiln_this_;                                                             \
         if (KILN_IS_DECLARED_(name)) kiln_declared_##name = &kiln_this_;                           \
     }

@@ -17,14 +17,6 @@ static inline size_t kiln_bytes_(size_t count, size_t size) {
     return __builtin_mul_overflow(count, size, &bytes) ? SIZE_MAX : bytes;
 }
 
-static inline kiln_status kiln_alloc_as_(kiln_queue *queue, kiln_memory_kind kind, size_t bytes,
-                                         void *out) {
-    void *block;
-    kiln_status status = kiln_alloc(queue, kind, bytes, out ? &block : NULL);
-    if (out && status == KILN_OK) __builtin_memcpy(out, (const void *)&block, sizeof block);
-    return status;
-}
-
 static inline kiln_arg kiln_arg_(kiln_kind kind, size_t size, kiln_kind pointee_kind,
                                  size_t pointee_size, const void *value) {
     kiln_arg arg = {kind, pointee_kind, size, pointee_size, NULL, {0}};
@@ -34,7 +26,7 @@ static inline kiln_arg kiln_arg_(kiln_kind kind, size_t size, kiln_kind pointee_
 }
 
 #define KILN_ALLOC(queue, kind, count, out)                                                        \
-    kiln_alloc_as_(queue, kind, kiln_bytes_((size_t)(count), sizeof **(out)), (void *)(out))
+    kiln_alloc(queue, kind, kiln_bytes_((size_t)(count), sizeof **(out)), (void **)(void *)(out))
 #define KILN_ZERO(queue, to, count) kiln_zero(queue, to, kiln_bytes_((size_t)(count), sizeof *(to)))
 #define KILN_COPY(queue, to, from, count)                                                          \
     kiln_copy(queue, to, from, kiln_bytes_((size_t)(count), KILN_ELEMENT_SIZE_(to, from)))

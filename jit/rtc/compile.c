@@ -48,8 +48,6 @@ static void add_options(const kiln_jit_request *request, const rtc_pass *pass, r
         if (pass->only_names) rtc_strings_add(out, "--fdevice-syntax-only");
     }
     rtc_strings_add(out, "-D__KILN_WARP_SIZE=%u", request->warp_size);
-    for (const char *const *define = request->defines; *define; define++)
-        rtc_strings_add(out, "-D%s", *define);
 
     rtc_strings_add(out, "-I" RTC_MEMORY_FOLDER);
     for (const char *const *folder = request->include_dirs; *folder; folder++)
@@ -97,9 +95,30 @@ static void add_log(rtc_program program, kiln_bytes *log) {
     kiln_bytes_free(&text);
 }
 
+static bool configures_prelude(const char *name, size_t length) {
+    static const char *const names[] = {"NDEBUG", "KILN_NO_STDINT"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strlen(names[i]) == length && !memcmp(names[i], name, length)) return true;
+    return false;
+}
+
+/* As an option, a define such as T=float would rewrite NVRTC's own header and the prelude. */
+static void add_defines(const kiln_jit_request *request, bool before_prelude, kiln_bytes *text) {
+    kiln_bytes_line_directive(text, 1, "<defines>");
+    for (const char *const *define = request->defines; *define; define++) {
+        size_t length = strcspn(*define, "=");
+        if (configures_prelude(*define, length) != before_prelude) continue;
+        kiln_bytes_printf(text, "#define %.*s %s\n\n", (int)length, *define,
+                          (*define)[length] ? *define + length + 1 : "1");
+    }
+}
+
 static rtc_result create(const kiln_jit_request *request, const rtc_pass *pass, rtc_program *out) {
     kiln_bytes text = {0}, path = {0};
-    kiln_bytes_printf(&text, "#include \"" RTC_BUILTIN_FOLDER "cuda/prelude.h\"");
+    add_defines(request, true, &text);
+    kiln_bytes_printf(&text, "#include \"" RTC_BUILTIN_FOLDER "cuda/prelude.h\"\n%s",
+                      pass->prologue ? pass->prologue : "");
+    add_defines(request, false, &text);
     kiln_bytes_line_directive(&text, 1, request->name);
     kiln_bytes_add(&text, request->source, request->source_size);
     kiln_bytes_printf(&text, "\n\n%s", pass->epilogue ? pass->epilogue : "");

@@ -6,6 +6,7 @@
 
 typedef struct rtc_pass {
     const char *architecture; /* "sm_90" or "compute_90" */
+    const char *prologue;     /* code that none of the user's macros affect */
     const char *epilogue;     /* code that follows the source */
     const char *const *names; /* name expressions, ended by NULL */
     bool only_names;          /* no code is wanted */

@@ -70,7 +70,7 @@ static void add_probe(kiln_bytes *epilogue, rtc_strings *probes, const char *des
                       const char *cast, const char *name) {
     kiln_bytes_printf(epilogue, "using __kiln_type%zu = decltype(__kiln_types::%s(%s&%s));\n",
                       probes->count, describe, cast, name);
-    rtc_strings_add(probes, "&__kiln_types::probe<__kiln_type%zu>", probes->count);
+    rtc_strings_add(probes, "&__kiln_types::__probe<__kiln_type%zu>", probes->count);
 }
 
 static void write_probes(rtc_contents *contents, attempt how, kiln_bytes *epilogue,
@@ -81,11 +81,11 @@ static void write_probes(rtc_contents *contents, attempt how, kiln_bytes *epilog
         rtc_function_name(&contents->strings, kernel->symbol, &parameters);
         if (*parameters && is_overloaded(contents, kernel))
             cast = rtc_strings_add(&contents->strings, "(void (*)%s)", parameters);
-        add_probe(epilogue, probes, "kernel", cast, kernel->name);
+        add_probe(epilogue, probes, "__kernel", cast, kernel->name);
     }
     for (size_t i = 0; how.with_variables && i < contents->variable_count; i++)
         if (is_nameable(&contents->variables[i]))
-            add_probe(epilogue, probes, "variable", "", contents->variables[i].name);
+            add_probe(epilogue, probes, "__variable", "", contents->variables[i].name);
 }
 
 static bool read_probes(rtc_program program, char **probe, attempt how, rtc_contents *contents) {
@@ -112,12 +112,15 @@ static bool try_pass(const kiln_jit_request *request, const char *architecture, 
                      rtc_contents *contents, kiln_bytes *log) {
     kiln_bytes epilogue = {0};
     rtc_strings probes = {0};
-    kiln_bytes_printf(&epilogue, "#include \"" RTC_BUILTIN_FOLDER "launch/kiln_signature.h\"\n");
     if (how.with_namespaces) rtc_use_namespaces(request->source, &epilogue);
     write_probes(contents, how, &epilogue, &probes);
     bool ok = !probes.count;
     if (!ok) {
-        rtc_pass pass = {architecture, epilogue.data, (const char *const *)probes.items, true};
+        rtc_pass pass = {.architecture = architecture,
+                         .prologue = "#include \"" RTC_BUILTIN_FOLDER "launch/kiln_signature.h\"\n",
+                         .epilogue = epilogue.data,
+                         .names = (const char *const *)probes.items,
+                         .only_names = true};
         rtc_program program = rtc_compile(request, &pass, log);
         ok = program && read_probes(program, probes.items, how, contents);
         if (program) rtc.destroy(&program);

@@ -42,15 +42,6 @@ template <class T> __device__ int __kiln_infinite_sign(T x) {
     return isinf(x) ? x < 0 ? -1 : 1 : 0;
 }
 
-/* <tgmath.h> under gcc lists three or six functions, the second for double, and then the
- * arguments. The device overloads that second name. */
-#define __builtin_tgmath(for_float, function, for_long_double, ...)                                \
-    __KILN_SIXTH(__VA_ARGS__, __KILN_SKIP_3, __KILN_SKIP_3, __KILN_ALL, __KILN_ALL, __KILN_ALL, ~) \
-    (function, __VA_ARGS__)
-#define __KILN_SIXTH(a, b, c, d, e, sixth, ...) sixth
-#define __KILN_ALL(function, ...) function(__VA_ARGS__)
-#define __KILN_SKIP_3(function, a, b, c, ...) function(__VA_ARGS__)
-
-/* Under clang it calls __tg_NAME, which runtime/macro_text.c renames, on arguments cast to this. */
+/* Clang's <tgmath.h> casts arguments to this type. runtime/macro_text.c deals with the rest. */
 __device__ float __tg_promote(float);
 template <class T> __device__ double __tg_promote(T);

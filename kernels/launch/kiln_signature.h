@@ -60,9 +60,11 @@ template <class T> struct describe<T *> {
 template <class T> struct describe<T &> : describe<T *> {};
 
 template <class... Params> struct list {};
-template <class... P> list<typename describe<P>::type...> kernel(void (*)(P...));
-template <class T> list<typename describe<T *>::type> variable(T *);
 
-template <class List> __device__ char probe;
+/* These are named after the user's macros are defined. */
+template <class... P> list<typename describe<P>::type...> __kernel(void (*)(P...));
+template <class T> list<typename describe<T *>::type> __variable(T *);
+
+template <class List> __device__ char __probe;
 
 } // namespace __kiln_types

@@ -27,3 +27,9 @@ function(kiln_add_test name)
 endfunction()
 
 add_custom_target(threaded-tests)
+
+# kiln_skip_test(NAME REASON)
+function(kiln_skip_test name reason)
+    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${reason}")
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+endfunction()

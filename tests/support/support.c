@@ -45,7 +45,8 @@ void test_start(int argc, char **argv) {
         test_device = argv[1];
         snprintf(backend, sizeof backend, "%.*s", (int)strcspn(test_device, ":"), test_device);
         kiln_status status = kiln_backend_check(backend);
-        if (status == KILN_ERROR_DEVICE) errx(TEST_SKIPPED, "skipped: %s", kiln_last_error());
+        if (status == KILN_ERROR_DEVICE || (status && strstr(kiln_last_error(), "no NVRTC")))
+            errx(TEST_SKIPPED, "skipped: %s", kiln_last_error());
         if (status) errx(EXIT_FAILURE, "%s", kiln_last_error());
     }
     if (!mkdtemp(scratch)) err(EXIT_FAILURE, "%s", scratch);
@@ -86,5 +87,25 @@ void test_check_status(kiln_status got, kiln_status want, const char *part, cons
                 kiln_status_name(want), got ? kiln_last_error() : "");
         _fail(file, line);
     }
-    if (got) test_check_contains(kiln_last_error(), part, file, line);
+    if (want) test_check_contains(kiln_last_error(), part, file, line);
+}
+
+kiln_program *test_program(const char *text) {
+    kiln_program *program = NULL;
+    assert_ok(kiln_program_create(test_context, &(kiln_source){.text = text}, &program));
+    return program;
+}
+
+kiln_kernel *test_kernel(kiln_program *program, const char *name) {
+    kiln_kernel *kernel = NULL;
+    assert_ok(kiln_program_kernel(program, name, &kernel));
+    return kernel;
+}
+
+void *test_zeros(size_t bytes) {
+    void *block = NULL;
+    assert_ok(kiln_alloc(test_queue, KILN_MEMORY_SHARED, bytes, &block));
+    assert_ok(kiln_zero(test_queue, block, bytes));
+    assert_ok(kiln_queue_wait(test_queue));
+    return block;
 }

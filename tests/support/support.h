@@ -51,6 +51,13 @@ const char *test_path(const char *name);
 /* Writes a scratch file, with any folders above it, and returns its test_path. */
 const char *test_write(const char *name, const char *text);
 
+/* These fail the test instead of returning an error. */
+kiln_program *test_program(const char *text);
+kiln_kernel *test_kernel(kiln_program *program, const char *name);
+
+/* Zeroed memory that kernels and the host can both use. It lasts as long as test_context. */
+void *test_zeros(size_t bytes);
+
 #ifdef __cplusplus
 }
 #endif

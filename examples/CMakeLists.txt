@@ -1,0 +1,5 @@
+foreach(name heat ramp)
+    add_executable(${name} ${name}.c)
+    target_link_libraries(${name} PRIVATE Kiln::kiln m)
+    target_compile_options(${name} PRIVATE -Wpedantic)
+endforeach()

@@ -1,0 +1,29 @@
+# Tests that need no real device.
+
+add_library(fake-driver SHARED fake_driver.c)
+set_target_properties(fake-driver PROPERTIES
+    OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/fake)
+
+# kiln_test_on_fake_driver(NAME [ARGUMENT...])
+# Runs test-NAME on "cuda", with the real NVRTC and a driver that runs no kernel.
+function(kiln_test_on_fake_driver name)
+    add_dependencies(test-${name} fake-driver)
+    add_test(NAME ${name}.fake-cuda COMMAND test-${name} cuda ${ARGN})
+    set_tests_properties(${name}.fake-cuda PROPERTIES
+        SKIP_RETURN_CODE 77 TIMEOUT 600
+        ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_prepend:${PROJECT_BINARY_DIR}/tests/fake)
+endfunction()
+
+kiln_add_test(bad-calls SOURCES bad_calls.c)
+
+add_executable(test-driver-use driver_use.c)
+target_link_libraries(test-driver-use PRIVATE kiln-test-support ${CMAKE_DL_LIBS})
+kiln_test_on_fake_driver(driver-use)
+
+find_package(CUDAToolkit 12 QUIET)
+if(CUDAToolkit_FOUND)
+    kiln_add_test(cuda-declarations SOURCES cuda_declarations.c)
+    target_include_directories(test-cuda-declarations SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+else()
+    kiln_skip_test(cuda-declarations "no CUDA toolkit was found")
+endif()

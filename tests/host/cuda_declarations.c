@@ -1,0 +1,40 @@
+/* Kiln's own declarations of the driver API and NVRTC, against the toolkit's headers. */
+#include "jit/rtc/nvrtc.h"
+#include "runtime/gpu/api.h"
+#include "tests/support/support.h"
+
+#include <cuda.h>
+#include <nvrtc.h>
+
+/* An enumeration is compatible with the unsigned int that Kiln declares in its place. */
+#define CHECK_FUNCTION(result, field, symbol, parameters)                                          \
+    if (!__builtin_types_compatible_p(__typeof__(symbol), result parameters))                      \
+        fail_msg("%s has another type", #symbol);
+
+static void functions_have_the_toolkits_types(void **state) {
+    (void)state;
+    GPU_FUNCTIONS(CHECK_FUNCTION)
+    NVRTC_FUNCTIONS(CHECK_FUNCTION)
+}
+
+/* The header turns cuMemAlloc into cuMemAlloc_v2, and dlsym needs the latter. Drivers before 12.8
+ * have only the first cuEventElapsedTime. */
+static void symbols_are_the_current_versions(void **state) {
+    (void)state;
+#define CHECK_SYMBOL(result, field, symbol, parameters)                                            \
+    if (strcmp(#symbol, "cuEventElapsedTime") != 0)                                                \
+        assert_string_equal(#symbol, KILN_EXPANDED_(symbol));
+    GPU_FUNCTIONS(CHECK_SYMBOL)
+}
+
+static void constants_have_the_toolkits_values(void **state) {
+    (void)state;
+#define CHECK_CONSTANT(field, name, value) assert_int_equal(name, value);
+    GPU_CONSTANTS(CHECK_CONSTANT)
+    assert_int_equal(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X + 2);
+    assert_int_equal(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + 2);
+}
+
+TEST_MAIN(cmocka_unit_test(functions_have_the_toolkits_types),
+          cmocka_unit_test(symbols_are_the_current_versions),
+          cmocka_unit_test(constants_have_the_toolkits_values))

@@ -1,0 +1,165 @@
+/* A libcuda.so.1 with two sm_90 devices, whose memory is the host's and which runs no kernel. */
+#include "tests/host/fake_driver.h"
+
+#include "runtime/gpu/api.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#pragma GCC visibility push(default)
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+#define VALUE(field, name, value) name = (value),
+enum { GPU_CONSTANTS(VALUE) INVALID_VALUE = 1, INVALID_IMAGE = 200 };
+
+#define DECLARE(result, field, symbol, parameters) result symbol parameters;
+GPU_FUNCTIONS(DECLARE)
+
+fake_state fake_driver;
+
+static gpu_result in_context(void) {
+    fake_driver.calls_without_context += !fake_driver.current_contexts;
+    return 0;
+}
+
+static gpu_result count(int *counter, int step) {
+    *counter += step;
+    return 0;
+}
+
+static gpu_result give(int *out, int value) {
+    *out = value;
+    return 0;
+}
+
+/* NOLINTBEGIN(performance-no-int-to-ptr,readability-non-const-parameter): the driver's types. */
+gpu_result cuInit(unsigned flags) { return 0; }
+gpu_result cuDriverGetVersion(int *out) { return give(out, 13000); }
+gpu_result cuDeviceGetCount(int *out) { return give(out, 2); }
+gpu_result cuDeviceGet(int *out, int index) { return give(out, index); }
+
+gpu_result cuGetErrorString(gpu_result result, const char **out) {
+    *out = "the fake driver's error";
+    return 0;
+}
+
+gpu_result cuDeviceGetName(char *out, int size, int device) {
+    return snprintf(out, (size_t)size, "Fake GPU %d", device) < 0;
+}
+
+gpu_result cuDeviceTotalMem_v2(size_t *out, int device) {
+    *out = (size_t)1 << 30;
+    return 0;
+}
+
+gpu_result cuDeviceGetAttribute(int *out, unsigned which, int device) {
+    static const int values[] = {
+        [CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = 1024,
+        [CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X] = 1024,
+        1024,
+        64,
+        [CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X] = INT32_MAX,
+        65535,
+        65535,
+        [CU_DEVICE_ATTRIBUTE_WARP_SIZE] = 32,
+        [CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT] = 1,
+        [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] = 9,
+        [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN] = 1 << 16,
+    };
+    return give(out, values[which]);
+}
+
+gpu_result cuDevicePrimaryCtxRetain(gpu_context_handle *out, int device) {
+    *out = NULL;
+    return count(&fake_driver.retained_contexts, 1);
+}
+gpu_result cuDevicePrimaryCtxRelease_v2(int device) {
+    return count(&fake_driver.retained_contexts, -1);
+}
+gpu_result cuCtxPushCurrent_v2(gpu_context_handle context) {
+    return count(&fake_driver.current_contexts, 1);
+}
+gpu_result cuCtxPopCurrent_v2(gpu_context_handle *out) {
+    return count(&fake_driver.current_contexts, -1);
+}
+
+gpu_result cuStreamCreate(gpu_stream *out, unsigned flags) { return in_context(); }
+gpu_result cuStreamDestroy_v2(gpu_stream stream) { return in_context(); }
+gpu_result cuStreamSynchronize(gpu_stream stream) { return in_context() + fake_driver.wait_result; }
+gpu_result cuStreamQuery(gpu_stream stream) { return in_context(); }
+gpu_result cuStreamWaitEvent(gpu_stream stream, gpu_event_handle event, unsigned flags) {
+    return in_context();
+}
+gpu_result cuEventCreate(gpu_event_handle *out, unsigned flags) { return in_context(); }
+gpu_result cuEventDestroy_v2(gpu_event_handle event) { return in_context(); }
+gpu_result cuEventRecord(gpu_event_handle event, gpu_stream stream) { return in_context(); }
+gpu_result cuEventSynchronize(gpu_event_handle event) { return in_context(); }
+gpu_result cuEventQuery(gpu_event_handle event) { return in_context(); }
+gpu_result cuEventElapsedTime(float *out, gpu_event_handle start, gpu_event_handle end) {
+    return INVALID_VALUE;
+}
+
+gpu_result cuMemHostAlloc(void **out, size_t bytes, unsigned flags) {
+    if (posix_memalign(out, 256, bytes)) return CUDA_ERROR_OUT_OF_MEMORY;
+    return in_context() + count(&fake_driver.live_blocks, 1);
+}
+gpu_result cuMemAlloc_v2(gpu_address *out, size_t bytes) {
+    void *block = NULL;
+    gpu_result result = cuMemHostAlloc(&block, bytes, 0);
+    *out = (uintptr_t)block;
+    return result;
+}
+gpu_result cuMemAllocManaged(gpu_address *out, size_t bytes, unsigned flags) {
+    return cuMemAlloc_v2(out, bytes);
+}
+gpu_result cuMemFreeHost(void *block) {
+    free(block);
+    return in_context() + count(&fake_driver.live_blocks, -1);
+}
+gpu_result cuMemFree_v2(gpu_address block) { return cuMemFreeHost((void *)block); }
+gpu_result cuPointerGetAttribute(void *out, unsigned which, gpu_address address) {
+    return INVALID_VALUE;
+}
+gpu_result cuMemcpyAsync(gpu_address to, gpu_address from, size_t bytes, gpu_stream stream) {
+    memcpy((void *)to, (void *)from, bytes);
+    return in_context();
+}
+gpu_result cuMemsetD8Async(gpu_address to, unsigned char byte, size_t bytes, gpu_stream stream) {
+    memset((void *)to, byte, bytes);
+    return in_context();
+}
+
+gpu_result cuModuleLoadData(gpu_module_handle *out, const void *image) {
+    if (fake_driver.loads_to_refuse) return count(&fake_driver.loads_to_refuse, -1) + INVALID_IMAGE;
+    return in_context() + count(&fake_driver.live_modules, 1);
+}
+gpu_result cuModuleUnload(gpu_module_handle module) {
+    return in_context() + count(&fake_driver.live_modules, -1);
+}
+gpu_result cuModuleGetFunction(gpu_function_handle *out, gpu_module_handle module,
+                               const char *symbol) {
+    return in_context();
+}
+gpu_result cuModuleGetGlobal_v2(gpu_address *out, size_t *size, gpu_module_handle module,
+                                const char *symbol) {
+    static char variable[1024];
+    *out = (uintptr_t)variable;
+    return in_context();
+}
+gpu_result cuFuncGetAttribute(int *out, unsigned which, gpu_function_handle function) {
+    return in_context() + give(out, which == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 1024 : 0);
+}
+gpu_result cuFuncSetAttribute(gpu_function_handle function, unsigned which, int value) {
+    return in_context();
+}
+
+gpu_result cuLaunchKernel(gpu_function_handle function, unsigned gx, unsigned gy, unsigned gz,
+                          unsigned bx, unsigned by, unsigned bz, unsigned shared, gpu_stream stream,
+                          void **params, void **extra) {
+    if (gx > INT32_MAX || gy > 65535 || gz > 65535 || bx * by * bz > 1024 || bz > 64)
+        return INVALID_VALUE;
+    fake_driver.launches++;
+    fake_driver.threads += (uint64_t)gx * gy * gz * bx * by * bz;
+    return in_context();
+}
+/* NOLINTEND(performance-no-int-to-ptr,readability-non-const-parameter) */

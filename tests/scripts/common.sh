@@ -1,0 +1,30 @@
+# Sourced by each script: a scratch folder to work in, and assertions.
+set -euo pipefail
+
+source_dir=$1 build_dir=$2
+shift 2
+kiln=$build_dir/bin/kiln
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+export KILN_CACHE_DIR=$scratch/cache
+unset KILN_DEVICE
+
+fail() { echo "FAILED: $*" >&2; exit 1; }
+skip() { echo "skipped: $*"; exit 77; }
+
+# expect STATUS TEXT COMMAND...: the command exits with STATUS, and TEXT is in its output.
+expect() {
+    local status=$1 text=$2 actual=0
+    shift 2
+    output=$("$@" 2>&1) || actual=$?
+    [[ $actual == "$status" && $output == *"$text"* ]] ||
+        fail "$* should exit with $status and say '$text', but exited with $actual:"$'\n'"$output"
+}
+
+# Skips the test if the back end is missing.
+need() {
+    local info
+    info=$("$kiln" info)
+    if [[ $info == *"$1 is unavailable"* ]]; then skip "$(grep "$1 is unavailable" <<<"$info")"; fi
+}

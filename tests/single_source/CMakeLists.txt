@@ -1,0 +1,16 @@
+kiln_add_test(several-files DEVICES cpu cuda
+              SOURCES several_files.c other_file.c other_language.cpp)
+
+# The C library's macros expand differently in each of these.
+kiln_add_test(language-c11 SOURCES language.c DEVICES cpu cuda)
+kiln_add_test(language-gnu SOURCES language.c DEVICES cpu cuda)
+kiln_add_test(language-cpp SOURCES language.cpp DEVICES cpu cuda)
+set_target_properties(test-language-gnu PROPERTIES C_EXTENSIONS ON)
+target_compile_definitions(test-language-gnu PRIVATE WITH_TGMATH)
+foreach(name c11 gnu cpp)
+    target_compile_options(test-language-${name} PRIVATE -Wpedantic -UNDEBUG)
+    kiln_test_on_fake_driver(language-${name} compile-only)
+endforeach()
+
+kiln_add_test(refusals SOURCES refusals.c DEVICES cpu cuda)
+kiln_test_on_fake_driver(refusals)

@@ -1,0 +1,64 @@
+/* Macro kernels that the host compiler accepts, but that would mean something else on a device. */
+#include "tests/support/support.h"
+
+#include <stdio.h>
+
+#pragma pack(push, 1)
+/* clang-format off */
+KILN_COMMON(typedef struct { char tag; double value; } packed;)
+/* clang-format on */
+#pragma pack(pop)
+
+KILN_FOR(packed_value, (i), (double *out, packed p), { out[i] = p.value; })
+KILN_FOR(packed_pointer, (i), (const packed *in, double *out), { out[i] = in[i].value; })
+KILN_FOR(array_parameter, (i), (float pair[2]), { pair[i] = 0; })
+KILN_FOR(four_indices, (i, j, k, l), (int *out), { out[i] = (int)(j + k + l); })
+
+static int host_only(void) { return 1; }
+enum { CALLER_LINE = __LINE__ + 1 };
+KILN_FOR(calls_the_host, (i), (int *out), { out[i] = host_only(); })
+
+/* What CUDA's own headers do on the host. */
+#define __shared__
+KILN_KERNEL(blank_shared, (int *out), {
+    __shared__ int tile[4];
+    *out = tile[0];
+})
+#undef __shared__
+
+KILN_COMMON(static int counter;)
+KILN_FOR(counts, (i), (int *out), { out[i] = counter; })
+
+#define assert_refused(name, part)                                                                 \
+    assert_fails(KILN_GET(test_context, name, &(kiln_kernel *){NULL}), KILN_ERROR_COMPILE, part)
+
+static void layouts_that_differ_are_refused(void **state) {
+    (void)state;
+    assert_refused(packed_value, "parameter 2 has 9 bytes on the host");
+    assert_refused(packed_pointer, "parameter 1 has 9 bytes on the host");
+    assert_refused(array_parameter, "float pair[2]");
+}
+
+static void a_device_error_has_the_macros_file_and_line(void **state) {
+    (void)state;
+    char place[32];
+    snprintf(place, sizeof place, "refusals.c:%d:", CALLER_LINE);
+    assert_refused(calls_the_host, place);
+    assert_refused(calls_the_host, "host_only");
+    assert_refused(four_indices, "one to three indices");
+}
+
+static void a_mutable_common_variable_is_refused(void **state) {
+    (void)state;
+    assert_refused(counts, "mutable variable \"counter\"");
+}
+
+static void shared_memory_never_turns_private_in_silence(void **state) {
+    (void)state;
+    assert_refused(blank_shared, "<kiln/dialect.h>");
+}
+
+TEST_MAIN(cmocka_unit_test(layouts_that_differ_are_refused),
+          cmocka_unit_test(a_device_error_has_the_macros_file_and_line),
+          cmocka_unit_test(a_mutable_common_variable_is_refused),
+          cmocka_unit_test(shared_memory_never_turns_private_in_silence))

@@ -1,0 +1,10 @@
+# Tests of parts that the public interface cannot reach.
+
+kiln_add_test(cache SOURCES cache.c LIBRARIES kiln-cache)
+kiln_add_test(macro-text SOURCES macro_text.c ${PROJECT_SOURCE_DIR}/runtime/macro_text.c
+              LIBRARIES kiln-base)
+
+add_executable(fake-worker fake_worker.c)
+target_link_libraries(fake-worker PRIVATE kiln-worker)
+kiln_add_test(workers SOURCES workers.c LIBRARIES kiln-jit LABELS threads)
+add_dependencies(test-workers fake-worker)

@@ -1,0 +1,191 @@
+/* The disk cache, with real files and processes. */
+#include "cache/cache.h"
+#include "tests/support/support.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { PAYLOAD = 1000, ENTRY = PAYLOAD + 48 };
+
+static kiln_cache cache;
+static int warnings;
+
+static void count_warning(const char *message, void *user) {
+    (void)message, (void)user;
+    warnings++;
+}
+
+static int use_new_folder(void **state) {
+    (void)state;
+    static int count;
+    char name[32];
+    snprintf(name, sizeof name, "deep/cache %d", count++);
+    setenv("KILN_CACHE_DIR", test_path(name), 1);
+    kiln_set_log_callback(count_warning, NULL);
+    return (int)kiln_cache_init(&cache);
+}
+
+static void put(int key) {
+    char payload[PAYLOAD];
+    memset(payload, key, sizeof payload);
+    kiln_cache_put(&cache, (kiln_hash){.low64 = (uint64_t)key}, payload, sizeof payload);
+}
+
+/* Aborts on wrong bytes, so that child processes can use it too. */
+static bool has(int key) {
+    kiln_bytes got = {0};
+    bool hit = kiln_cache_get(&cache, (kiln_hash){.low64 = (uint64_t)key}, &got);
+    if (got.size != (hit ? PAYLOAD : 0)) abort();
+    for (size_t i = 0; i < got.size; i++)
+        if (got.data[i] != key) abort();
+    kiln_bytes_free(&got);
+    return hit;
+}
+
+/* Valid for two calls. */
+static const char *file_of(int key, const char *suffix) {
+    static char paths[2][PATH_MAX + 64];
+    static int turn;
+    char *path = paths[turn ^= 1];
+    snprintf(path, sizeof *paths, "%s/%032x%s", cache.folder, (unsigned)key, suffix);
+    return path;
+}
+
+static void make_old(const char *path, time_t seconds) {
+    close(open(path, O_WRONLY | O_CREAT, 0600));
+    const struct timespec times[] = {{seconds, 0}, {seconds, 0}};
+    assert_int_equal(utimensat(AT_FDCWD, path, times, 0), 0);
+}
+
+static void any_cut_or_flipped_byte_is_a_miss(void **state) {
+    (void)state;
+    put(1);
+    assert_true(has(1) && !has(2));
+    int file = open(file_of(1, ".kiln"), O_RDWR);
+    for (off_t at = 0; at < ENTRY; at++) {
+        char byte;
+        assert_int_equal(pread(file, &byte, 1, at), 1);
+        assert_int_equal(pwrite(file, &(char){(char)(byte ^ 1)}, 1, at), 1);
+        assert_false(has(1));
+        assert_int_equal(pwrite(file, &byte, 1, at), 1);
+    }
+    assert_true(has(1));
+    for (off_t size = ENTRY - 1; size >= 0; size--) assert_false(ftruncate(file, size) || has(1));
+    close(file);
+    put(1);
+    assert_true(has(1));
+}
+
+static void an_entry_under_another_name_is_a_miss(void **state) {
+    (void)state;
+    put(1);
+    assert_int_equal(rename(file_of(1, ".kiln"), file_of(2, ".kiln")), 0);
+    assert_false(has(2));
+    assert_int_equal(mkfifo(file_of(3, ".kiln"), 0600), 0);
+    assert_false(has(3));
+}
+
+static void nothing_is_loaded_that_another_user_could_write(void **state) {
+    (void)state;
+    put(1);
+    assert_false(chmod(file_of(1, ".kiln"), 0620) || has(1));
+    assert_true(!chmod(file_of(1, ".kiln"), 0600) && has(1));
+    if (!chown(file_of(1, ".kiln"), geteuid() + 1, (gid_t)-1)) assert_false(has(1));
+    put(1);
+    assert_false(chmod(cache.folder, 0777) || has(1));
+    put(2);
+    put(2);
+    assert_int_equal(warnings, 1);
+    assert_true(!chmod(cache.folder, 0700) && has(1) && !has(2));
+}
+
+static void the_least_recently_used_go_first(void **state) {
+    (void)state;
+    cache.max_bytes = UINT64_C(3) * ENTRY;
+    for (int key = 1; key <= 3; key++) {
+        put(key);
+        make_old(file_of(key, ".kiln"), key);
+    }
+    assert_true(has(1));
+    put(4);
+    assert_int_equal(access(file_of(2, ".kiln"), F_OK), -1);
+    cache.max_entries = 2;
+    put(4);
+    assert_true(has(1) && !has(3) && has(4));
+    cache.max_bytes = ENTRY - 1;
+    put(5);
+    assert_false(has(1) || has(4) || has(5));
+}
+
+static void pruning_removes_only_the_caches_own_files(void **state) {
+    (void)state;
+    put(1);
+    make_old(file_of(2, ".kiln-part"), 1);
+    make_old(file_of(3, ".kiln-part"), time(NULL));
+    make_old(file_of(4, ".txt"), 1);
+    cache.max_entries = 0;
+    put(1);
+    assert_int_equal(access(file_of(2, ".kiln-part"), F_OK), -1);
+    assert_int_equal(access(file_of(3, ".kiln-part"), F_OK), 0);
+    assert_int_equal(access(file_of(4, ".txt"), F_OK), 0);
+}
+
+static void a_deleted_folder_comes_back(void **state) {
+    (void)state;
+    put(1);
+    assert_false(unlink(file_of(1, ".kiln")) || rmdir(cache.folder) || has(1));
+    put(1);
+    assert_true(has(1));
+}
+
+static void processes_that_store_and_prune_together_never_read_half(void **state) {
+    (void)state;
+    cache.max_entries = 3;
+    for (int child = 0; child < 8; child++) {
+        if (fork()) continue;
+        for (int i = 0; i < 200; i++)
+            if (!has(1 + (i + child) % 5)) put(1 + (i + child) % 5);
+        _exit(0);
+    }
+    for (int child = 0, status; child < 8; child++) {
+        assert_true(wait(&status) > 0);
+        assert_int_equal(status, 0);
+    }
+}
+
+static void the_default_folder_falls_back_to_temporary_storage(void **state) {
+    (void)state;
+    unsetenv("KILN_CACHE_DIR");
+    setenv("XDG_CACHE_HOME", test_path("xdg"), 1);
+    setenv("HOME", test_path("home"), 1);
+    setenv("TMPDIR", test_path("tmp"), 1);
+    assert_ok(kiln_cache_init(&cache));
+    assert_contains(cache.folder, "/xdg/kiln-");
+    unsetenv("XDG_CACHE_HOME");
+    assert_ok(kiln_cache_init(&cache));
+    assert_contains(cache.folder, "/home/.cache/kiln-");
+    setenv("HOME", test_write("not a folder", ""), 1);
+    assert_ok(kiln_cache_init(&cache));
+    assert_contains(cache.folder, test_path("tmp/kiln-"));
+    setenv("KILN_CACHE_MAX_BYTES", "0", 1);
+    assert_ok(kiln_cache_init(&cache));
+    unsetenv("KILN_CACHE_MAX_BYTES");
+    put(1);
+    assert_false(has(1));
+}
+
+#define CACHE_TEST(name) cmocka_unit_test_setup(name, use_new_folder)
+TEST_MAIN(CACHE_TEST(any_cut_or_flipped_byte_is_a_miss),
+          CACHE_TEST(an_entry_under_another_name_is_a_miss),
+          CACHE_TEST(nothing_is_loaded_that_another_user_could_write),
+          CACHE_TEST(the_least_recently_used_go_first),
+          CACHE_TEST(pruning_removes_only_the_caches_own_files),
+          CACHE_TEST(a_deleted_folder_comes_back),
+          CACHE_TEST(processes_that_store_and_prune_together_never_read_half),
+          CACHE_TEST(the_default_folder_falls_back_to_temporary_storage))

@@ -1,0 +1,11 @@
+add_executable(measure-footprint footprint.c)
+target_link_libraries(measure-footprint PRIVATE kiln)
+
+find_package(OpenMP QUIET COMPONENTS C)
+if(OpenMP_C_FOUND)
+    add_executable(measure-triad triad.c)
+    target_link_libraries(measure-triad PRIVATE kiln OpenMP::OpenMP_C)
+    target_compile_options(measure-triad PRIVATE -O3 -march=native -ffp-contract=fast)
+else()
+    message(STATUS "Kiln: no OpenMP, so measure-triad is not built")
+endif()
