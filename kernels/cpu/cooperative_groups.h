@@ -109,7 +109,8 @@ template <unsigned width, class Parent = void> class thread_block_tile;
 template <unsigned width>
 class thread_block_tile<width, void> : public __lane_group<thread_block_tile<width>> {
     static_assert(width && !(width & (width - 1)), "a tile's size must be a power of two");
-    static_assert(width <= warpSize, "the CPU device does not support tiles wider than a warp");
+    static_assert(width <= __KILN_WARP_SIZE,
+                  "the CPU device does not support tiles wider than a warp");
 
   public:
     thread_block_tile(unsigned parent_rank, unsigned parent_size)
@@ -133,9 +134,9 @@ class thread_block_tile<width, void> : public __lane_group<thread_block_tile<wid
         return __kiln::shuffle(__members(), value, __kiln::lane_xor(flip, width));
     }
 
-    static unsigned __first() { return width == warpSize ? 0 : __kiln_lane() & -width; }
+    static unsigned __first() { return width == __KILN_WARP_SIZE ? 0 : __kiln_lane() & -width; }
     static __kiln::lanes __members() {
-        return __kiln::lanes(-1) >> (warpSize - width) << __first();
+        return __kiln::lanes(-1) >> (__KILN_WARP_SIZE - width) << __first();
     }
     static __kiln::lanes __pack(__kiln::lanes lanes) { return lanes >> __first(); }
 };
@@ -196,11 +197,11 @@ inline coalesced_group tiled_partition(const coalesced_group &parent, unsigned w
 }
 
 inline thread_group tiled_partition(const thread_group &parent, unsigned width) {
-    if (width - 1 >= warpSize || width & (width - 1))
+    if (width - 1 >= __KILN_WARP_SIZE || width & (width - 1))
         __kiln_raise("tiled_partition: the size must be a power of two, at most a warp");
     if (parent.__lanes) return tiled_partition(coalesced_group(parent.__lanes, 0, 1), width);
     unsigned first = __kiln_lane() & -width, left = parent.size() - (parent.thread_rank() & -width);
-    return thread_group(__kiln::lanes(-1) >> (warpSize - min(width, left)) << first);
+    return thread_group(__kiln::lanes(-1) >> (__KILN_WARP_SIZE - min(width, left)) << first);
 }
 
 template <class Group, class Label>

@@ -61,10 +61,26 @@ static void a_launch_from_a_kernel_is_refused(void **state) {
 static void what_nvrtc_refuses_every_device_refuses(void **state) {
     (void)state;
     static const char *const bodies[] = {
-        "*p = sqrt(2);",    "*p = pow(*p, 2.0);",  "*p = min(1, 2L);",
-        "*p = abs(1u);",    "*p = M_PI;",          "uint n = 0;",
-        "threadIdx.x = 1;", "p = (void *)0;",      "atomicAdd((long *)p, 1);",
-        "half x;",          "*p = std::sqrt(*p);", "atomicMax(p, 1.0f);",
+        "*p = sqrt(2);",
+        "*p = pow(*p, 2.0);",
+        "*p = min(1, 2L);",
+        "*p = abs(1u);",
+        "*p = M_PI;",
+        "uint n = 0;",
+        "threadIdx.x = 1;",
+        "p = (void *)0;",
+        "atomicAdd((long *)p, 1);",
+        "half x;",
+        "*p = std::sqrt(*p);",
+        "atomicMax(p, 1.0f);",
+        "int2 v = {.x = 1};",
+        "float v[h];",
+        "*p = (int2){1, 2}.x;",
+        "float _Complex z;",
+        "*p = _Generic(h, default: 1);",
+        "*p = ({ 1; });",
+        "*p = h ?: 1;",
+        "__shared__ float v[warpSize];",
     };
     assert_ok(compile("", "*p = sqrt(2.0);"));
     for (size_t k = 0; k < sizeof bodies / sizeof *bodies; k++)

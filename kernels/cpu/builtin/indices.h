@@ -21,4 +21,5 @@ __KILN_TRIPLE(gridDim, __kiln_grid_dim);
 
 #undef __KILN_TRIPLE
 
-static constexpr int warpSize = __KILN_WARP_SIZE;
+/* The cast keeps it from being a constant expression, which it is not for NVRTC. It still folds. */
+static const int warpSize = (long)(char *)__KILN_WARP_SIZE;

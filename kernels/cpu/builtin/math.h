@@ -21,6 +21,7 @@
 #include "math_double.h"
 #include "math_float.h"
 
+#include "math_bessel.h"
 #include "math_special.h"
 #include "rounding.h"
 

@@ -35,10 +35,6 @@ __KILN_BOTH2(libm, nextafter)
 __KILN_WIDENED(libmvec, asin)
 __KILN_WIDENED(libm, lgamma)
 __KILN_WIDENED(libm, tgamma)
-__KILN_WIDENED(libm, j0)
-__KILN_WIDENED(libm, j1)
-__KILN_WIDENED(libm, y0)
-__KILN_WIDENED(libm, y1)
 __KILN_DOUBLE(libmvec, erf)
 __KILN_DOUBLE(libm, expm1)
 __KILN_DOUBLE(libm, log1p)
@@ -53,6 +49,10 @@ __KILN_BIND(libm, ldexp, double scalbn(double, int))
 namespace __kiln {
 __KILN_BIND(libm, sin, double libm_sin(double))
 __KILN_BIND(libm, cos, double libm_cos(double))
+__KILN_BIND(libm, j0, double libm_j0(double))
+__KILN_BIND(libm, j1, double libm_j1(double))
+__KILN_BIND(libm, y0, double libm_y0(double))
+__KILN_BIND(libm, y1, double libm_y1(double))
 __KILN_BIND(libm, jn, double libm_jn(int, double))
 __KILN_BIND(libm, yn, double libm_yn(int, double))
 __KILN_BIND(libmvec, pow, double libm_pow(double, double))
@@ -73,12 +73,6 @@ inline float rcbrtf(float x) { return 1 / __kiln::rough_cbrt(x); }
 inline float expm1f(float x) { return __kiln::rough_expm1(x); }
 inline float log1pf(float x) { return __kiln::rough_log1p(x); }
 inline double scalbln(double x, long n) { return ldexp(x, (int)max(-4000l, min(n, 4000l))); }
-
-/* CUDA has no Bessel functions of negative order. */
-inline double jn(int n, double x) { return n < 0 ? nan("") : __kiln::libm_jn(n, x); }
-inline double yn(int n, double x) { return n < 0 ? nan("") : __kiln::libm_yn(n, x); }
-inline float jnf(int n, float x) { return jn(n, (double)x); }
-inline float ynf(int n, float x) { return yn(n, (double)x); }
 
 /* As C allows, and as on the GPU, the quotient is right modulo 8. */
 inline double remquo(double x, double y, int *quotient) {

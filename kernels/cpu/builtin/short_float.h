@@ -62,6 +62,8 @@ struct alignas(2) __KILN_H {
     operator T() const { return __kiln::saturate<T, __kiln::rz>(__kiln_widen(__KILN_RAW{__x})); }
     __KILN_FROM(float)
     __KILN_FROM(double)
+    template <class Other, class = decltype(Other::__x)>
+    explicit __KILN_H(Other h) : __KILN_H((float)h) {}
     __KILN_EACH_INTEGER(__KILN_FROM)
     __KILN_EACH_INTEGER(__KILN_TO)
     __KILN_TO(char)

@@ -30,16 +30,16 @@ inline unsigned lane_at(unsigned index, unsigned width) {
     return (__kiln_lane() & -width) | (index & (width - 1));
 }
 inline unsigned lane_up(unsigned delta, unsigned width) {
-    unsigned lane = __kiln_lane(), by = delta % warpSize;
+    unsigned lane = __kiln_lane(), by = delta % __KILN_WARP_SIZE;
     return (lane & (width - 1)) >= by ? lane - by : lane;
 }
 inline unsigned lane_down(unsigned delta, unsigned width) {
-    unsigned lane = __kiln_lane(), by = delta % warpSize;
+    unsigned lane = __kiln_lane(), by = delta % __KILN_WARP_SIZE;
     return (lane & (width - 1)) + by < width ? lane + by : lane;
 }
 inline unsigned lane_xor(unsigned flip, unsigned width) {
-    unsigned lane = __kiln_lane(), other = lane ^ flip % warpSize;
-    return width == warpSize || other <= (lane | (width - 1)) ? other : lane;
+    unsigned lane = __kiln_lane(), other = lane ^ flip % __KILN_WARP_SIZE;
+    return width == __KILN_WARP_SIZE || other <= (lane | (width - 1)) ? other : lane;
 }
 
 template <class T> bool same_bits(T a, T b) {
@@ -54,7 +54,7 @@ template <class T, class Combine> T reduce(lanes group, T value, Combine combine
     lanes rest = __kiln_ballot(group, true);
     if (rest == lanes(-1)) {
 #pragma unroll
-        for (unsigned flip = warpSize / 2; flip; flip /= 2)
+        for (unsigned flip = __KILN_WARP_SIZE / 2; flip; flip /= 2)
             value = combine(value, shuffle(group, value, __kiln_lane() ^ flip));
         return value;
     }
@@ -89,7 +89,7 @@ inline int __uni_sync(__kiln::mask group, int vote) {
 
 #define __KILN_SHUFFLE(name, lane)                                                                 \
     template <class T, class V = decltype(__kiln::operand(*(T *)0))>                               \
-    V name(__kiln::mask group, T value, unsigned where, int width = warpSize) {                    \
+    V name(__kiln::mask group, T value, unsigned where, int width = __KILN_WARP_SIZE) {            \
         return __kiln::shuffle<V>(group, value, __kiln::lane(where, width));                       \
     }
 __KILN_SHUFFLE(__shfl_sync, lane_at)
