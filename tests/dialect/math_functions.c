@@ -82,7 +82,7 @@ static wide i1_of(wide x) { return bessel_i(1, x); }
 
 static double bessel_slack(double x, wide exact, int is_double) {
     (void)exact;
-    if (fabs(x) < 8) return 0;
+    if (fabs(x) < 8) return x > 0.8 || x < -2 ? 3e-18 : 0; /* the reference's own, near a zero */
     return is_double ? 5e-12 : 2.2e-6;
 }
 
@@ -165,6 +165,7 @@ const math_function math_functions[] = {
     BINARY(pow, powl, 4, 2),
     {"pow_2", "F(pow)(x, T(2))", square_of, NULL, {4, 2}, NULL},
     {"pow_int", "pow(x, 3)", cube_of, NULL, {4, 2}, NULL},
+    BINARY(fmod, fmodl, 0, 0),
     BINARY(hypot, hypotl, 3, 2),
     BINARY(rhypot, rhypot_of, 2, 1),
     {"norm3d", "F(norm3d)(x, y, x)", NULL, norm3d_of, {3, 2}, NULL},

@@ -134,6 +134,14 @@ static bool is_accurate(const math_function *function, int is_double, const doub
     return passes;
 }
 
+/* A kernel that fell back would leave the vector forms untested. */
+static void assert_chosen_executor(kiln_kernel *kernel, kiln_range range) {
+    const char *chosen = getenv("KILN_CPU_EXECUTOR");
+    kiln_executor executor;
+    assert_ok(kiln_kernel_executor(kernel, range, &executor));
+    if (chosen && !strcmp(test_device, "cpu")) assert_string_equal(executor.name, chosen);
+}
+
 static void check_all(int is_double) {
     double *out = NULL;
     assert_ok(KILN_ALLOC(test_queue, KILN_MEMORY_HOST, 3 * samples, &out));
@@ -148,7 +156,9 @@ static void check_all(int is_double) {
         kiln_kernel *kernel = NULL;
         kiln_arg args[] = {KILN_ARG(out), KILN_ARG(x), KILN_ARG(y)};
         assert_ok(kiln_program_kernel(program, name, &kernel));
-        assert_ok(kiln_launch(test_queue, kernel, kiln_blocks(samples / BLOCK, BLOCK), args, 3));
+        kiln_range range = kiln_blocks(samples / BLOCK, BLOCK);
+        assert_chosen_executor(kernel, range);
+        assert_ok(kiln_launch(test_queue, kernel, range, args, 3));
         assert_ok(kiln_queue_wait(test_queue));
         inaccurate += !is_accurate(&math_functions[k], is_double, out, x, y);
     }

@@ -42,6 +42,7 @@ __KILN_OVERLOAD(j0) __KILN_OVERLOAD(j1) __KILN_OVERLOAD(y0) __KILN_OVERLOAD(y1)
 __KILN_OVERLOAD(cyl_bessel_i0) __KILN_OVERLOAD(cyl_bessel_i1)
 __KILN_OVERLOAD2(pow, float) __KILN_OVERLOAD2(ldexp, int) __KILN_OVERLOAD2(scalbn, int)
 __KILN_OVERLOAD2(scalbln, long) __KILN_OVERLOAD2(frexp, int *) __KILN_OVERLOAD2(modf, float *)
+__KILN_OVERLOAD2(fmod, float) __KILN_OVERLOAD2(hypot, float)
 #undef __KILN_OVERLOAD
 #undef __KILN_OVERLOAD2
 

@@ -27,11 +27,11 @@ inline double exp_scaled(double r, double low, double rounded) {
     return p * __longlong_as_double(half) * __longlong_as_double((bits << 52) - half);
 }
 
-/* e^x * 2^shift. */
-inline double exp_shifted(double x, double shift) {
+/* e^(x + low) * 2^shift, for a tiny `low`. */
+inline double exp_shifted(double x, double shift, double low = -0.0) {
     x = clamp(x, -746, 711);
     double rounded = fma(x, 0x1.71547652b82fep0, __KILN_SCALER), n = rounded - __KILN_SCALER;
-    return exp_scaled(fma(n, -0x1.62e42fefa39efp-1, x), n * -0x1.abc9e3b39803fp-56,
+    return exp_scaled(fma(n, -0x1.62e42fefa39efp-1, x), fma(n, -0x1.abc9e3b39803fp-56, low),
                       rounded + shift);
 }
 
@@ -59,6 +59,41 @@ inline double log_or_special(double x, double value) {
     double low = x == 0 ? -__builtin_inf() : __builtin_nan("");
     value = x < __builtin_inf() ? value : x;
     return x <= 0 ? low : value;
+}
+
+/* log(x) = high + low, to 63 bits. Each `_low` is the rounding error of its namesake. */
+struct two_doubles {
+    double high, low;
+};
+inline two_doubles long_log(double x) {
+#pragma clang fp contract(off)
+    split_double parts = split(x);
+    double f = parts.f, under = 2 + f, inverse = 1 / under;
+    double s = f * inverse, s_low = fma(-s, f - (under - 2), fma(-s, under, f)) * inverse;
+    double z = s * s, cube = z * s, cube_low = fma(fma(s, s, -z), s, fma(z, s, -cube));
+
+    /* atanh(s) = s + s^3 / 3 + s^5 P(z) */
+    double third = cube * (1.0 / 3), head = s + third;
+    double low = fma(fma(s_low, z, s_low), z, s_low) + (third - (head - s));
+    low += fma(cube_low, 1.0 / 3, fma(cube, 1.0 / 3, -third));
+    low = fma(cube,
+              __KILN_POLY9(z, 0x1.5555555555555p-56, 0.1999999999999999, 0.14285714285721918,
+                           0.11111111108895819, 0.09090909421867463, 0.07692279223247293,
+                           0.06668131910110082, 0.05837896994203219, 0.05990824023876181),
+              low);
+
+    double whole = parts.e * 0x1.62e42fefa3800p-1, sum = fma(head, 2.0, whole);
+    low = fma(low, 2.0, fma(parts.e, 0x1.ef35793c76730p-45, fma(head, 2.0, whole - sum)));
+    double high = sum + low;
+    return {log_or_special(x, high), low - (high - sum)};
+}
+
+/* pow(x, y), given `size` = exp(y * log|x|). */
+template <class T> T signed_power(T x, T y, T size) {
+    size = (y == 0) | (x == 1) | ((x == -1) & (y == y)) ? 1 : size;
+    bool is_whole = trunc(y) == y, is_odd = is_whole & (trunc(y / 2) != y / 2);
+    bool is_complex = !is_whole & (x < 0) & !isinf(x);
+    return is_complex ? T(__builtin_nan("")) : is_odd ? copysign(size, x) : size;
 }
 
 /* sin(r + quadrant * pi / 2), for |r| <= pi / 4. */
@@ -138,6 +173,30 @@ inline double exp10(double x) {
                               fma(n, -0x1.abc9e3b39803fp-56, low), rounded);
 }
 
+/* 2^n * e^r - 1, in halves so that 2^n stays finite. */
+inline double expm1(double x) {
+    double a = __kiln::clamp(x, -40.0, 710.0);
+    double rounded = fma(a, 0x1.71547652b82fep0, __KILN_ROUNDER), n = rounded - __KILN_ROUNDER;
+    double high = fma(n, -0x1.62e42fefa39efp-1, a), low = n * -0x1.abc9e3b39803fp-56,
+           r = high + low;
+    double tail = __KILN_POLY10(
+        r, 0.16666666666666677, 0.041666666666666685, 0.008333333333321397, 0.0013888888888872887,
+        0.00019841269886768928, 2.4801587350657306e-05, 2.7557243516180122e-06,
+        2.7557250129129023e-07, 2.5109293477482786e-08, 2.0922399664728984e-09);
+    tail = fma(fma(tail, r, 0.5) * r, r, low);
+    double half = __longlong_as_double((__double_as_longlong(rounded) + 1022ul) << 52);
+    double result = 2 * fma(half, tail, fma(half, high, half - 0.5));
+    return fabs(x) < 0x1p-54 ? x : result;
+}
+
+inline double log1p(double x) {
+#pragma clang fp contract(off)
+    double u = 1 + x;
+    __kiln::split_double s = __kiln::split(u);
+    double rest = s.f + (fma(s.e, 0x1.abc9e3b39803fp-56, s.tail) + (x - (u - 1)) / u);
+    return x == 0 ? x : __kiln::log_or_special(u, fma(s.e, 0x1.62e42fefa39efp-1, rest));
+}
+
 inline double log(double x) {
 #pragma clang fp contract(off)
     __kiln::split_double s = __kiln::split(x);
@@ -158,6 +217,17 @@ inline double log10(double x) {
     return __kiln::log_or_special(x, fma(s.e, 0x1.34413509f79ffp-2, rest));
 }
 
+inline double pow(double x, double y) {
+#pragma clang fp contract(off)
+    if (y == 2) return x * x;
+    __kiln::two_doubles l = __kiln::long_log(fabs(x));
+    double z = y * l.high, low = fma(y, l.low, fma(y, l.high, -z));
+    bool is_moderate = fabs(z) < 750;
+    double size = __kiln::exp_shifted(z, 0, is_moderate ? low : 0);
+    if (__builtin_expect(is_moderate & (x > 0), 1)) return size;
+    return __kiln::signed_power(x, y, size);
+}
+
 inline double sin(double x) {
     if (__builtin_expect(fabs(x) > 1e9, 0)) return __kiln::libm_sin(x);
     double result = __kiln::sine(x, 0);
@@ -172,6 +242,29 @@ inline void sincos(double x, double *sine, double *cosine) {
     if (__builtin_expect(fabs(x) > 1e9, 0)) s = __kiln::libm_sin(x), c = __kiln::libm_cos(x);
     *sine = x == 0 ? x : s;
     *cosine = c;
+}
+
+/* In odd quadrants the result is -1 / tan(r), with the division's error corrected. */
+inline double tan(double x) {
+#pragma clang fp contract(off)
+    if (__builtin_expect(fabs(x) > 1e9, 0)) return __kiln::libm_tan(x);
+    double rounded = fma(x, 0x1.45f306dc9c883p-1, __KILN_ROUNDER), n = rounded - __KILN_ROUNDER;
+    double rough = fma(n, -0x1.921fb54442d18p0, x), rest = n * 0x1.1a62633145c07p-54,
+           r = rough - rest;
+    double low = rough - r - rest - fma(n, 0x1.1a62633145c07p-54, -rest);
+    low = fma(n, 0x1.f1976b7ed8fbcp-110, low);
+    double z = r * r; /* |r| <= pi / 4 */
+    double tail =
+        __KILN_POLY7(z, 0.0005953771180714986, 0.00022148880781404435, 0.00013830550783211078,
+                     -2.8824528722298176e-05, 9.163425538715497e-05, -4.6025224511272414e-05,
+                     2.1133038521626267e-05);
+    tail = __KILN_POLY8(z, 0.33333333333332693, 0.13333333333425565, 0.05396825392171389,
+                        0.021869489722051123, 0.00886321764219338, 0.0035923022477564325,
+                        0.00145468100889754, tail);
+    tail = fma(z * r, tail, fma(low, z, low));
+    double t = r + tail, q = -1 / t;
+    q = fma(q, fma(q, tail - (t - r), fma(q, t, 1.0)), q);
+    return x == 0 ? x : __double_as_longlong(rounded) & 1 ? q : t;
 }
 
 inline double sinpi(double x) {

@@ -55,6 +55,11 @@ inline float log_tail(float f) {
                         0.149179474f, -0.143097967f, 0.0873706043f);
 }
 
+/* sin(r + quadrant * pi / 2), given the sine and cosine of r. */
+inline float in_quadrant(float odd, float even, unsigned quadrant) {
+    return __uint_as_float(__float_as_uint(quadrant & 1 ? even : odd) ^ quadrant >> 1 << 31);
+}
+
 /* sin(x + quarter_turns * pi / 2). The sine and cosine of one x share all but the last lines. */
 inline float sine(float x, unsigned quarter_turns) {
     float rounded = fmaf(x, 0x1.45f306p-1f, __KILN_ROUNDER), n = rounded - __KILN_ROUNDER;
@@ -63,8 +68,19 @@ inline float sine(float x, unsigned quarter_turns) {
     float z = r * r; /* |r| <= pi / 4 */
     float odd = fmaf(__KILN_POLY3(z, -0.166666538f, 0.00833210163f, -0.000195068453f) * z, r, r);
     float even = __KILN_POLY5(z, 1.0f, -0.5f, 0.0416666456f, -0.00138873013f, 2.44306684e-05f);
-    unsigned quadrant = __float_as_uint(rounded) + quarter_turns;
-    return __uint_as_float(__float_as_uint(quadrant & 1 ? even : odd) ^ quadrant >> 1 << 31);
+    return in_quadrant(odd, even, __float_as_uint(rounded) + quarter_turns);
+}
+
+/* sin(pi * x + quarter_turns * pi / 2). The reduction is exact. */
+inline float sine_of_turns(float x, unsigned quarter_turns) {
+    x = fmaf(rintf(x / 2), -2, x);
+    float rounded = fmaf(x, 2, __KILN_ROUNDER), r = fmaf(rounded - __KILN_ROUNDER, -0.5f, x);
+    float z = r * r; /* |r| <= 1/4 */
+    float odd = fmaf(r, 0x1.921fb6p1f,
+                     r * __KILN_POLY5(z, -8.74362982e-08f, -5.16771269f, 2.55015469f, -0.598980188f,
+                                      0.0791409239f));
+    float even = __KILN_POLY5(z, 1.0f, -4.93480206f, 4.05869627f, -1.33473325f, 0.228693217f);
+    return in_quadrant(odd, even, __float_as_uint(rounded) + quarter_turns);
 }
 
 /* x = n * pi + r with |r| <= pi / 2, to the absolute error that the fast intrinsics have. */
@@ -103,6 +119,26 @@ inline float exp10f(float x) {
     return __kiln::scale(__kiln::exp2_near_0(r), rounded);
 }
 
+/* 2^n * e^r - 1, in halves so that 2^n stays finite. */
+inline float expm1f(float x) {
+    float a = __kiln::clamp(x, -20, 89);
+    float rounded = fmaf(a, 0x1.715476p0f, __KILN_ROUNDER), n = rounded - __KILN_ROUNDER;
+    float high = fmaf(n, -0x1.62e43p-1f, a), low = n * 0x1.05c61p-29f, r = high + low;
+    float tail = __KILN_POLY6(r, 0.5f, 0.166666672f, 0.0416664928f, 0.00833322853f, 0.00139332539f,
+                              0.000199272923f);
+    float half = __uint_as_float((__float_as_uint(rounded) + 126) << 23);
+    float result = 2 * fmaf(half, fmaf(tail * r, r, low), fmaf(half, high, half - 0.5f));
+    return fabsf(x) < 0x1p-25f ? x : result;
+}
+
+inline float log1pf(float x) {
+#pragma clang fp contract(off)
+    float u = 1 + x;
+    __kiln::split_float s = __kiln::split(u);
+    float rest = s.f + fmaf(__kiln::log_tail(s.f) * s.f, s.f, (x - (u - 1)) / u);
+    return x == 0 ? x : isinf(s.e) ? s.e : fmaf(s.e, 0x1.62e43p-1f, rest);
+}
+
 inline float logf(float x) {
     __kiln::split_float s = __kiln::split(x);
     return fmaf(s.e, 0x1.62e43p-1f, fmaf(__kiln::log_tail(s.f) * s.f, s.f, s.f));
@@ -131,14 +167,10 @@ inline float powf(float x, float y) {
                                0.159005582f, -0.156986967f, 0.154841721f, -0.086320892f);
     double z = y * __KILN_POLY6(f, (double)s.e, 1.4426950409399857, -0.7213475252110603,
                                 0.4808983204023875, -0.36067280068829805, tail);
-    z = __kiln::clamp(z, -151.0, 129.0);
-    float rounded = (float)z + __KILN_SCALER;
+    float rough = z, rounded = rough + __KILN_SCALER;
     float size = __kiln::scale(__kiln::exp2_near_0(z - (rounded - __KILN_SCALER)), rounded);
-    size = (y == 0) | (fabsf(x) == 1) & ((x == 1) | (y == y)) ? 1 : size;
-
-    bool is_whole = truncf(y) == y, is_odd = is_whole & (truncf(y / 2) != y / 2);
-    bool is_complex = !is_whole & (x < 0) & (x > -__builtin_inff());
-    return is_complex ? __builtin_nanf("") : is_odd ? copysignf(size, x) : size;
+    if (__builtin_expect((fabsf(rough) < 160) & (x > 0), 1)) return size;
+    return __kiln::signed_power(x, y, rough >= 160 ? __builtin_inff() : rough <= -160 ? 0 : size);
 }
 
 /* Past 10^5, three floats are too few for pi / 2. */
@@ -158,8 +190,11 @@ inline void sincosf(float x, float *sine, float *cosine) {
     *cosine = c;
 }
 
-inline float sinpif(float x) { return sinpi((double)x); }
-inline float cospif(float x) { return cospi((double)x); }
+inline float sinpif(float x) {
+    float result = __kiln::sine_of_turns(x, 0);
+    return result == 0 ? copysignf(0, x) : result;
+}
+inline float cospif(float x) { return __kiln::sine_of_turns(x, 1) + 0.0f; }
 inline void sincospif(float x, float *sine, float *cosine) {
     *sine = sinpif(x), *cosine = cospif(x);
 }
@@ -205,6 +240,13 @@ inline float __log2f(float x) {
                         0.286721617f, -0.250096947f, 0.23680985f, -0.1455722f);
 }
 inline float __powf(float x, float y) { return exp2f(y * __log2f(x)); }
+
+/* A rough root, and one step of Newton's method. */
+inline float cbrtf(float x) {
+    float a = fabsf(x), root = __kiln::exp2_normal(__log2f(a) * (1.0f / 3));
+    root = fmaf(a / (root * root) - root, 1.0f / 3, root);
+    return (a > 0) & (a < __builtin_inff()) ? copysignf(root, x) : x;
+}
 
 /* The clamp keeps results near [-1, 1] for arguments too large to reduce. */
 inline float __sinf(float x) {

@@ -28,17 +28,12 @@ __KILN_BOTH(libmvec, atanh)
 __KILN_BOTH(libmvec, erfc)
 __KILN_BOTH(libm, logb)
 __KILN_BOTH2(libmvec, atan2)
-__KILN_BOTH2(libmvec, hypot)
-__KILN_BOTH2(libm, fmod)
 __KILN_BOTH2(libm, remainder)
 __KILN_BOTH2(libm, nextafter)
 __KILN_WIDENED(libmvec, asin)
 __KILN_WIDENED(libm, lgamma)
 __KILN_WIDENED(libm, tgamma)
 __KILN_DOUBLE(libmvec, erf)
-__KILN_DOUBLE(libm, expm1)
-__KILN_DOUBLE(libm, log1p)
-__KILN_DOUBLE(libm, tan)
 __KILN_BIND(libmvec, tanf, float tan(float))
 __KILN_BIND(libmvec, tanf, float tanf(float))
 __KILN_BIND(libmvec, coshf, float cosh(float))
@@ -55,10 +50,9 @@ __KILN_BIND(libm, y0, double libm_y0(double))
 __KILN_BIND(libm, y1, double libm_y1(double))
 __KILN_BIND(libm, jn, double libm_jn(int, double))
 __KILN_BIND(libm, yn, double libm_yn(int, double))
-__KILN_BIND(libmvec, pow, double libm_pow(double, double))
+__KILN_BIND(libm, tan, double libm_tan(double))
+__KILN_BIND(libm, fmod, double libm_fmod(double, double))
 __KILN_BIND(libmvec, cbrt, double rough_cbrt(double))
-__KILN_BIND(libmvec, expm1, double rough_expm1(double))
-__KILN_BIND(libmvec, log1p, double rough_log1p(double))
 } // namespace __kiln
 
 #undef __KILN_BIND
@@ -67,11 +61,31 @@ __KILN_BIND(libmvec, log1p, double rough_log1p(double))
 #undef __KILN_BOTH2
 #undef __KILN_WIDENED
 
-inline double pow(double x, double y) { return y == 2 ? x * x : __kiln::libm_pow(x, y); }
-inline float cbrtf(float x) { return __kiln::rough_cbrt(x); }
+namespace __kiln {
+
+/* While the quotient is a small integer, it is right or one too large, and the rest is exact. */
+template <class T> T modulo(T x, T y, T limit) {
+    T a = fabs(x), b = fabs(y), quotient = trunc(a / b), rest = fma(-quotient, b, a);
+    if (__builtin_expect(!(quotient < limit) | isinf(b), 0)) return libm_fmod(x, y);
+    return copysign(rest < 0 ? rest + b : rest, x);
+}
+
+/* `far` is a power of two that brings the largest and the least numbers into safe range. */
+template <class T> T hypotenuse(T x, T y, T safe, T far) {
+    T a = fabs(x), b = fabs(y), size = a + b;
+    T unit = size > safe ? 1 / far : size < 1 / safe ? far : 1;
+    T back = size > safe ? far : size < 1 / safe ? 1 / far : 1;
+    T root = sqrt(fma(a * unit, a * unit, b * unit * (b * unit))) * back;
+    return isinf(a) ? a : isinf(b) ? b : root;
+}
+
+} // namespace __kiln
+
+inline double fmod(double x, double y) { return __kiln::modulo(x, y, 0x1p53); }
+inline float fmodf(float x, float y) { return __kiln::modulo(x, y, 0x1p24f); }
+inline double hypot(double x, double y) { return __kiln::hypotenuse(x, y, 0x1p400, 0x1p600); }
+inline float hypotf(float x, float y) { return __kiln::hypotenuse(x, y, 0x1p40f, 0x1p90f); }
 inline float rcbrtf(float x) { return 1 / __kiln::rough_cbrt(x); }
-inline float expm1f(float x) { return __kiln::rough_expm1(x); }
-inline float log1pf(float x) { return __kiln::rough_log1p(x); }
 inline double scalbln(double x, long n) { return ldexp(x, (int)max(-4000l, min(n, 4000l))); }
 
 /* As C allows, and as on the GPU, the quotient is right modulo 8. */
