@@ -2,7 +2,9 @@
  * __shared__ and layouts follow CUDA's rules; retarget.c then makes the IR the host's. */
 #include "bridge_clang.h"
 
+#include <clang/AST/ASTMutationListener.h>
 #include <clang/AST/Attr.h>
+#include <clang/AST/DeclTemplate.h>
 #include <clang/Basic/Version.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -45,7 +47,18 @@ void place_on_device(Decl *decl) {
         variable->addAttr(CUDADeviceAttr::CreateImplicit(decl->getASTContext()));
 }
 
-struct Placer : ASTConsumer {
+struct Placer : ASTConsumer, ASTMutationListener {
+    ASTMutationListener *GetASTMutationListener() override { return this; }
+
+    /* The pragma marks kernels too, and an explicit instantiation's __global__ would clash. */
+    void AddedCXXTemplateSpecialization(const FunctionTemplateDecl *pattern,
+                                        const FunctionDecl *instance) override {
+        if (!pattern->getTemplatedDecl()->hasAttr<CUDAGlobalAttr>()) return;
+        const_cast<FunctionDecl *>(instance)->dropAttrs<CUDAHostAttr, CUDADeviceAttr>();
+        for (FunctionDecl *decl : pattern->getTemplatedDecl()->redecls())
+            decl->dropAttrs<CUDAHostAttr, CUDADeviceAttr>();
+    }
+
     bool HandleTopLevelDecl(DeclGroupRef group) override {
         for (Decl *decl : group) place_on_device(decl);
         return true;
@@ -141,6 +154,8 @@ struct Job {
 #endif
             ok = compiler.ExecuteAction(action);
         }
+        if (StringRef(messages).contains("reference to __global__ function"))
+            messages += "note: a launch from a kernel is not supported on the CPU\n";
         fwrite(messages.data(), 1, messages.size(), log);
         return ok;
     }

@@ -83,8 +83,12 @@ void apply_gpu_semantics(ir_unit *u, bool no_contraction) {
         ir_list all = ir_instructions(u, f);
         IR_EACH (i, all) {
             ir_before(u, i);
-            if (no_contraction && LLVMCanValueUseFastMathFlags(i)) LLVMSetFastMathFlags(i, 0);
-            if (LLVMIsACallInst(i))
+            LLVMOpcode op = ir_opcode(i);
+            /* Built anew, as the C API can set flags but not clear them. */
+            if (no_contraction && (op == LLVMFAdd || op == LLVMFSub || op == LLVMFMul))
+                ir_replace(
+                    i, LLVMBuildBinOp(u->b, op, LLVMGetOperand(i, 0), LLVMGetOperand(i, 1), ""));
+            else if (LLVMIsACallInst(i))
                 apply_to_call(u, i);
             else if (LLVMIsAFPToSIInst(i) || LLVMIsAFPToUIInst(i))
                 saturate_conversion(u, i);

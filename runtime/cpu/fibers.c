@@ -103,13 +103,13 @@ static void take_turn(kiln_block *block, fiber *f) {
 }
 
 #define EACH_LANE(lane, set)                                                                       \
-    for (uint64_t rest = (set), lane; rest && ((lane) = (uint64_t)__builtin_ctzll(rest), true);    \
-         rest &= rest - 1)
+    for (uint64_t lane##s = (set), lane;                                                           \
+         lane##s && ((lane) = (uint64_t)__builtin_ctzll(lane##s), true); lane##s &= lane##s - 1)
 
 static void complete_call(fiber *warp, uint64_t group, unsigned warp_size) {
     uint64_t votes = 0;
-    EACH_LANE(lane, group) votes |= (uint64_t)(warp[lane].value != 0) << lane;
-    EACH_LANE(lane, group) {
+    EACH_LANE (lane, group) votes |= (uint64_t)(warp[lane].value != 0) << lane;
+    EACH_LANE (lane, group) {
         fiber *f = &warp[lane];
         unsigned from = f->from_lane & (warp_size - 1);
         if (f->call == KILN_CPU_WARP_SHUFFLE)
@@ -133,18 +133,21 @@ static bool release_lanes(fiber *warp, unsigned count, unsigned warp_size, bool 
         if (f->call == KILN_CPU_WARP_ACTIVE && f->value < earliest) earliest = f->value;
     }
     bool any = false;
-    for (int call = 0; call < KILN_CPU_WARP_ACTIVE; call++) EACH_LANE(lane, calling[call]) {
-            uint64_t group = warp[lane].mask & live;
-            if (warp[lane].state != IN_WARP_CALL || (group & ~calling[call] && !regardless))
-                continue;
-            complete_call(warp, group & calling[call], warp_size);
-            calling[call] &= ~group;
+    for (int call = 0; call < KILN_CPU_WARP_ACTIVE; call++)
+        EACH_LANE (lane, calling[call]) {
+            if (!(calling[call] >> lane & 1)) continue;
+            uint64_t group = warp[lane].mask & live, arrived = 0;
+            EACH_LANE (peer, group & calling[call])
+                arrived |= (uint64_t)((warp[peer].mask & live) == group) << peer;
+            calling[call] &= ~arrived;
+            if (arrived != group && !regardless) continue;
+            complete_call(warp, arrived, warp_size);
             any = true;
         }
     if (any || !calling[KILN_CPU_WARP_ACTIVE]) return any;
     uint64_t group = 0;
-    EACH_LANE(lane, calling[KILN_CPU_WARP_ACTIVE])
-    group |= (uint64_t)(warp[lane].value == earliest) << lane;
+    EACH_LANE (lane, calling[KILN_CPU_WARP_ACTIVE])
+        group |= (uint64_t)(warp[lane].value == earliest) << lane;
     complete_call(warp, group, warp_size);
     return true;
 }
