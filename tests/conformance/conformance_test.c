@@ -34,7 +34,7 @@ static void read_numbers(char *line, const char *key, unsigned long *numbers, in
 }
 
 static launch read_launch(const char *path) {
-    launch how = {.grid = {1, 1, 1}, .block = {1, 1, 1}};
+    launch how = {.grid = {0, 1, 1}, .block = {0, 1, 1}};
     FILE *file = fopen(path, "r");
     if (!file) err(EXIT_FAILURE, "%s", path);
     for (char line[LINE_BYTES]; fgets(line, sizeof line, file);) {
@@ -44,6 +44,8 @@ static launch read_launch(const char *path) {
         read_numbers(line, "// args ", how.words, 2);
     }
     fclose(file);
+    if (!how.grid[0] || !how.block[0] || !how.words[1])
+        errx(EXIT_FAILURE, "%s lacks a grid, block or args line", path);
     return how;
 }
 
