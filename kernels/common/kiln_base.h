@@ -3,6 +3,15 @@
 
 #define restrict __restrict__
 
+/* Float constants, for <math.h> and <limits>. */
+#ifdef __clang__
+#define __KILN_INFINITY __builtin_inff()
+#define __KILN_NAN __builtin_nanf("")
+#else
+#define __KILN_INFINITY __INFINITY__
+#define __KILN_NAN __NAN__
+#endif
+
 #include <assert.h>
 
 /* A kernel that declares these types for itself, in another way, defines KILN_NO_STDINT. */

@@ -5,8 +5,8 @@
 
 #undef INFINITY
 #undef NAN
-#define INFINITY __builtin_bit_cast(float, 0x7f800000)
-#define NAN __builtin_bit_cast(float, 0x7fc00000)
+#define INFINITY __KILN_INFINITY
+#define NAN __KILN_NAN
 #define HUGE_VALF INFINITY
 #define HUGE_VAL ((double)INFINITY)
 #define MAXFLOAT 0x1.fffffep127f

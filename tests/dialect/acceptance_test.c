@@ -1,5 +1,5 @@
 /* Which programs compile. The CPU refuses what NVRTC refuses, and what it cannot run. */
-#include "one_block.h"
+#include "tests/support/support.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -97,18 +97,33 @@ static void overloads_have_nvrtcs_types(void **state) {
                 "IS(int, __shfl_sync(1, 'c', 0)) IS(double, copysign(*p, 1.0))"));
 }
 
+/* They and CCCL, which cooperative groups bring, define some of the same names. */
+static void the_standard_headers_go_before_or_after_cudas(void **state) {
+    (void)state;
+#define STANDARD                                                                                   \
+    "#include <cuda.h>\n#include <limits>\n#include <type_traits>\n#include <cstdint>\n"
+#define CUDAS                                                                                      \
+    "#include <cooperative_groups.h>\n#include <cooperative_groups/reduce.h>\n#include "           \
+    "<cuda_bf16.h>\n"
+    const char *body =
+        "*p = std::numeric_limits<std::int64_t>::max() == INT64_MAX ? INFINITY : sqrt(2);";
+    assert_ok(compile(STANDARD CUDAS, body));
+    assert_ok(compile(CUDAS STANDARD, body));
+}
+
 static void a_kernel_may_declare_the_fixed_width_types_itself(void **state) {
     (void)state;
     const char *defines[] = {"KILN_NO_STDINT", NULL};
-    kiln_source source = {
-        .text = "typedef unsigned long uint64_t;" KERNEL(*out = sizeof(uint64_t);),
-        .defines = defines
-    };
-    assert_int_equal(*run(source, 1), 8);
+    kiln_source source = {.text = "typedef unsigned long uint64_t;", .defines = defines};
+    kiln_program *program = NULL;
+    assert_ok(kiln_program_create(test_context, &source, &program));
+    kiln_program_release(program);
+    assert_fails(compile(source.text, ""), KILN_ERROR_COMPILE, "uint64_t");
 }
 
 TEST_MAIN(cmocka_unit_test(what_only_a_gpu_can_run_is_named_with_its_line),
           cmocka_unit_test(a_launch_from_a_kernel_is_refused),
           cmocka_unit_test(what_nvrtc_refuses_every_device_refuses),
           cmocka_unit_test(overloads_have_nvrtcs_types),
+          cmocka_unit_test(the_standard_headers_go_before_or_after_cudas),
           cmocka_unit_test(a_kernel_may_declare_the_fixed_width_types_itself))

@@ -18,13 +18,6 @@
 
 enum { THREADS = 64 };
 
-static void *host_memory(size_t bytes) {
-    void *memory = NULL;
-    assert_ok(kiln_alloc(test_queue, KILN_MEMORY_HOST, bytes, &memory));
-    memset(memory, 0, bytes);
-    return memory;
-}
-
 /* clang-format off */
 KILN_COMMON(
     static const __constant__ int weights[2] = {10, 1};
@@ -72,7 +65,7 @@ KILN_FOR(turn, (i), (kiln_complex *z, kiln_complexf *w, kiln_complex by), {
 
 static void shared_memory_is_shared(void **state) {
     (void)state;
-    int *out = (int *)host_memory(THREADS * sizeof *out);
+    int *out = (int *)test_zeros(THREADS * sizeof *out);
     kiln_range range = kiln_blocks(1, THREADS);
     range.shared_bytes = THREADS * sizeof(int);
     assert_ok(KILN_LAUNCH(test_queue, mirror, range, out));
@@ -82,9 +75,9 @@ static void shared_memory_is_shared(void **state) {
 
 static void atomics_and_warp_functions_keep_their_types(void **state) {
     (void)state;
-    unsigned *counts = (unsigned *)host_memory(4 * sizeof *counts);
-    double *total = (double *)host_memory(sizeof *total);
-    int *slots = (int *)host_memory(THREADS * sizeof *slots);
+    unsigned *counts = (unsigned *)test_zeros(4 * sizeof *counts);
+    double *total = (double *)test_zeros(sizeof *total);
+    int *slots = (int *)test_zeros(THREADS * sizeof *slots);
     assert_ok(KILN_LAUNCH(test_queue, cooperate, kiln_blocks(1, THREADS), counts, total, slots));
     assert_ok(kiln_queue_wait(test_queue));
     const unsigned want[] = {THREADS, (32 + 63) * 16, 8, 5};
@@ -95,8 +88,8 @@ static void atomics_and_warp_functions_keep_their_types(void **state) {
 
 static void vectors_and_mixed_arithmetic_work_as_on_the_host(void **state) {
     (void)state;
-    float4 *in = (float4 *)host_memory(3 * sizeof *in);
-    float2 *out = (float2 *)host_memory(3 * sizeof *out);
+    float4 *in = (float4 *)test_zeros(3 * sizeof *in);
+    float2 *out = (float2 *)test_zeros(3 * sizeof *out);
     in[1] = make_float4(-1, 6, 4, 0);
     in[2] = make_float4(9, 2, 5, 0);
     assert_ok(KILN_LAUNCH(test_queue, blend, kiln_over(3), in, out, 3));
@@ -120,8 +113,8 @@ static void complex_types_are_laid_out_as_in_c(void **state) {
 
     c_double given = 1;
     __imag__ given = 2;
-    kiln_complex *z = (kiln_complex *)host_memory(sizeof *z);
-    kiln_complexf *w = (kiln_complexf *)host_memory(sizeof *w);
+    kiln_complex *z = (kiln_complex *)test_zeros(sizeof *z);
+    kiln_complexf *w = (kiln_complexf *)test_zeros(sizeof *w);
     memcpy(z, &given, sizeof given);
     *w = kiln_cmplxf(0, 2);
     assert_ok(KILN_LAUNCH(test_queue, turn, kiln_over(1), z, w, kiln_cmplx(3e200, 4e200)));

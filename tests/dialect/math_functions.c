@@ -20,9 +20,9 @@ static wide rnorm4d_of(wide x, wide y) { return 1 / hypotl(hypotl(x, y), hypotl(
 static wide cube_of(wide x) { return x * x * x; }
 static wide square_of(wide x) { return x * x; }
 
-/* Zero is left out: CUDA gives NaN for jn there, and +infinity for yn of -0. */
-static wide j3_of(wide x) { return jnl(3, x == 0 ? 1 : x); }
-static wide y2_of(wide x) { return ynl(2, x == 0 ? 1 : x); }
+/* The least arguments are left out: there CUDA gives NaN for jn, and +infinity for yn of -0. */
+static wide j3_of(wide x) { return jnl(3, fabsl(x) < 0x1p-20L ? 1 : x); }
+static wide y2_of(wide x) { return ynl(2, fabsl(x) < 0x1p-20L ? 1 : x); }
 
 static wide sinpi_of(wide x) {
     wide r = remainderl(x, 2);
@@ -184,8 +184,8 @@ const math_function math_functions[] = {
     {"j1", NULL, j1l, NULL, {9, 7}, bessel_slack},
     {"y0", NULL, y0l, NULL, {9, 7}, bessel_slack},
     {"y1", NULL, y1l, NULL, {9, 7}, bessel_slack},
-    {"jn", "F(jn)(3, x ? x : 1)", j3_of, NULL, {9, 9}, higher_bessel_slack},
-    {"yn", "F(yn)(2, x ? x : 1)", y2_of, NULL, {7, 9}, higher_bessel_slack},
+    {"jn", "F(jn)(3, fabs(x) < 0x1p-20 ? 1 : x)", j3_of, NULL, {9, 9}, higher_bessel_slack},
+    {"yn", "F(yn)(2, fabs(x) < 0x1p-20 ? 1 : x)", y2_of, NULL, {7, 9}, higher_bessel_slack},
     UNARY(cyl_bessel_i0, i0_of, 6, 6),
     UNARY(cyl_bessel_i1, i1_of, 6, 6),
     FAST(exp, 2, fast_exp_slack),
