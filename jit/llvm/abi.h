@@ -68,6 +68,9 @@ enum {
     KILN_CPU_MAY_WAIT = 1 << 3,   /* it may spin until another thread writes */
     KILN_CPU_BOUNDED = 1 << 4,    /* it has no loop and no recursion */
     KILN_CPU_HAS_CALLS = 1 << 5,  /* its stack depth is not known */
+    /* Its threads are independent, and it knows x only as blockIdx.x * blockDim.x + threadIdx.x and
+     * blockDim.x * gridDim.x. It does the same with blocks of any width that divides the total. */
+    KILN_CPU_RESHAPEABLE = 1 << 6,
 };
 
 typedef struct {

@@ -136,6 +136,9 @@ void ir_add_incoming(ir_value phi, ir_value value, ir_block from);
 void ir_replace(ir_value instruction, ir_value replacement);
 /* Tells LLVM that what a load reads never changes while the kernel runs. */
 void ir_mark_invariant(ir_unit *u, ir_value load);
+/* Of one of a conditional branch's two edges. */
+void ir_mark_unlikely(ir_unit *u, ir_value branch, unsigned edge);
+bool ir_is_unlikely(ir_unit *u, ir_value branch, unsigned edge);
 void ir_before(ir_unit *u, ir_value instruction);
 /* A copy of an instruction with other operands, and none of its metadata. */
 ir_value ir_clone(ir_unit *u, ir_value instruction, const ir_value *operands);

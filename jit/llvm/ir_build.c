@@ -5,7 +5,7 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
 
-enum { MAX_LANES = 1024, MAX_ARGUMENTS = 16 };
+enum { MAX_LANES = 1024, MAX_ARGUMENTS = 16, LONG_ODDS = 1000 };
 
 void ir_run_passes(ir_unit *u, const char *pipeline) {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
@@ -84,6 +84,27 @@ void ir_mark_invariant(ir_unit *u, ir_value load) {
     static const char name[] = "invariant.load";
     LLVMSetMetadata(load, LLVMGetMDKindIDInContext(u->context, name, sizeof name - 1),
                     LLVMMetadataAsValue(u->context, LLVMMDNodeInContext2(u->context, NULL, 0)));
+}
+
+static unsigned weights_kind(ir_unit *u) {
+    return LLVMGetMDKindIDInContext(u->context, "prof", strlen("prof"));
+}
+
+void ir_mark_unlikely(ir_unit *u, ir_value branch, unsigned edge) {
+    LLVMMetadataRef node[3] = {
+        LLVMMDStringInContext2(u->context, "branch_weights", strlen("branch_weights"))};
+    for (unsigned k = 0; k < 2; k++)
+        node[1 + k] = LLVMValueAsMetadata(ir_int(u->i32, k == edge ? 1 : 2 * LONG_ODDS));
+    LLVMSetMetadata(branch, weights_kind(u),
+                    LLVMMetadataAsValue(u->context, LLVMMDNodeInContext2(u->context, node, 3)));
+}
+
+bool ir_is_unlikely(ir_unit *u, ir_value branch, unsigned edge) {
+    ir_value node = LLVMGetMetadata(branch, weights_kind(u));
+    if (!node) return false;
+    unsigned first = (unsigned)LLVMGetNumOperands(node) - 2;
+    return LLVMConstIntGetZExtValue(LLVMGetOperand(node, first + edge)) * LONG_ODDS <
+           LLVMConstIntGetZExtValue(LLVMGetOperand(node, first + 1 - edge));
 }
 
 void ir_before(ir_unit *u, ir_value instruction) {

@@ -37,8 +37,7 @@ static void inline_calls(ir_unit *u) {
     ir_map sizes = {0};
     ir_list functions = ir_definitions(u);
     IR_EACH (f, functions) mark_for_inlining(u, f, &sizes);
-    ir_run_passes(u, "always-inline,globaldce,"
-                     "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)");
+    ir_run_passes(u, "always-inline,globaldce,function(sroa,early-cse)");
 }
 
 static bool has_address_taken(ir_value f) {
@@ -125,9 +124,11 @@ void simplify_threads(ir_unit *u) {
 }
 
 void optimize_threads(ir_unit *u) {
-    ir_run_passes(
-        u, "globaldce,function(sroa,early-cse,simplifycfg,tailcallelim),cgscc(function-attrs)");
+    ir_run_passes(u, "globaldce,function(lower-expect,sroa,early-cse,simplifycfg,tailcallelim),"
+                     "cgscc(function-attrs)");
     inline_calls(u);
+    mark_reshapeable(u);
+    ir_run_passes(u, "function(instcombine<no-verify-fixpoint>,simplifycfg)");
     if (resolve_calls(u)) inline_calls(u);
     mark_constant_loads(u);
     simplify_threads(u);

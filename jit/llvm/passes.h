@@ -43,6 +43,9 @@ void simplify_threads(ir_unit *u);
 
 /* survey.c. The KILN_CPU_* flags of a thread function. */
 uint64_t survey_thread(ir_unit *u, ir_value function);
+/* Notes for survey_thread which kernels see x only as a global index. It must come before
+ * instcombine, which takes that sum apart. */
+void mark_reshapeable(ir_unit *u);
 /* Whether it calls a function of the program that was not inlined. */
 bool calls_own_code(ir_value i);
 /* Whether a thread may be looking there for what another has written. */

@@ -36,6 +36,53 @@ bool is_yield_point(ir_value i) {
     return ir_address(i) && (LLVMGetVolatile(i) || (ir_is_atomic(i) && LLVMGetFirstUse(i)));
 }
 
+#define RESHAPEABLE_ATTRIBUTE "kiln-reshapeable"
+
+static ir_value unextended(ir_value v) { return LLVMIsAZExtInst(v) ? LLVMGetOperand(v, 0) : v; }
+
+static bool is_product(ir_value v, primitive factor) {
+    if (ir_opcode(v) != LLVMMul) return false;
+    primitive a = primitive_of(unextended(LLVMGetOperand(v, 0)));
+    primitive b = primitive_of(unextended(LLVMGetOperand(v, 1)));
+    return (a == factor && b == PRIMITIVE_BLOCK_DIM_X) ||
+           (b == factor && a == PRIMITIVE_BLOCK_DIM_X);
+}
+
+static bool is_global_index(ir_value v) {
+    for (unsigned k = 0; ir_opcode(v) == LLVMAdd && k < 2; k++)
+        if (is_product(LLVMGetOperand(v, k), PRIMITIVE_BLOCK_X) &&
+            primitive_of(unextended(LLVMGetOperand(v, 1 - k))) == PRIMITIVE_THREAD_X)
+            return true;
+    return false;
+}
+
+static bool depends_on_block_width(ir_value v) {
+    primitive p = primitive_of(unextended(v));
+    return p == PRIMITIVE_THREAD_X || p == PRIMITIVE_BLOCK_X || p == PRIMITIVE_BLOCK_DIM_X ||
+           p == PRIMITIVE_GRID_DIM_X || is_product(v, PRIMITIVE_BLOCK_X);
+}
+
+static bool can_tell_blocks_apart(ir_value i) {
+    if (is_global_index(i) || is_product(i, PRIMITIVE_GRID_DIM_X) || depends_on_block_width(i))
+        return false;
+    for (unsigned k = 0; k < ir_operand_count(i); k++)
+        if (depends_on_block_width(LLVMGetOperand(i, k)) ||
+            is_shared_variable(LLVMGetOperand(i, k)))
+            return true;
+    return calls_own_code(i);
+}
+
+void mark_reshapeable(ir_unit *u) {
+    expose_shared_uses(u);
+    ir_value f;
+    for (unsigned k = 0; (f = thread_function(u, k)); k++) {
+        bool can_tell = false;
+        IR_EACH_BLOCK (block, f)
+            IR_EACH_IN_BLOCK (i, block) can_tell = can_tell || can_tell_blocks_apart(i);
+        if (!can_tell) ir_set_text_attribute(u, f, RESHAPEABLE_ATTRIBUTE, "");
+    }
+}
+
 static uint64_t survey_function(ir_unit *u, ir_value function, bool repeats) {
     uint64_t flags = repeats ? 0 : KILN_CPU_BOUNDED;
     IR_EACH_BLOCK (block, function)
@@ -63,6 +110,9 @@ uint64_t survey_thread(ir_unit *u, ir_value function) {
     }
     if (ir_has_text_attribute(function, INDEXED_ATTRIBUTE))
         flags = (flags | KILN_CPU_INDEXED) & ~(uint64_t)KILN_CPU_WARP_AWARE;
+    else if (ir_has_text_attribute(function, RESHAPEABLE_ATTRIBUTE) &&
+             !(flags & (KILN_CPU_SUSPENDS | KILN_CPU_WARP_AWARE)))
+        flags |= KILN_CPU_RESHAPEABLE;
     return flags;
 }
 

@@ -100,10 +100,10 @@ static bool is_small(const kiln_cpu_run *run, uint64_t units, double unit_second
 kiln_status kiln_cpu_launch_kernel(void *queue, const kiln_dispatch *dispatch) {
     kiln_cpu_run run = {.task.queue = queue,
                         .function = dispatch->function,
-                        .variant = kiln_cpu_choose(dispatch->function, &dispatch->range),
                         .name = dispatch->name,
                         .arguments = dispatch->arguments,
                         .range = dispatch->range};
+    run.variant = kiln_cpu_choose(run.function, &run.range);
     count_units(&run);
     uint64_t units = run.units[0] * run.units[1] * run.units[2];
     double unit_seconds =

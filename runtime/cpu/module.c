@@ -11,6 +11,8 @@ enum {
     VARIANT_WORTH_THREADS = 8192,
     NARROWEST_ROW = 4,
     MOST_ROWS = 8,
+    STREAMING_ROW = 1024,
+    LEAST_BLOCKS = 256, /* to share among the cores */
 };
 
 typedef struct kiln_cpu_program {
@@ -157,13 +159,32 @@ static const kiln_cpu_variant *build_variant(kiln_cpu_function *function,
     return found;
 }
 
-static const kiln_cpu_variant *choose(kiln_cpu_function *function, const kiln_range *range,
+/* Finds a block width that fills the usual gangs. Without loops a kernel streams, and gains from
+ * long rows; with loops it keeps its tiles small. */
+static void reshape(const kiln_cpu_function *function, kiln_range *range) {
+    int64_t total = range->grid[0] * range->block[0], width = function->usual.columns;
+    int64_t height = range->block[1] * range->block[2], others = range->grid[1] * range->grid[2];
+    bool streams = function->kernel->flags & KILN_CPU_BOUNDED && height > 1;
+    if (total % width || total / width > INT32_MAX || (!streams && range->block[0] % width == 0))
+        return;
+    int64_t most = streams ? STREAMING_ROW : range->block[0];
+    while (2 * width <= most && total % (2 * width) == 0 &&
+           2 * width * height <= (int64_t)KILN_CPU_MAX_GANGS * function->usual.columns &&
+           total / (2 * width) >= LEAST_BLOCKS / others)
+        width *= 2;
+    range->block[0] = width;
+    range->grid[0] = total / width;
+}
+
+static const kiln_cpu_variant *choose(kiln_cpu_function *function, kiln_range *range,
                                       bool is_launch, const char **reason) {
     const kiln_cpu_context *context = function->program->context;
     const kiln_cpu_variant *variant = &function->usual;
     *reason = "KILN_CPU_EXECUTOR asks for it";
     if (context->executor == KILN_EXECUTOR_REFERENCE) return NULL;
 
+    if (variant->code.entry && function->kernel->flags & KILN_CPU_RESHAPEABLE)
+        reshape(function, range);
     bool is_indexed = function->kernel->flags & KILN_CPU_INDEXED;
     if (variant->code.entry && !is_indexed && range->block[0] & (variant->columns - 1)) {
         kiln_cpu_variant layout = layout_for(function, range->block);
@@ -185,13 +206,13 @@ static const kiln_cpu_variant *choose(kiln_cpu_function *function, const kiln_ra
     return **reason ? NULL : variant;
 }
 
-const kiln_cpu_variant *kiln_cpu_choose(kiln_cpu_function *function, const kiln_range *range) {
+const kiln_cpu_variant *kiln_cpu_choose(kiln_cpu_function *function, kiln_range *range) {
     const char *reason;
     return choose(function, range, true, &reason);
 }
 
 kiln_status kiln_cpu_executor(const kiln_dispatch *dispatch, kiln_executor *out) {
-    out->name =
-        choose(dispatch->function, &dispatch->range, false, &out->reason) ? "vector" : "reference";
+    kiln_range range = dispatch->range;
+    out->name = choose(dispatch->function, &range, false, &out->reason) ? "vector" : "reference";
     return KILN_OK;
 }

@@ -8,6 +8,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+enum { KILN_CPU_MAX_GANGS = KILN_CPU_MAX_BLOCK_THREADS }; /* in a block */
+
 typedef struct kiln_cpu_context {
     kiln_context *owner;
     enum { KILN_EXECUTOR_BY_SIZE, KILN_EXECUTOR_VECTOR, KILN_EXECUTOR_REFERENCE } executor;
@@ -40,5 +42,6 @@ kiln_status kiln_cpu_executor(const kiln_dispatch *dispatch, kiln_executor *out)
 
 unsigned kiln_cpu_warp_size(const kiln_cpu_function *function);
 
-/* The vector code for a launch, which may be built now; NULL for the reference executor. */
-const kiln_cpu_variant *kiln_cpu_choose(kiln_cpu_function *function, const kiln_range *range);
+/* The vector code for a launch, which may be built now; NULL for the reference executor. The range
+ * may change to an equivalent one. */
+const kiln_cpu_variant *kiln_cpu_choose(kiln_cpu_function *function, kiln_range *range);

@@ -28,7 +28,7 @@ static void fuse_blocks(kiln_cpu_launch *launch, kiln_cpu_gang *gangs) {
 
 void kiln_cpu_run_vector(kiln_cpu_run *run, uint64_t first, uint64_t count) {
     const kiln_cpu_vector_form *code = &run->variant->code;
-    kiln_cpu_gang gangs[KILN_CPU_MAX_BLOCK_THREADS];
+    kiln_cpu_gang gangs[KILN_CPU_MAX_GANGS];
     kiln_cpu_launch launch = {.gang_count = 1, .fused_blocks = 1, .gangs = gangs};
     if (!(run->function->kernel->flags & KILN_CPU_INDEXED)) {
         for (int axis = 0; axis < 3; axis++) {

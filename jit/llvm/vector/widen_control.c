@@ -7,6 +7,8 @@ typedef struct {
     ir_block guard, body; /* the same block, unless it may come up empty */
     ir_value waiting;     /* a variable; NULL if the block has all its parent's lanes */
     ir_value mask;
+    ir_value has_lanes; /* where a scalar can tell */
+    bool is_unlikely;
 } wide_block;
 
 typedef struct {
@@ -72,6 +74,35 @@ static void go_on(control *c, const cfg_node *from, cfg_node *a, cfg_node *b) {
     LLVMBuildBr(c->w.b, enters_loop ? to->body : to->guard);
 }
 
+/* Whether a comparison of an evenly rising value with a uniform one comes out as `outcome` in some
+ * lane of a full gang, as the ends of the row tell; NULL for other conditions. */
+static ir_value any_by_ends(widener *w, ir_value condition, bool outcome) {
+    if (!LLVMIsAICmpInst(condition) || !mask_is_full(w->mask) || w->gang.rows > 1) return NULL;
+    ir_value operands[] = {LLVMGetOperand(condition, 0), LLVMGetOperand(condition, 1)};
+    ir_type type = LLVMTypeOf(operands[0]);
+    unsigned k = shape_is_uniform(shape_of(w->shapes, operands[0]));
+    shape rising = shape_of(w->shapes, operands[k]);
+    if (!ir_is_kind(type, LLVMIntegerTypeKind) ||
+        !shape_is_uniform(shape_of(w->shapes, operands[1 - k])) ||
+        !shape_is_confined(w->shapes, rising, LLVMGetIntTypeWidth(type) - 1))
+        return NULL;
+    ir_value ends[] = {row_of(w, operands[0], 0), row_of(w, operands[1], 0)};
+    LLVMIntPredicate predicate = LLVMGetICmpPredicate(condition);
+    if (predicate == LLVMIntEQ || predicate == LLVMIntNE) {
+        if (rising.stride != 1 || outcome != (predicate == LLVMIntEQ)) return NULL;
+        return LLVMBuildICmp(w->b, LLVMIntULT, LLVMBuildSub(w->b, ends[1 - k], ends[k], ""),
+                             ir_int(type, w->gang.columns), "");
+    }
+    bool is_less = predicate == LLVMIntULT || predicate == LLVMIntULE || predicate == LLVMIntSLT ||
+                   predicate == LLVMIntSLE;
+    bool wants_least = (is_less == outcome) == (k == 0);
+    if (wants_least != (rising.stride > 0))
+        ends[k] =
+            LLVMBuildAdd(w->b, ends[k], ir_int(type, rising.stride * (w->gang.columns - 1)), "");
+    ir_value result = LLVMBuildICmp(w->b, predicate, ends[0], ends[1], "");
+    return outcome ? result : LLVMBuildNot(w->b, result, "");
+}
+
 static void widen_terminator(control *c, const cfg_node *node) {
     widener *w = &c->w;
     cfg_node *const *to = node->successors;
@@ -82,13 +113,21 @@ static void widen_terminator(control *c, const cfg_node *node) {
         ir_value condition = vector_of(w, LLVMGetCondition(end));
         send_lanes(c, node, to[0], mask_and(w, w->mask, condition));
         send_lanes(c, node, to[1], mask_and(w, w->mask, LLVMBuildNot(w->b, condition, "")));
+        for (unsigned k = 0; k < 2; k++) {
+            if (to[k]->predecessor_count > 1 || cfg_is_pending(node, to[k])) continue;
+            c->blocks[to[k]->position].has_lanes = any_by_ends(w, LLVMGetCondition(end), !k);
+            c->blocks[to[k]->position].is_unlikely = ir_is_unlikely(w->u, end, k);
+        }
         go_on(c, node, to[0], to[1]);
     } else {
         ir_block edges[2] = {LLVMGetInsertBlock(w->b)};
         if (node->successor_count == 2) {
             edges[1] = ir_new_block(w->u, "edge");
             edges[0] = ir_new_block(w->u, "edge");
-            LLVMBuildCondBr(w->b, row_of(w, LLVMGetCondition(end), 0), edges[0], edges[1]);
+            ir_value branch =
+                LLVMBuildCondBr(w->b, row_of(w, LLVMGetCondition(end), 0), edges[0], edges[1]);
+            for (unsigned k = 0; k < 2; k++)
+                if (ir_is_unlikely(w->u, end, k)) ir_mark_unlikely(w->u, branch, k);
         }
         for (unsigned k = 0; k < node->successor_count; k++) {
             LLVMPositionBuilderAtEnd(w->b, edges[k]);
@@ -104,7 +143,9 @@ static void widen_block(control *c, const cfg_node *node) {
     if (node->may_be_empty) {
         LLVMPositionBuilderAtEnd(w->b, wide->guard);
         ir_block skip = ir_new_block(w->u, "skip");
-        LLVMBuildCondBr(w->b, mask_any(w, load_variable(w, wide->waiting)), wide->body, skip);
+        if (!wide->has_lanes) wide->has_lanes = mask_any(w, load_variable(w, wide->waiting));
+        ir_value branch = LLVMBuildCondBr(w->b, wide->has_lanes, wide->body, skip);
+        if (wide->is_unlikely) ir_mark_unlikely(w->u, branch, 0);
         LLVMPositionBuilderAtEnd(w->b, skip);
         go_on(c, node, NULL, NULL);
     }

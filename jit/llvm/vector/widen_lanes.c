@@ -1,8 +1,6 @@
 /* The scalar and vector forms of values, and masks. */
 #include "widen.h"
 
-#include <string.h>
-
 enum { MAX_PICKS = 1024, MAX_FIELDS = 16 };
 
 ir_type wide_type(const widener *w, ir_type type) {
@@ -142,15 +140,7 @@ fork_state fork_begin(widener *w, ir_value condition, bool likely) {
     fork.second = ir_new_block(w->u, "else");
     ir_block first = ir_new_block(w->u, "then");
     ir_value branch = LLVMBuildCondBr(w->b, condition, first, fork.second);
-    if (likely) {
-        LLVMContextRef context = w->u->context;
-        LLVMMetadataRef weights[] = {
-            LLVMMDStringInContext2(context, "branch_weights", strlen("branch_weights")),
-            LLVMValueAsMetadata(ir_int(w->u->i32, 2000)),
-            LLVMValueAsMetadata(ir_int(w->u->i32, 1))};
-        LLVMSetMetadata(branch, LLVMGetMDKindIDInContext(context, "prof", strlen("prof")),
-                        LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, weights, 3)));
-    }
+    if (likely) ir_mark_unlikely(w->u, branch, 1);
     LLVMPositionBuilderAtEnd(w->b, first);
     return fork;
 }

@@ -123,31 +123,41 @@ static void store_spans(widener *w, const group *g, const ir_value *rows) {
     }
 }
 
-/* A row may have no active lane; it then reads some of Kiln's own memory. */
-static void load_one_per_row(widener *w, ir_value load, const ir_value *rows, unsigned count,
-                             ir_value *values) {
-    for (unsigned r = 0; r < count; r++) {
-        ir_value pointer = rows[r];
-        if (count > 1 && !mask_is_full(w->mask))
-            pointer = LLVMBuildSelect(w->b, mask_any(w, row_slice(w, w->mask, r)), pointer,
-                                      spill_slot(w, 0), "");
-        values[r] = ir_clone(w->u, load, &pointer);
-    }
+/* A row may have no active lane; it then uses some of Kiln's own memory. */
+static ir_value safe_for_row(widener *w, ir_value pointer, unsigned row, unsigned row_count) {
+    if (row_count == 1 || mask_is_full(w->mask)) return pointer;
+    return LLVMBuildSelect(w->b, mask_any(w, row_slice(w, w->mask, row)), pointer, spill_slot(w, 0),
+                           "");
 }
 
-static void store_last_lane(widener *w, ir_value store, ir_value pointer) {
+static void load_one_per_row(widener *w, ir_value load, const ir_value *rows, unsigned count,
+                             ir_value *values) {
+    for (unsigned r = 0; r < count; r++)
+        values[r] = ir_clone(w->u, load, (ir_value[]){safe_for_row(w, rows[r], r, count)});
+}
+
+static ir_value last_active(widener *w, ir_value vector, ir_value mask) {
     ir_unit *u = w->u;
-    ir_value value = LLVMGetOperand(store, 0);
-    if (shape_is_uniform(shape_of(w->shapes, value))) {
-        value = row_of(w, value, 0);
-    } else {
-        ir_value bits = LLVMBuildZExtOrBitCast(w->b, mask_bits(w, w->mask), u->i64, "");
-        ir_value above =
-            ir_intrinsic(u, "llvm.ctlz", IR_TYPES(u->i64), IR_VALUES(bits, ir_int(u->i1, 1)));
-        value = LLVMBuildExtractElement(w->b, vector_of(w, value),
-                                        LLVMBuildXor(w->b, above, ir_int(u->i64, 63), ""), "");
+    ir_value bits = LLVMBuildZExtOrBitCast(w->b, mask_bits(w, mask), u->i64, "");
+    ir_value above =
+        ir_intrinsic(u, "llvm.ctlz", IR_TYPES(u->i64), IR_VALUES(bits, ir_int(u->i1, 1)));
+    return LLVMBuildExtractElement(w->b, vector, LLVMBuildXor(w->b, above, ir_int(u->i64, 63), ""),
+                                   "");
+}
+
+static void store_one_per_row(widener *w, ir_value store, const ir_value *rows, unsigned count) {
+    ir_value source = LLVMGetOperand(store, 0);
+    shape s = shape_of(w->shapes, source);
+    for (unsigned r = 0; r < count; r++) {
+        ir_value value;
+        if (count > 1 ? shape_is_flat(s) : shape_is_uniform(s))
+            value = row_of(w, source, r);
+        else if (count == 1)
+            value = last_active(w, vector_of(w, source), w->mask);
+        else
+            value = last_active(w, row_slice(w, vector_of(w, source), r), row_slice(w, w->mask, r));
+        ir_clone(w->u, store, (ir_value[]){value, safe_for_row(w, rows[r], r, count)});
     }
-    ir_clone(u, store, (ir_value[]){value, pointer});
 }
 
 static ir_value access_scattered(widener *w, ir_value i) {
@@ -175,7 +185,7 @@ static ir_value access_evenly(widener *w, const group *g, const ir_value *rows) 
         load_one_per_row(w, g->members[0], rows, w->gang.rows, values);
         results = LLVMBuildInsertValue(w->b, results, vector_from_rows(w, values, 0), 0, "");
     } else {
-        store_last_lane(w, g->members[0], rows[0]);
+        store_one_per_row(w, g->members[0], rows, w->gang.rows);
     }
     return results;
 }
@@ -236,10 +246,8 @@ static group *form_group(widener *w, ir_value i) {
         size > 8 || !address_stride(w, &g->address, &g->stride, &is_certain) || g->stride % size ||
         g->stride / size > MAX_FIELDS || g->stride / size < -MAX_FIELDS)
         return g;
-    if (!g->stride) {
-        g->is_even = is_load || w->gang.rows == 1;
-        return g;
-    }
+    g->is_even = !g->stride;
+    if (g->is_even) return g;
     g->field_count = (unsigned)((g->stride < 0 ? -g->stride : g->stride) / size);
     if (g->field_count > 1) collect_members(w, g);
     bool has_cheap_gaps =
@@ -274,14 +282,14 @@ static ir_value access_group(widener *w, const group *g) {
 
 void widen_access(widener *w, ir_value i) {
     shape s = shape_of(w->shapes, ir_address(i));
-    if (shape_is_flat(s) && LLVMIsALoadInst(i)) {
+    if (shape_is_flat(s)) {
         ir_value rows[MAX_ROWS];
         for (unsigned r = 0; r < w->gang.rows; r++) rows[r] = row_of(w, ir_address(i), r);
-        load_one_per_row(w, i, rows, s.by_row ? w->gang.rows : 1, lanes_of(w, i)->row);
-        return;
-    }
-    if (shape_is_uniform(s)) {
-        store_last_lane(w, i, row_of(w, ir_address(i), 0));
+        unsigned count = s.by_row ? w->gang.rows : 1;
+        if (LLVMIsALoadInst(i))
+            load_one_per_row(w, i, rows, count, lanes_of(w, i)->row);
+        else
+            store_one_per_row(w, i, rows, count);
         return;
     }
     const group *g = ir_get(&w->groups, i);

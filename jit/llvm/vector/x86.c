@@ -28,7 +28,11 @@ ir_value x86_rsqrt(widener *w, ir_value x) {
     ir_value root = LLVMBuildFNeg(w->b, LLVMBuildFMul(w->b, x, y, ""), "");
     ir_value error =
         ir_intrinsic(u, "llvm.fma", IR_TYPES(type), IR_VALUES(root, y, ir_real(type, 1)));
-    ir_value half = LLVMBuildFMul(w->b, y, ir_real(type, 0.5), "");
+    /* Halved by its exponent, which leaves the multipliers free. */
+    ir_type words = wide_type(w, u->i32);
+    ir_value half =
+        LLVMBuildSub(w->b, LLVMBuildBitCast(w->b, y, words, ""), ir_int(words, 1 << 23), "");
+    half = LLVMBuildBitCast(w->b, half, type, "");
     ir_value better = ir_intrinsic(u, "llvm.fma", IR_TYPES(type), IR_VALUES(half, error, y));
     /* At zero and infinity the estimate is exact, and the step is NaN. */
     return LLVMBuildSelect(w->b, LLVMBuildFCmp(w->b, LLVMRealORD, error, error, ""), better, y, "");

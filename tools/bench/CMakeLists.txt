@@ -1,0 +1,2 @@
+add_executable(bench-workloads workloads.c)
+target_link_libraries(bench-workloads PRIVATE kiln kiln-base)
