@@ -111,6 +111,12 @@ static void the_standard_headers_go_before_or_after_cudas(void **state) {
     assert_ok(compile(CUDAS STANDARD, body));
 }
 
+static void intrinsics_are_functions_and_not_macros(void **state) {
+    (void)state;
+    assert_ok(compile("#define ADD(a, b) a + b\n#define NEXT(a) ADD(a, 1)",
+                      "*p = NEXT(__float2int_rn(*p)) + NEXT(::__vadd4(h, h));"));
+}
+
 static void a_kernel_may_declare_the_fixed_width_types_itself(void **state) {
     (void)state;
     const char *defines[] = {"KILN_NO_STDINT", NULL};
@@ -126,4 +132,5 @@ TEST_MAIN(cmocka_unit_test(what_only_a_gpu_can_run_is_named_with_its_line),
           cmocka_unit_test(what_nvrtc_refuses_every_device_refuses),
           cmocka_unit_test(overloads_have_nvrtcs_types),
           cmocka_unit_test(the_standard_headers_go_before_or_after_cudas),
+          cmocka_unit_test(intrinsics_are_functions_and_not_macros),
           cmocka_unit_test(a_kernel_may_declare_the_fixed_width_types_itself))

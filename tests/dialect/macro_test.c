@@ -16,7 +16,7 @@
 
 #include <string.h>
 
-enum { THREADS = 64 };
+#define THREADS 64
 
 /* clang-format off */
 KILN_COMMON(
@@ -29,6 +29,7 @@ KILN_COMMON(
     static __host__ __device__ __forceinline__ float clamped(float x) { return max(0, min(x, 2.5F)); }
 )
 
+/* NOLINTBEGIN(clang-analyzer-core.*): other threads fill shared memory. */
 KILN_KERNEL(mirror, (int *restrict out), {
     __shared__ int fixed[64];
     __shared__ int last;
@@ -40,6 +41,7 @@ KILN_KERNEL(mirror, (int *restrict out), {
     __syncthreads();
     out[t] = fixed[last - t] * weights[0] + sized[last - t] * weights[1];
 })
+/* NOLINTEND(clang-analyzer-core.*) */
 
 KILN_KERNEL(cooperate, (unsigned *counts, double *total, int *slots), {
     int t = (int)threadIdx.x, sum = warp_sum(t);

@@ -86,8 +86,10 @@ static double bessel_slack(double x, wide exact, int is_double) {
     return is_double ? 5e-12 : 2.2e-6;
 }
 
+/* For higher orders CUDA bounds only the absolute error. */
 static double higher_bessel_slack(double x, wide exact, int is_double) {
-    return bessel_slack(4 * x, exact, is_double);
+    (void)x;
+    return bessel_slack(INFINITY, exact, is_double);
 }
 
 /* CUDA gives no bound among the zeros on the negative axis. */

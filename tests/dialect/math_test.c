@@ -156,7 +156,7 @@ static void check_all(int is_double) {
         kiln_kernel *kernel = NULL;
         kiln_arg args[] = {KILN_ARG(out), KILN_ARG(x), KILN_ARG(y)};
         assert_ok(kiln_program_kernel(program, name, &kernel));
-        kiln_range range = kiln_blocks(samples / BLOCK, BLOCK);
+        kiln_range range = kiln_blocks((int64_t)samples / BLOCK, BLOCK);
         assert_chosen_executor(kernel, range);
         assert_ok(kiln_launch(test_queue, kernel, range, args, 3));
         assert_ok(kiln_queue_wait(test_queue));

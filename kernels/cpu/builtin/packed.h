@@ -36,7 +36,7 @@ enum part_operation {
 };
 enum part_result { wrapped, saturated, masked, summed };
 
-template <class T, part_operation operation, part_result kind = wrapped>
+template <class T, part_operation operation, part_result kind>
 unsigned parts(unsigned x, unsigned y) {
     constexpr int bits = 8 * sizeof(T), low = T(-1) < 0 ? -(1 << (bits - 1)) : 0,
                   ones = (1 << bits) - 1;
@@ -58,10 +58,6 @@ unsigned parts(unsigned x, unsigned y) {
     return result;
 }
 
-template <class T, part_operation operation, part_result kind> unsigned parts_from_0(unsigned x) {
-    return parts<T, operation, kind>(0, x);
-}
-
 } // namespace __kiln
 
 #define __KILN_DOT(name, Sum, X, Y, A, B, first)                                                   \
@@ -79,86 +75,49 @@ __KILN_DOTS(__dp2a_hi, short2, 16, 2)
 #undef __KILN_DOT
 #undef __KILN_DOTS
 
-/* Macros, since a function for each would slow every compile. */
-#define __vabs2 __kiln::parts_from_0<__kiln::s16, __kiln::distance, __kiln::wrapped>
-#define __vabs4 __kiln::parts_from_0<__kiln::s8, __kiln::distance, __kiln::wrapped>
-#define __vabsss2 __kiln::parts_from_0<__kiln::s16, __kiln::distance, __kiln::saturated>
-#define __vabsss4 __kiln::parts_from_0<__kiln::s8, __kiln::distance, __kiln::saturated>
-#define __vneg2 __kiln::parts_from_0<__kiln::s16, __kiln::minus, __kiln::wrapped>
-#define __vneg4 __kiln::parts_from_0<__kiln::s8, __kiln::minus, __kiln::wrapped>
-#define __vnegss2 __kiln::parts_from_0<__kiln::s16, __kiln::minus, __kiln::saturated>
-#define __vnegss4 __kiln::parts_from_0<__kiln::s8, __kiln::minus, __kiln::saturated>
-#define __vadd2 __kiln::parts<__kiln::u16, __kiln::plus>
-#define __vadd4 __kiln::parts<__kiln::u8, __kiln::plus>
-#define __vaddss2 __kiln::parts<__kiln::s16, __kiln::plus, __kiln::saturated>
-#define __vaddss4 __kiln::parts<__kiln::s8, __kiln::plus, __kiln::saturated>
-#define __vaddus2 __kiln::parts<__kiln::u16, __kiln::plus, __kiln::saturated>
-#define __vaddus4 __kiln::parts<__kiln::u8, __kiln::plus, __kiln::saturated>
-#define __vsub2 __kiln::parts<__kiln::u16, __kiln::minus>
-#define __vsub4 __kiln::parts<__kiln::u8, __kiln::minus>
-#define __vsubss2 __kiln::parts<__kiln::s16, __kiln::minus, __kiln::saturated>
-#define __vsubss4 __kiln::parts<__kiln::s8, __kiln::minus, __kiln::saturated>
-#define __vsubus2 __kiln::parts<__kiln::u16, __kiln::minus, __kiln::saturated>
-#define __vsubus4 __kiln::parts<__kiln::u8, __kiln::minus, __kiln::saturated>
-#define __vhaddu2 __kiln::parts<__kiln::u16, __kiln::floor_mean>
-#define __vhaddu4 __kiln::parts<__kiln::u8, __kiln::floor_mean>
-#define __vabsdiffs2 __kiln::parts<__kiln::s16, __kiln::distance>
-#define __vabsdiffs4 __kiln::parts<__kiln::s8, __kiln::distance>
-#define __vsads2 __kiln::parts<__kiln::s16, __kiln::distance, __kiln::summed>
-#define __vsads4 __kiln::parts<__kiln::s8, __kiln::distance, __kiln::summed>
-#define __vavgs2 __kiln::parts<__kiln::s16, __kiln::mean>
-#define __vavgs4 __kiln::parts<__kiln::s8, __kiln::mean>
-#define __vmins2 __kiln::parts<__kiln::s16, __kiln::lesser>
-#define __vmins4 __kiln::parts<__kiln::s8, __kiln::lesser>
-#define __vmaxs2 __kiln::parts<__kiln::s16, __kiln::greater>
-#define __vmaxs4 __kiln::parts<__kiln::s8, __kiln::greater>
-#define __vcmplts2 __kiln::parts<__kiln::s16, __kiln::lt, __kiln::masked>
-#define __vcmplts4 __kiln::parts<__kiln::s8, __kiln::lt, __kiln::masked>
-#define __vsetlts2 __kiln::parts<__kiln::s16, __kiln::lt>
-#define __vsetlts4 __kiln::parts<__kiln::s8, __kiln::lt>
-#define __vcmples2 __kiln::parts<__kiln::s16, __kiln::le, __kiln::masked>
-#define __vcmples4 __kiln::parts<__kiln::s8, __kiln::le, __kiln::masked>
-#define __vsetles2 __kiln::parts<__kiln::s16, __kiln::le>
-#define __vsetles4 __kiln::parts<__kiln::s8, __kiln::le>
-#define __vcmpgts2 __kiln::parts<__kiln::s16, __kiln::gt, __kiln::masked>
-#define __vcmpgts4 __kiln::parts<__kiln::s8, __kiln::gt, __kiln::masked>
-#define __vsetgts2 __kiln::parts<__kiln::s16, __kiln::gt>
-#define __vsetgts4 __kiln::parts<__kiln::s8, __kiln::gt>
-#define __vcmpges2 __kiln::parts<__kiln::s16, __kiln::ge, __kiln::masked>
-#define __vcmpges4 __kiln::parts<__kiln::s8, __kiln::ge, __kiln::masked>
-#define __vsetges2 __kiln::parts<__kiln::s16, __kiln::ge>
-#define __vsetges4 __kiln::parts<__kiln::s8, __kiln::ge>
-#define __vabsdiffu2 __kiln::parts<__kiln::u16, __kiln::distance>
-#define __vabsdiffu4 __kiln::parts<__kiln::u8, __kiln::distance>
-#define __vsadu2 __kiln::parts<__kiln::u16, __kiln::distance, __kiln::summed>
-#define __vsadu4 __kiln::parts<__kiln::u8, __kiln::distance, __kiln::summed>
-#define __vavgu2 __kiln::parts<__kiln::u16, __kiln::mean>
-#define __vavgu4 __kiln::parts<__kiln::u8, __kiln::mean>
-#define __vminu2 __kiln::parts<__kiln::u16, __kiln::lesser>
-#define __vminu4 __kiln::parts<__kiln::u8, __kiln::lesser>
-#define __vmaxu2 __kiln::parts<__kiln::u16, __kiln::greater>
-#define __vmaxu4 __kiln::parts<__kiln::u8, __kiln::greater>
-#define __vcmpltu2 __kiln::parts<__kiln::u16, __kiln::lt, __kiln::masked>
-#define __vcmpltu4 __kiln::parts<__kiln::u8, __kiln::lt, __kiln::masked>
-#define __vsetltu2 __kiln::parts<__kiln::u16, __kiln::lt>
-#define __vsetltu4 __kiln::parts<__kiln::u8, __kiln::lt>
-#define __vcmpleu2 __kiln::parts<__kiln::u16, __kiln::le, __kiln::masked>
-#define __vcmpleu4 __kiln::parts<__kiln::u8, __kiln::le, __kiln::masked>
-#define __vsetleu2 __kiln::parts<__kiln::u16, __kiln::le>
-#define __vsetleu4 __kiln::parts<__kiln::u8, __kiln::le>
-#define __vcmpgtu2 __kiln::parts<__kiln::u16, __kiln::gt, __kiln::masked>
-#define __vcmpgtu4 __kiln::parts<__kiln::u8, __kiln::gt, __kiln::masked>
-#define __vsetgtu2 __kiln::parts<__kiln::u16, __kiln::gt>
-#define __vsetgtu4 __kiln::parts<__kiln::u8, __kiln::gt>
-#define __vcmpgeu2 __kiln::parts<__kiln::u16, __kiln::ge, __kiln::masked>
-#define __vcmpgeu4 __kiln::parts<__kiln::u8, __kiln::ge, __kiln::masked>
-#define __vsetgeu2 __kiln::parts<__kiln::u16, __kiln::ge>
-#define __vsetgeu4 __kiln::parts<__kiln::u8, __kiln::ge>
-#define __vcmpeq2 __kiln::parts<__kiln::u16, __kiln::eq, __kiln::masked>
-#define __vcmpeq4 __kiln::parts<__kiln::u8, __kiln::eq, __kiln::masked>
-#define __vseteq2 __kiln::parts<__kiln::u16, __kiln::eq>
-#define __vseteq4 __kiln::parts<__kiln::u8, __kiln::eq>
-#define __vcmpne2 __kiln::parts<__kiln::u16, __kiln::ne, __kiln::masked>
-#define __vcmpne4 __kiln::parts<__kiln::u8, __kiln::ne, __kiln::masked>
-#define __vsetne2 __kiln::parts<__kiln::u16, __kiln::ne>
-#define __vsetne4 __kiln::parts<__kiln::u8, __kiln::ne>
+/* Templates, so that only the ones in use are compiled. */
+#define __KILN_PARTS(name, Part, operation, kind, first, ...)                                      \
+    template <class = void> unsigned __v##name(__VA_ARGS__) {                                      \
+        return __kiln::parts<__kiln::Part, __kiln::operation, __kiln::kind>(first, b);             \
+    }
+#define __KILN_UNARY(name, operation, kind)                                                        \
+    __KILN_PARTS(name##2, s16, operation, kind, 0, unsigned b)                                     \
+    __KILN_PARTS(name##4, s8, operation, kind, 0, unsigned b)
+#define __KILN_BINARY(name, sign, operation, kind)                                                 \
+    __KILN_PARTS(name##2, sign##16, operation, kind, a, unsigned a, unsigned b)                    \
+    __KILN_PARTS(name##4, sign##8, operation, kind, a, unsigned a, unsigned b)
+#define __KILN_SIGNS(name, operation, kind)                                                        \
+    __KILN_BINARY(name##s, s, operation, kind) __KILN_BINARY(name##u, u, operation, kind)
+#define __KILN_ORDER(test)                                                                         \
+    __KILN_SIGNS(cmp##test, test, masked) __KILN_SIGNS(set##test, test, wrapped)
+
+__KILN_UNARY(abs, distance, wrapped)
+__KILN_UNARY(absss, distance, saturated)
+__KILN_UNARY(neg, minus, wrapped)
+__KILN_UNARY(negss, minus, saturated)
+__KILN_BINARY(add, u, plus, wrapped)
+__KILN_BINARY(addss, s, plus, saturated)
+__KILN_BINARY(addus, u, plus, saturated)
+__KILN_BINARY(sub, u, minus, wrapped)
+__KILN_BINARY(subss, s, minus, saturated)
+__KILN_BINARY(subus, u, minus, saturated)
+__KILN_BINARY(haddu, u, floor_mean, wrapped)
+__KILN_BINARY(cmpeq, u, eq, masked)
+__KILN_BINARY(cmpne, u, ne, masked)
+__KILN_BINARY(seteq, u, eq, wrapped)
+__KILN_BINARY(setne, u, ne, wrapped)
+__KILN_SIGNS(absdiff, distance, wrapped)
+__KILN_SIGNS(sad, distance, summed)
+__KILN_SIGNS(avg, mean, wrapped)
+__KILN_SIGNS(min, lesser, wrapped)
+__KILN_SIGNS(max, greater, wrapped)
+__KILN_ORDER(lt)
+__KILN_ORDER(le)
+__KILN_ORDER(gt)
+__KILN_ORDER(ge)
+
+#undef __KILN_PARTS
+#undef __KILN_UNARY
+#undef __KILN_BINARY
+#undef __KILN_SIGNS
+#undef __KILN_ORDER

@@ -109,126 +109,61 @@ template <rounding mode> float narrow(double x) {
 
 inline float __frsqrt_rn(float x) { return 1 / sqrt((double)x); }
 
-/* Macros, since a function for each would slow every compile. */
-#define __fadd_rn __kiln::add<float, __kiln::rn>
-#define __fadd_rz __kiln::add<float, __kiln::rz>
-#define __fadd_ru __kiln::add<float, __kiln::ru>
-#define __fadd_rd __kiln::add<float, __kiln::rd>
-#define __fsub_rn __kiln::subtract<float, __kiln::rn>
-#define __fsub_rz __kiln::subtract<float, __kiln::rz>
-#define __fsub_ru __kiln::subtract<float, __kiln::ru>
-#define __fsub_rd __kiln::subtract<float, __kiln::rd>
-#define __fmul_rn __kiln::multiply<float, __kiln::rn>
-#define __fmul_rz __kiln::multiply<float, __kiln::rz>
-#define __fmul_ru __kiln::multiply<float, __kiln::ru>
-#define __fmul_rd __kiln::multiply<float, __kiln::rd>
-#define __fdiv_rn __kiln::divide<float, __kiln::rn>
-#define __fdiv_rz __kiln::divide<float, __kiln::rz>
-#define __fdiv_ru __kiln::divide<float, __kiln::ru>
-#define __fdiv_rd __kiln::divide<float, __kiln::rd>
-#define __frcp_rn __kiln::reciprocal<float, __kiln::rn>
-#define __frcp_rz __kiln::reciprocal<float, __kiln::rz>
-#define __frcp_ru __kiln::reciprocal<float, __kiln::ru>
-#define __frcp_rd __kiln::reciprocal<float, __kiln::rd>
-#define __fsqrt_rn __kiln::root<float, __kiln::rn>
-#define __fsqrt_rz __kiln::root<float, __kiln::rz>
-#define __fsqrt_ru __kiln::root<float, __kiln::ru>
-#define __fsqrt_rd __kiln::root<float, __kiln::rd>
-#define __dadd_rn __kiln::add<double, __kiln::rn>
-#define __dadd_rz __kiln::add<double, __kiln::rz>
-#define __dadd_ru __kiln::add<double, __kiln::ru>
-#define __dadd_rd __kiln::add<double, __kiln::rd>
-#define __dsub_rn __kiln::subtract<double, __kiln::rn>
-#define __dsub_rz __kiln::subtract<double, __kiln::rz>
-#define __dsub_ru __kiln::subtract<double, __kiln::ru>
-#define __dsub_rd __kiln::subtract<double, __kiln::rd>
-#define __dmul_rn __kiln::multiply<double, __kiln::rn>
-#define __dmul_rz __kiln::multiply<double, __kiln::rz>
-#define __dmul_ru __kiln::multiply<double, __kiln::ru>
-#define __dmul_rd __kiln::multiply<double, __kiln::rd>
-#define __ddiv_rn __kiln::divide<double, __kiln::rn>
-#define __ddiv_rz __kiln::divide<double, __kiln::rz>
-#define __ddiv_ru __kiln::divide<double, __kiln::ru>
-#define __ddiv_rd __kiln::divide<double, __kiln::rd>
-#define __drcp_rn __kiln::reciprocal<double, __kiln::rn>
-#define __drcp_rz __kiln::reciprocal<double, __kiln::rz>
-#define __drcp_ru __kiln::reciprocal<double, __kiln::ru>
-#define __drcp_rd __kiln::reciprocal<double, __kiln::rd>
-#define __dsqrt_rn __kiln::root<double, __kiln::rn>
-#define __dsqrt_rz __kiln::root<double, __kiln::rz>
-#define __dsqrt_ru __kiln::root<double, __kiln::ru>
-#define __dsqrt_rd __kiln::root<double, __kiln::rd>
-#define __fmaf_rn __kiln::fused<float, __kiln::rn>
-#define __fmaf_rz __kiln::fused<float, __kiln::rz>
-#define __fmaf_ru __kiln::fused<float, __kiln::ru>
-#define __fmaf_rd __kiln::fused<float, __kiln::rd>
-#define __fmaf_ieee_rn __kiln::fused<float, __kiln::rn>
-#define __fmaf_ieee_rz __kiln::fused<float, __kiln::rz>
-#define __fmaf_ieee_ru __kiln::fused<float, __kiln::ru>
-#define __fmaf_ieee_rd __kiln::fused<float, __kiln::rd>
-#define __fma_rn __kiln::fused<double, __kiln::rn>
-#define __fma_rz __kiln::fused<double, __kiln::rz>
-#define __fma_ru __kiln::fused<double, __kiln::ru>
-#define __fma_rd __kiln::fused<double, __kiln::rd>
-#define __float2int_rn __kiln::to_integer<float, int, __kiln::rn>
-#define __float2int_rz __kiln::to_integer<float, int, __kiln::rz>
-#define __float2int_ru __kiln::to_integer<float, int, __kiln::ru>
-#define __float2int_rd __kiln::to_integer<float, int, __kiln::rd>
-#define __float2uint_rn __kiln::to_integer<float, unsigned, __kiln::rn>
-#define __float2uint_rz __kiln::to_integer<float, unsigned, __kiln::rz>
-#define __float2uint_ru __kiln::to_integer<float, unsigned, __kiln::ru>
-#define __float2uint_rd __kiln::to_integer<float, unsigned, __kiln::rd>
-#define __float2ll_rn __kiln::to_integer<float, long long, __kiln::rn>
-#define __float2ll_rz __kiln::to_integer<float, long long, __kiln::rz>
-#define __float2ll_ru __kiln::to_integer<float, long long, __kiln::ru>
-#define __float2ll_rd __kiln::to_integer<float, long long, __kiln::rd>
-#define __float2ull_rn __kiln::to_integer<float, unsigned long long, __kiln::rn>
-#define __float2ull_rz __kiln::to_integer<float, unsigned long long, __kiln::rz>
-#define __float2ull_ru __kiln::to_integer<float, unsigned long long, __kiln::ru>
-#define __float2ull_rd __kiln::to_integer<float, unsigned long long, __kiln::rd>
-#define __double2int_rn __kiln::to_integer<double, int, __kiln::rn>
-#define __double2int_rz __kiln::to_integer<double, int, __kiln::rz>
-#define __double2int_ru __kiln::to_integer<double, int, __kiln::ru>
-#define __double2int_rd __kiln::to_integer<double, int, __kiln::rd>
-#define __double2uint_rn __kiln::to_integer<double, unsigned, __kiln::rn>
-#define __double2uint_rz __kiln::to_integer<double, unsigned, __kiln::rz>
-#define __double2uint_ru __kiln::to_integer<double, unsigned, __kiln::ru>
-#define __double2uint_rd __kiln::to_integer<double, unsigned, __kiln::rd>
-#define __double2ll_rn __kiln::to_integer<double, long long, __kiln::rn>
-#define __double2ll_rz __kiln::to_integer<double, long long, __kiln::rz>
-#define __double2ll_ru __kiln::to_integer<double, long long, __kiln::ru>
-#define __double2ll_rd __kiln::to_integer<double, long long, __kiln::rd>
-#define __double2ull_rn __kiln::to_integer<double, unsigned long long, __kiln::rn>
-#define __double2ull_rz __kiln::to_integer<double, unsigned long long, __kiln::rz>
-#define __double2ull_ru __kiln::to_integer<double, unsigned long long, __kiln::ru>
-#define __double2ull_rd __kiln::to_integer<double, unsigned long long, __kiln::rd>
-#define __int2float_rn __kiln::to_float<int, float, __kiln::rn>
-#define __int2float_rz __kiln::to_float<int, float, __kiln::rz>
-#define __int2float_ru __kiln::to_float<int, float, __kiln::ru>
-#define __int2float_rd __kiln::to_float<int, float, __kiln::rd>
-#define __int2double_rn __kiln::to_float<int, double, __kiln::rn>
-#define __uint2float_rn __kiln::to_float<unsigned, float, __kiln::rn>
-#define __uint2float_rz __kiln::to_float<unsigned, float, __kiln::rz>
-#define __uint2float_ru __kiln::to_float<unsigned, float, __kiln::ru>
-#define __uint2float_rd __kiln::to_float<unsigned, float, __kiln::rd>
-#define __uint2double_rn __kiln::to_float<unsigned, double, __kiln::rn>
-#define __ll2float_rn __kiln::to_float<long long, float, __kiln::rn>
-#define __ll2float_rz __kiln::to_float<long long, float, __kiln::rz>
-#define __ll2float_ru __kiln::to_float<long long, float, __kiln::ru>
-#define __ll2float_rd __kiln::to_float<long long, float, __kiln::rd>
-#define __ll2double_rn __kiln::to_float<long long, double, __kiln::rn>
-#define __ll2double_rz __kiln::to_float<long long, double, __kiln::rz>
-#define __ll2double_ru __kiln::to_float<long long, double, __kiln::ru>
-#define __ll2double_rd __kiln::to_float<long long, double, __kiln::rd>
-#define __ull2float_rn __kiln::to_float<unsigned long long, float, __kiln::rn>
-#define __ull2float_rz __kiln::to_float<unsigned long long, float, __kiln::rz>
-#define __ull2float_ru __kiln::to_float<unsigned long long, float, __kiln::ru>
-#define __ull2float_rd __kiln::to_float<unsigned long long, float, __kiln::rd>
-#define __ull2double_rn __kiln::to_float<unsigned long long, double, __kiln::rn>
-#define __ull2double_rz __kiln::to_float<unsigned long long, double, __kiln::rz>
-#define __ull2double_ru __kiln::to_float<unsigned long long, double, __kiln::ru>
-#define __ull2double_rd __kiln::to_float<unsigned long long, double, __kiln::rd>
-#define __double2float_rn __kiln::narrow<__kiln::rn>
-#define __double2float_rz __kiln::narrow<__kiln::rz>
-#define __double2float_ru __kiln::narrow<__kiln::ru>
-#define __double2float_rd __kiln::narrow<__kiln::rd>
+/* Templates, so that only the ones in use are compiled. */
+#define __KILN_MODES(X, ...)                                                                       \
+    X(rn, __VA_ARGS__) X(rz, __VA_ARGS__) X(ru, __VA_ARGS__) X(rd, __VA_ARGS__)
+#define __KILN_UNARY(mode, T, name, function)                                                      \
+    template <class = void> T name##_##mode(T a) { return __kiln::function<T, __kiln::mode>(a); }
+#define __KILN_BINARY(mode, T, name, function)                                                     \
+    template <class = void> T name##_##mode(T a, T b) {                                            \
+        return __kiln::function<T, __kiln::mode>(a, b);                                            \
+    }
+#define __KILN_FUSED(mode, T, name)                                                                \
+    template <class = void> T name##_##mode(T a, T b, T c) {                                       \
+        return __kiln::fused<T, __kiln::mode>(a, b, c);                                            \
+    }
+#define __KILN_CONVERT(mode, From, To, name, function)                                             \
+    template <class = void> To name##_##mode(From x) {                                             \
+        return __kiln::function<From, To, __kiln::mode>(x);                                        \
+    }
+#define __KILN_NARROW(mode, name)                                                                  \
+    template <class = void> float name##_##mode(double x) {                                        \
+        return __kiln::narrow<__kiln::mode>(x);                                                    \
+    }
+
+#define __KILN_ARITHMETIC(T, letter)                                                               \
+    __KILN_MODES(__KILN_BINARY, T, __##letter##add, add)                                           \
+    __KILN_MODES(__KILN_BINARY, T, __##letter##sub, subtract)                                      \
+    __KILN_MODES(__KILN_BINARY, T, __##letter##mul, multiply)                                      \
+    __KILN_MODES(__KILN_BINARY, T, __##letter##div, divide)                                        \
+    __KILN_MODES(__KILN_UNARY, T, __##letter##rcp, reciprocal)                                     \
+    __KILN_MODES(__KILN_UNARY, T, __##letter##sqrt, root)
+#define __KILN_INTEGER(I, name)                                                                    \
+    __KILN_MODES(__KILN_CONVERT, float, I, __float2##name, to_integer)                             \
+    __KILN_MODES(__KILN_CONVERT, double, I, __double2##name, to_integer)                           \
+    __KILN_MODES(__KILN_CONVERT, I, float, __##name##2float, to_float)
+
+__KILN_ARITHMETIC(float, f)
+__KILN_ARITHMETIC(double, d)
+__KILN_MODES(__KILN_FUSED, float, __fmaf)
+__KILN_MODES(__KILN_FUSED, float, __fmaf_ieee)
+__KILN_MODES(__KILN_FUSED, double, __fma)
+__KILN_INTEGER(int, int)
+__KILN_INTEGER(unsigned, uint)
+__KILN_INTEGER(long long, ll)
+__KILN_INTEGER(unsigned long long, ull)
+__KILN_MODES(__KILN_CONVERT, long long, double, __ll2double, to_float)
+__KILN_MODES(__KILN_CONVERT, unsigned long long, double, __ull2double, to_float)
+__KILN_MODES(__KILN_NARROW, __double2float)
+
+inline double __int2double_rn(int x) { return x; }
+inline double __uint2double_rn(unsigned x) { return x; }
+
+#undef __KILN_MODES
+#undef __KILN_UNARY
+#undef __KILN_BINARY
+#undef __KILN_FUSED
+#undef __KILN_CONVERT
+#undef __KILN_NARROW
+#undef __KILN_ARITHMETIC
+#undef __KILN_INTEGER
