@@ -21,15 +21,15 @@ enum { LINE_BYTES = 256 };
 static const char *record_folder;
 
 typedef struct launch {
-    unsigned long grid[3], block[3], shared_bytes, words[2];
+    unsigned grid[3], block[3], shared_bytes, words[2];
 } launch;
 
 /* Reads the numbers that follow `key`, if the line starts with it. */
-static void read_numbers(char *line, const char *key, unsigned long *numbers, int most) {
+static void read_numbers(char *line, const char *key, unsigned *numbers, int most) {
     if (strncmp(line, key, strlen(key)) != 0) return;
     for (int k = 0; k < most && (line = strpbrk(line, "0123456789")); k++) {
         if (line[-1] == 'u') line = strchr(line, '[') + 1;
-        numbers[k] = strtoul(line, &line, 10);
+        numbers[k] = (unsigned)strtoul(line, &line, 10);
     }
 }
 
