@@ -64,6 +64,9 @@ static const char *respell(kiln_token token, kiln_bytes *out) {
     } spellings[] = {
         {"((void *)0)", "(nullptr)"},
         {KILN_EXPANDED_(KILN_UNROLL), "_Pragma(\"unroll\")"},
+        /* The two ends of glibc's assert, a statement expression, which NVRTC does not have. */
+        {"? 1 : 0), __extension__ ({ if", "? 1 : 0), ([&] { if"},
+        {"__extension__ __PRETTY_FUNCTION__); })", "0); }())"},
     };
     for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
         const char *end = match(token, spellings[i].host);
@@ -80,7 +83,8 @@ void kiln_text_translate(const char *text, int line, kiln_bytes *out) {
         kiln_bytes_add(out, text, (size_t)(token.start - text));
         text = respell(token, out);
         if (text) {
-            parentheses += is_any(token, "__builtin_tgmath");
+            for (; token.start + token.length <= text && token.length; token = after(token))
+                parentheses += is_any(token, "(") - is_any(token, ")");
             continue;
         }
         kiln_bytes_add(out, token.start, token.length);

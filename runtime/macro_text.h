@@ -9,9 +9,9 @@ typedef struct kiln_token {
     size_t length; /* 0 at the end of the text */
 } kiln_token;
 
-/* Appends the text, with device spellings for the host's expansions of NULL, KILN_UNROLL and
- * <tgmath.h>. Each statement gets a line of its own, numbered `line`, so that an error quotes only
- * that statement. */
+/* Appends the text, with device spellings for the host's expansions of NULL, assert, KILN_UNROLL
+ * and <tgmath.h>. Each statement gets a line of its own, numbered `line`, so that an error quotes
+ * only that statement. */
 void kiln_text_translate(const char *text, int line, kiln_bytes *out);
 
 /* The name of the first variable that has static storage and is not const. */

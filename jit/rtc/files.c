@@ -90,9 +90,6 @@ static const seen_file *read_once(const char *path) {
     } else {
         kiln_jit_reply_read(current_reply, path, file->contents.data, file->contents.size);
     }
-    if (file->error == EFBIG)
-        kiln_bytes_printf(&current_reply->log, "%s exceeds the limit of %d bytes\n", path,
-                          KILN_MAX_SOURCE_BYTES);
     return file;
 }
 
@@ -122,6 +119,9 @@ static FILE *open_file(const char *path, const char *mode) {
         return NULL;
     }
     const seen_file *file = read_once(path);
+    if (file->error == EFBIG)
+        kiln_bytes_printf(&current_reply->log, "%s exceeds the limit of %d bytes\n", path,
+                          KILN_MAX_SOURCE_BYTES);
     errno = file->error;
     return file->error ? NULL : open_text(file->contents.data, file->contents.size);
 }

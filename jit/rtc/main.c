@@ -27,15 +27,35 @@ static bool name_instances(rtc_program program, const kiln_jit_request *request,
     return true;
 }
 
-static bool answer(rtc_program program, const kiln_jit_request *request, int architecture,
-                   kiln_jit_reply *reply) {
+/* Only an attempt without probes tells whether an error is the user's. */
+static rtc_program compile_with_guess(const kiln_jit_request *request, const char *architecture,
+                                      rtc_probes *probes, kiln_bytes *log) {
+    rtc_pass plain = {.architecture = architecture, .names = request->instances}, probed = plain;
+    rtc_probes_guess(request, probes);
+    if (probes->subjects.count) {
+        for (const char *const *instance = request->instances; *instance; instance++)
+            rtc_strings_add(&probes->expressions, "%s", *instance);
+        rtc_probes_attach(probes, &probed);
+        size_t logged = log->size;
+        rtc_program program = rtc_compile(request, &probed, log);
+        if (program) return program;
+        log->size = logged;
+        kiln_bytes_add(log, "", 0);
+        rtc_probes_free(probes);
+    }
+    return rtc_compile(request, &plain, log);
+}
+
+static bool answer(rtc_program program, const rtc_probes *probes, const kiln_jit_request *request,
+                   int architecture, kiln_jit_reply *reply) {
     kiln_bytes ptx = {0}, cubin = {0};
     rtc_contents contents = {0};
     bool ok = rtc_fetch(program, rtc.ptx_size, rtc.ptx, &ptx);
     if (ok) rtc_contents_read(ptx.data, &contents);
     if (!ok) kiln_bytes_printf(&reply->log, "with these options NVRTC gives nothing to load\n");
     ok = ok && name_instances(program, request, &contents, &reply->log) &&
-         rtc_find_types(request, architecture, &contents, &reply->log);
+         (rtc_probes_read(probes, program, &contents) ||
+          rtc_find_types(request, architecture, &contents, &reply->log));
     if (ok) {
         bool has_cubin = rtc_fetch(program, rtc.cubin_size, rtc.cubin, &cubin);
         kiln_jit_reply_binary(reply, has_cubin ? cubin.data : ptx.data,
@@ -73,12 +93,13 @@ static bool compile(const kiln_jit_request *request, kiln_jit_reply *reply) {
                           architecture ? virtual_target : "KILN_NVRTC_LIBRARY");
     if (!architecture) return false;
 
-    rtc_pass pass = {.architecture = architecture == wanted ? request->target : virtual_target,
-                     .names = request->instances};
+    const char *target = architecture == wanted ? request->target : virtual_target;
+    rtc_probes probes = {0};
     rtc_files_begin(request, reply);
-    rtc_program program = rtc_compile(request, &pass, &reply->log);
-    bool ok = program && answer(program, request, architecture, reply);
+    rtc_program program = compile_with_guess(request, target, &probes, &reply->log);
+    bool ok = program && answer(program, &probes, request, architecture, reply);
     if (program) rtc.destroy(&program);
+    rtc_probes_free(&probes);
     rtc_files_end();
     return ok;
 }

@@ -49,6 +49,25 @@ const char *rtc_tidy_type(rtc_strings *pool, const char *type, size_t length) {
                            (int)stars, type + base);
 }
 
+/* Whether the declaration that `at` is part of has the word `template` before that point. */
+static bool is_in_template(const char *source, const char *at) {
+    const char *start = at;
+    while (start > source && !strchr(";{}", start[-1])) start--;
+    return memmem(start, (size_t)(at - start), "template", strlen("template"));
+}
+
+void rtc_guess_kernels(const char *source, rtc_strings *out) {
+    static const char *const starts[] = {"__global__ void ", "__KILN_INDEX_KERNEL void "};
+    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++) {
+        for (const char *at = source; (at = strstr(at, starts[i]));) {
+            at += strlen(starts[i]);
+            size_t length = strspn(at, WORD);
+            if (length && at[length] == '(' && *at != '_' && !is_in_template(source, at))
+                rtc_strings_add(out, "%.*s", (int)length, at);
+        }
+    }
+}
+
 void rtc_use_namespaces(const char *source, kiln_bytes *out) {
     for (const char *at = source; (at = strstr(at, "namespace"));) {
         at += strlen("namespace");

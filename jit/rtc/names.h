@@ -13,5 +13,8 @@ const char *rtc_function_name(rtc_strings *pool, const char *symbol, const char 
 /* "float const*" becomes "const float *". */
 const char *rtc_tidy_type(rtc_strings *pool, const char *type, size_t length);
 
+/* Adds the names that seem to be plain kernels, going by the source's spelling alone. */
+void rtc_guess_kernels(const char *source, rtc_strings *out);
+
 /* Appends a using-directive for each named namespace that the source seems to open. */
 void rtc_use_namespaces(const char *source, kiln_bytes *out);

@@ -40,7 +40,7 @@ static kiln_param read_param(const char *at, rtc_strings *pool) {
 static bool read_probe(rtc_program program, const char *probe, rtc_strings *pool,
                        kiln_param **params, size_t *count) {
     const char *symbol;
-    if (rtc.lowered_name(program, probe, &symbol)) return false;
+    if (!probe || rtc.lowered_name(program, probe, &symbol)) return false;
     const char *at = strstr(rtc_demangle(pool, symbol), "__kiln_types::list<");
     if (!at) return false;
     kiln_bytes list = {0};
@@ -66,67 +66,106 @@ static bool is_overloaded(const rtc_contents *contents, const kiln_jit_kernel *k
 /* A function's static variable has no name outside it. */
 static bool is_nameable(const kiln_jit_variable *variable) { return !strchr(variable->name, '('); }
 
-static void add_probe(kiln_bytes *epilogue, rtc_strings *probes, const char *describe,
-                      const char *cast, const char *name) {
-    kiln_bytes_printf(epilogue, "using __kiln_type%zu = decltype(__kiln_types::%s(%s&%s));\n",
-                      probes->count, describe, cast, name);
-    rtc_strings_add(probes, "&__kiln_types::__probe<__kiln_type%zu>", probes->count);
+static void add_probe(rtc_probes *probes, const char *describe, const char *subject) {
+    size_t number = probes->subjects.count;
+    rtc_strings_add(&probes->subjects, "%s", subject);
+    rtc_strings_add(&probes->expressions, "&__kiln_types::__probe<__kiln_type%zu>", number);
+    kiln_bytes_printf(&probes->code, "using __kiln_type%zu = decltype(__kiln_types::%s(%s));\n",
+                      number, describe, subject);
 }
 
-static void write_probes(rtc_contents *contents, attempt how, kiln_bytes *epilogue,
-                         rtc_strings *probes) {
-    for (size_t i = 0; i < contents->kernel_count; i++) {
-        const kiln_jit_kernel *kernel = &contents->kernels[i];
-        const char *parameters, *cast = "";
-        rtc_function_name(&contents->strings, kernel->symbol, &parameters);
-        if (*parameters && is_overloaded(contents, kernel))
-            cast = rtc_strings_add(&contents->strings, "(void (*)%s)", parameters);
-        add_probe(epilogue, probes, "__kernel", cast, kernel->name);
-    }
-    for (size_t i = 0; how.with_variables && i < contents->variable_count; i++)
-        if (is_nameable(&contents->variables[i]))
-            add_probe(epilogue, probes, "__variable", "", contents->variables[i].name);
+static const char *address_of(rtc_strings *pool, const char *name) {
+    return rtc_strings_add(pool, "&%s", name);
 }
 
-static bool read_probes(rtc_program program, char **probe, attempt how, rtc_contents *contents) {
-    kiln_param *params;
-    size_t count;
+static const char *kernel_address(rtc_contents *contents, const kiln_jit_kernel *kernel) {
+    const char *parameters;
+    rtc_function_name(&contents->strings, kernel->symbol, &parameters);
+    if (!*parameters || !is_overloaded(contents, kernel))
+        return address_of(&contents->strings, kernel->name);
+    return rtc_strings_add(&contents->strings, "(void (*)%s)&%s", parameters, kernel->name);
+}
+
+void rtc_probes_guess(const kiln_jit_request *request, rtc_probes *out) {
+    rtc_strings names = {0};
+    rtc_guess_kernels(request->source, &names);
+    for (const char *const *instance = request->instances; *instance; instance++)
+        rtc_strings_add(&names, "%s", *instance);
+    for (size_t i = 0, count = names.count; i < count; i++)
+        add_probe(out, "__kernel", address_of(&names, names.items[i]));
+    rtc_strings_free(&names);
+}
+
+void rtc_probes_attach(const rtc_probes *probes, rtc_pass *pass) {
+    pass->prologue = "#include \"" RTC_BUILTIN_FOLDER "launch/kiln_signature.h\"\n";
+    pass->epilogue = probes->code.data;
+    pass->names = (const char *const *)probes->expressions.items;
+}
+
+void rtc_probes_free(rtc_probes *probes) {
+    rtc_strings_free(&probes->subjects);
+    rtc_strings_free(&probes->expressions);
+    kiln_bytes_free(&probes->code);
+}
+
+/* NULL if the subject was not probed. */
+static const char *find_probe(const rtc_probes *probes, const char *subject) {
+    for (size_t i = 0; i < probes->subjects.count; i++)
+        if (!strcmp(probes->subjects.items[i], subject)) return probes->expressions.items[i];
+    return NULL;
+}
+
+static bool read_kernels(const rtc_probes *probes, rtc_program program, rtc_contents *contents) {
     for (size_t i = 0; i < contents->kernel_count; i++) {
-        if (!read_probe(program, *probe++, &contents->strings, &params, &count)) return false;
         kiln_jit_kernel *kernel = &contents->kernels[i];
+        const char *probe = find_probe(probes, kernel_address(contents, kernel));
+        kiln_param *params;
+        size_t count;
+        if (!read_probe(program, probe, &contents->strings, &params, &count)) return false;
         kernel->is_index = count && !strcmp(params[count - 1].type, "__kiln_index_range");
         free((void *)kernel->params);
         kernel->params = params;
         kernel->param_count = count - kernel->is_index;
     }
-    for (size_t i = 0; how.with_variables && i < contents->variable_count; i++) {
-        if (!is_nameable(&contents->variables[i])) continue;
-        if (!read_probe(program, *probe++, &contents->strings, &params, &count)) return false;
-        contents->variables[i].is_const = count && params->pointee_const;
+    return true;
+}
+
+static bool read_variables(const rtc_probes *probes, rtc_program program, rtc_contents *contents) {
+    for (size_t i = 0; i < contents->variable_count; i++) {
+        kiln_jit_variable *variable = &contents->variables[i];
+        if (!is_nameable(variable)) continue;
+        const char *probe = find_probe(probes, address_of(&contents->strings, variable->name));
+        kiln_param *params;
+        size_t count;
+        if (!read_probe(program, probe, &contents->strings, &params, &count)) return false;
+        variable->is_const = count && params->pointee_const;
         free(params);
     }
     return true;
 }
 
+bool rtc_probes_read(const rtc_probes *probes, rtc_program program, rtc_contents *contents) {
+    return read_kernels(probes, program, contents) && read_variables(probes, program, contents);
+}
+
 static bool try_pass(const kiln_jit_request *request, const char *architecture, attempt how,
                      rtc_contents *contents, kiln_bytes *log) {
-    kiln_bytes epilogue = {0};
-    rtc_strings probes = {0};
-    if (how.with_namespaces) rtc_use_namespaces(request->source, &epilogue);
-    write_probes(contents, how, &epilogue, &probes);
-    bool ok = !probes.count;
-    if (!ok) {
-        rtc_pass pass = {.architecture = architecture,
-                         .prologue = "#include \"" RTC_BUILTIN_FOLDER "launch/kiln_signature.h\"\n",
-                         .epilogue = epilogue.data,
-                         .names = (const char *const *)probes.items,
-                         .only_names = true};
-        rtc_program program = rtc_compile(request, &pass, log);
-        ok = program && read_probes(program, probes.items, how, contents);
-        if (program) rtc.destroy(&program);
-    }
-    kiln_bytes_free(&epilogue);
-    rtc_strings_free(&probes);
+    rtc_probes probes = {0};
+    if (how.with_namespaces) rtc_use_namespaces(request->source, &probes.code);
+    for (size_t i = 0; i < contents->kernel_count; i++)
+        add_probe(&probes, "__kernel", kernel_address(contents, &contents->kernels[i]));
+    for (size_t i = 0; how.with_variables && i < contents->variable_count; i++)
+        if (is_nameable(&contents->variables[i]))
+            add_probe(&probes, "__variable",
+                      address_of(&contents->strings, contents->variables[i].name));
+
+    rtc_pass pass = {.architecture = architecture, .only_names = true};
+    rtc_probes_attach(&probes, &pass);
+    rtc_program program = rtc_compile(request, &pass, log);
+    bool ok = program && read_kernels(&probes, program, contents) &&
+              (!how.with_variables || read_variables(&probes, program, contents));
+    if (program) rtc.destroy(&program);
+    rtc_probes_free(&probes);
     return ok;
 }
 

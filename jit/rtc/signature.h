@@ -1,8 +1,24 @@
-/* The types of a program's kernels and variables, from a second pass of the compiler's front end
- * with kernels/launch/kiln_signature.h. The first pass is what finds their names. */
+/* The types of a program's kernels and variables, from probes that follow its source; see
+ * kernels/launch/kiln_signature.h. A probe needs a name, and names are known for sure only after
+ * compiling. So the first pass probes a guess, and a second pass follows if that was not all. */
 #pragma once
 
 #include "jit/rtc/ptx.h"
 
+typedef struct rtc_probes {
+    rtc_strings subjects;    /* the names probed */
+    rtc_strings expressions; /* one for each subject; the caller may append others */
+    kiln_bytes code;
+} rtc_probes;
+
+/* Probes the request's instances and the kernels that its source seems to have. */
+void rtc_probes_guess(const kiln_jit_request *request, rtc_probes *out);
+void rtc_probes_attach(const rtc_probes *probes, rtc_pass *pass);
+void rtc_probes_free(rtc_probes *probes);
+
+/* Completes `contents` from a program compiled with the probes, if they cover all of it. */
+bool rtc_probes_read(const rtc_probes *probes, rtc_program program, rtc_contents *contents);
+
+/* Completes `contents` with a pass of the compiler's front end. */
 bool rtc_find_types(const kiln_jit_request *request, int architecture, rtc_contents *contents,
                     kiln_bytes *log);
