@@ -158,18 +158,21 @@ inline float log10f(float x) {
     return fmaf(s.e, 0x1.344136p-2f, fmaf(s.f, 0x1.bcb7b2p-2f, tail * s.f));
 }
 
-/* The result's relative error is the absolute error of y * log2(x), so that is formed in double. */
+/* The result's relative error is the absolute error of y * log2(x), so the logarithm is kept as
+ * high + low. It comes from log2(1 + f) = 2 atanh(s) / log(2), with s = f / (2 + f). */
 inline float powf(float x, float y) {
-    if (y == 2) return x * x;
-    __kiln::split_float s = __kiln::split(fabsf(x));
-    double f = s.f;
-    double tail = __KILN_POLY8(s.f, 0.288540661f, -0.240504175f, 0.206095859f, -0.179046705f,
-                               0.159005582f, -0.156986967f, 0.154841721f, -0.086320892f);
-    double z = y * __KILN_POLY6(f, (double)s.e, 1.4426950409399857, -0.7213475252110603,
-                                0.4808983204023875, -0.36067280068829805, tail);
-    float rough = z, rounded = rough + __KILN_SCALER;
-    float size = __kiln::scale(__kiln::exp2_near_0(z - (rounded - __KILN_SCALER)), rounded);
-    if (__builtin_expect((fabsf(rough) < 160) & (x > 0), 1)) return size;
+#pragma clang fp contract(off)
+    __kiln::split_float parts = __kiln::split(fabsf(x));
+    float f = parts.f, inverse = 1 / (2 + f), s = f * inverse, z = s * s;
+    float s_low = fmaf(-s, f, fmaf(s, -2, f)) * inverse;
+    float high = fmaf(s, 0x1.715476p1f, parts.e), low = fmaf(s, 0x1.715476p1f, parts.e - high);
+    low = fmaf(fmaf(s_low, z, s_low), 0x1.715476p1f, fmaf(s, 0x1.4ae0cp-25f, low));
+    low = fmaf(z * s, __KILN_POLY4(z, 0.961796701f, 0.577078879f, 0.411922127f, 0.336597353f), low);
+
+    float rough = y * high, rounded = fmaf(y, low, rough) + __KILN_SCALER;
+    float r = fmaf(y, low, fmaf(y, high, __KILN_SCALER - rounded));
+    float size = y == 2 ? x * x : __kiln::scale(__kiln::exp2_near_0(r), rounded);
+    if (__builtin_expect((y == 2) | ((fabsf(rough) < 160) & (x > 0)), 1)) return size;
     return __kiln::signed_power(x, y, rough >= 160 ? __builtin_inff() : rough <= -160 ? 0 : size);
 }
 

@@ -7,6 +7,12 @@
 
 namespace __kiln {
 
+template <bool> struct condition {};
+template <> struct condition<true> {
+    typedef int type;
+};
+template <bool holds> using only = typename condition<holds>::type;
+
 /* An inexact result keeps an odd last bit, so rounding it again to 16 bits is rounding once. */
 template <class T> float round_to_odd(T x, double low = 0) {
     float down, up;
@@ -42,10 +48,6 @@ template <class To, rounding mode> To saturate(float x) {
 
 #endif
 
-#define __KILN_EACH_INTEGER(X)                                                                     \
-    X(short)                                                                                       \
-    X(unsigned short) X(int) X(unsigned) X(long) X(unsigned long) X(long long) X(unsigned long long)
-
 struct alignas(2) __KILN_H {
     __KILN_H() = default;
     constexpr __KILN_H(const __KILN_RAW &raw) : __x(raw.x) {}
@@ -54,25 +56,21 @@ struct alignas(2) __KILN_H {
     __KILN_H &operator=(const __KILN_RAW &raw) { return __x = raw.x, *this; }
     volatile __KILN_H &operator=(const __KILN_RAW &raw) volatile { return __x = raw.x, *this; }
 
+    /* Templates: with an overload for each type, every copy would weigh them all, and the header
+     * would take several times as long to parse. */
 #ifdef __KILN_CONVERSIONS
-#define __KILN_FROM(T)                                                                             \
-    __KILN_H(T value) : __x(__kiln::shorten<__KILN_RAW, __kiln::rn>(value).x) {}                   \
-    __KILN_H &operator=(T value) { return *this = __KILN_H(value); }
-#define __KILN_TO(T)                                                                               \
-    operator T() const { return __kiln::saturate<T, __kiln::rz>(__kiln_widen(__KILN_RAW{__x})); }
-    __KILN_FROM(float)
-    __KILN_FROM(double)
+    template <class T, __kiln::only<__is_arithmetic(T) || __is_enum(T)> = 0>
+    __KILN_H(T value) : __x(__kiln::shorten<__KILN_RAW, __kiln::rn>(+value).x) {}
     template <class Other, class = decltype(Other::__x)>
     explicit __KILN_H(Other h) : __KILN_H((float)h) {}
-    __KILN_EACH_INTEGER(__KILN_FROM)
-    __KILN_EACH_INTEGER(__KILN_TO)
-    __KILN_TO(char)
-    __KILN_TO(signed char)
-    __KILN_TO(unsigned char)
+
     operator float() const { return __kiln_widen(__KILN_RAW{__x}); }
-    constexpr operator bool() const { return __x & 0x7fff; }
-#undef __KILN_FROM
-#undef __KILN_TO
+    template <class T, __kiln::only<__is_integral(T)> = 0> operator T() const {
+        if constexpr (__is_same(T, bool))
+            return __x & 0x7fff;
+        else
+            return __kiln::saturate<T, __kiln::rz>(__kiln_widen(__KILN_RAW{__x}));
+    }
 #endif
 
     unsigned short __x;
@@ -87,11 +85,15 @@ struct alignas(4) __KILN_H2 {
 };
 
 #define __KILN_WIDE(h) __kiln_widen(__KILN_RAW{(h).__x})
-#define __KILN_SHORT(x) __KILN_H(__kiln::shorten<__KILN_RAW, __kiln::rn>(x))
+#define __KILN_SHORT __KILN_NAME(__float2, )
 
 inline float __KILN_NAME(__, 2float)(__KILN_H h) { return __KILN_WIDE(h); }
-inline __KILN_H __KILN_NAME(__float2, )(float x) { return __KILN_SHORT(x); }
-inline __KILN_H __KILN_NAME(__double2, )(double x) { return __KILN_SHORT(x); }
+inline __KILN_H __KILN_SHORT(float x) {
+    __KILN_RAW raw;
+    __kiln_round_into(raw, x);
+    return raw;
+}
+inline __KILN_H __KILN_NAME(__double2, )(double x) { return __KILN_SHORT(__kiln::round_to_odd(x)); }
 inline short __KILN_NAME(__, _as_short)(__KILN_H h) { return h.__x; }
 inline unsigned short __KILN_NAME(__, _as_ushort)(__KILN_H h) { return h.__x; }
 inline __KILN_H __KILN_NAME(__short_as_, )(short bits) { return __KILN_RAW{(unsigned short)bits}; }
@@ -146,7 +148,6 @@ inline __KILN_H2 __lowhigh2highlow(__KILN_H2 v) { return {v.y, v.x}; }
 
 #include "short_float_math.h"
 
-#undef __KILN_EACH_INTEGER
 #undef __KILN_WIDE
 #undef __KILN_SHORT
 
