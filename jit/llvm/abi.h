@@ -107,6 +107,16 @@ typedef enum {
 void kiln_cpu_raise(const char *message);
 int kiln_cpu_printf(const char *format, const void *values);
 
+/* For the vector executor: adds up to 64 values to as many at `address`, atomically, by the end of
+ * the launch. Where a value is 0, or -0.0, the memory is not touched. */
+typedef enum {
+    KILN_CPU_SUM_32,
+    KILN_CPU_SUM_64,
+    KILN_CPU_SUM_FLOAT,
+    KILN_CPU_SUM_DOUBLE
+} kiln_cpu_sum;
+void kiln_cpu_add_later(void *address, const void *values, uint32_t kind, uint32_t count);
+
 /* For the reference executor. */
 kiln_cpu_thread *kiln_cpu_self(void);
 void kiln_cpu_barrier(kiln_cpu_thread *self);

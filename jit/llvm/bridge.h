@@ -38,6 +38,8 @@ void bridge_expand_constant_users(LLVMValueRef global);
 LLVMMetadataRef bridge_copy_subprogram(LLVMMetadataRef subprogram);
 /* The text lasts until the next call. */
 const char *bridge_demangle(const char *symbol);
+/* `branch` is a loop's latch. */
+void bridge_request_unrolling(LLVMValueRef branch, unsigned count);
 /* Replaces an atomic with plain loads and stores. */
 void bridge_make_plain(LLVMValueRef atomic);
 

@@ -42,6 +42,16 @@ const char *bridge_demangle(const char *symbol) {
     return text.c_str();
 }
 
+void bridge_request_unrolling(LLVMValueRef branch, unsigned count) {
+    auto *latch = unwrap<Instruction>(branch);
+    LLVMContext &c = latch->getContext();
+    Metadata *times = ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(c), count));
+    MDNode *loop = MDNode::getDistinct(
+        c, {nullptr, MDNode::get(c, {MDString::get(c, "llvm.loop.unroll.count"), times})});
+    loop->replaceOperandWith(0, loop);
+    latch->setMetadata(LLVMContext::MD_loop, loop);
+}
+
 void bridge_make_plain(LLVMValueRef atomic) {
     Value *value = unwrap(atomic);
     if (auto *update = dyn_cast<AtomicRMWInst>(value))

@@ -71,6 +71,7 @@ static void *compile_vector_forms(void *state) {
     ir_unit u;
     if (!unit_open(&u, job->request, job->log)) return NULL;
     if (!LLVMParseBitcodeInContext2(u.context, job->bitcode, &u.module)) {
+        if (*job->request->variant) configure_llvm(has_many_loops(&u));
         build_vector_forms(&u, job->request->variant);
         if (!u.failed) job->object = unit_emit(&u);
     }
@@ -84,6 +85,7 @@ static LLVMMemoryBufferRef compile_both_forms(vector_job *job, kiln_jit_reply *r
     if (!unit_open(&u, job->request, job->log)) return NULL;
     if (compile_threads(&u, job->request, reply)) {
         job->bitcode = LLVMWriteBitcodeToMemoryBuffer(u.module);
+        configure_llvm(has_many_loops(&u));
         pthread_t thread;
         pthread_attr_t attributes;
         pthread_attr_init(&attributes);
@@ -105,7 +107,7 @@ static bool compile(const kiln_jit_request *request, kiln_jit_reply *reply) {
     size_t message_bytes = 0;
     vector_job job = {request, open_memstream(&messages, &message_bytes), NULL, NULL};
     if (!job.log) ir_fatal("cannot keep a log");
-    configure_optimizer();
+    configure_llvm(false);
 
     LLVMMemoryBufferRef reference = NULL;
     if (*request->variant) {

@@ -10,6 +10,7 @@
 enum {
     MAX_INLINE_GROWTH = 40000, /* instructions that one function's copies may add */
     MAX_CALL_TARGETS = 16,
+    MANY_BARRIERS = 100,
 };
 
 /* Instructions, with all that it calls inlined. */
@@ -108,9 +109,19 @@ static void mark_constant_loads(ir_unit *u) {
         if (is_in_section(global, CONSTANT_SECTION)) LLVMSetSection(global, "");
 }
 
-void configure_optimizer(void) {
-    /* Private arrays stay in registers only if their loops unroll. */
-    const char *options[] = {"kiln", "-unroll-threshold=400", "-indvars-widen-indvars=false"};
+bool has_many_loops(ir_unit *u) {
+    ir_value barrier = LLVMGetNamedFunction(u->module, primitive_name(PRIMITIVE_BARRIER));
+    return barrier && ir_users(u, barrier).count > MANY_BARRIERS;
+}
+
+void configure_llvm(bool many_loops) {
+    const char *options[] = {
+        "kiln",
+        "-unroll-threshold=400", /* private arrays stay in registers only if their loops unroll */
+        "-indvars-widen-indvars=false",
+        "-cgpp-huge-func=64", /* below which this pass starts over after each change */
+        many_loops ? "-disable-lsr=true" : "-disable-lsr=false",
+    };
     LLVMParseCommandLineOptions(sizeof options / sizeof *options, options, "");
 }
 
@@ -124,7 +135,8 @@ void simplify_threads(ir_unit *u) {
 }
 
 void optimize_threads(ir_unit *u) {
-    ir_run_passes(u, "globaldce,function(lower-expect,sroa,early-cse,simplifycfg,tailcallelim),"
+    ir_run_passes(u, "globaldce,function(lower-expect,lower-constant-intrinsics,sroa,early-cse,"
+                     "simplifycfg,tailcallelim),"
                      "cgscc(function-attrs)");
     inline_calls(u);
     mark_reshapeable(u);

@@ -37,9 +37,13 @@ void apply_gpu_semantics(ir_unit *u, bool no_contraction);
 void guard_divisions(ir_unit *u);
 
 /* optimize.c. Inlines all that it can, and optimises the code of one thread. */
-void configure_optimizer(void); /* before each request, as linking undoes it */
 void optimize_threads(ir_unit *u);
 void simplify_threads(ir_unit *u);
+
+/* Each barrier becomes a loop, and LLVM's analysis of a function's loops takes quadratic time. */
+bool has_many_loops(ir_unit *u);
+/* For the whole process, until the next link. */
+void configure_llvm(bool many_loops);
 
 /* survey.c. The KILN_CPU_* flags of a thread function. */
 uint64_t survey_thread(ir_unit *u, ir_value function);

@@ -1,3 +1,3 @@
 target_sources(kiln PRIVATE
     backend.c execute.c fibers.c host.c launch.c loader.c memory.c module.c pool.c printf.c queue.c
-    reference.c stack.c vector.c)
+    reference.c stack.c sums.c vector.c)

@@ -1,5 +1,6 @@
 /* The vector executor's share of the work at run time: dividing a block into gangs. */
 #include "runtime/cpu/launch.h"
+#include "runtime/cpu/sums.h"
 
 static uint64_t first_lanes(int64_t count) {
     return count >= 64 ? UINT64_MAX : (1ULL << count) - 1;
@@ -42,7 +43,10 @@ void kiln_cpu_run_vector(kiln_cpu_run *run, uint64_t first, uint64_t count) {
     size_t origin, shared = kiln_cpu_shared_bytes(run, code->static_shared_bytes, &origin);
     char *memory =
         kiln_cpu_scratch(shared + code->frame_bytes * launch.gang_count * launch.fused_blocks);
+    kiln_sums sums;
+    kiln_sums_begin(&sums);
     for (kiln_tile t; memory && kiln_cpu_next_tile(run, &first, &count, &t);)
         code->entry(run->arguments, &launch, memory + origin, memory + shared, t.x, t.nx, t.y, t.ny,
                     t.z);
+    kiln_sums_end(&sums);
 }

@@ -2,11 +2,27 @@ if(NOT TARGET kiln-llvm)
     return()
 endif()
 
-kiln_add_test(random SOURCES random_test.c generator.c DEVICES cpu cuda)
+# Runs test-NAME on the CPU once more, with a setting.
+function(run_with name suffix setting)
+    add_test(NAME ${name}.${suffix} COMMAND test-${name} cpu ${ARGN})
+    set_tests_properties(${name}.${suffix} PROPERTIES
+        ENVIRONMENT "${setting}" SKIP_RETURN_CODE 77 TIMEOUT 600)
+endfunction()
 
-# A processor that lacks a level reports its test as skipped.
-foreach(level v3 v2)
-    add_test(NAME random.x86-64-${level} COMMAND test-random cpu 12 100)
-    set_tests_properties(random.x86-64-${level} PROPERTIES
-        ENVIRONMENT KILN_CPU_TARGET=x86-64-${level} SKIP_RETURN_CODE 77 TIMEOUT 600)
+kiln_add_test(executor-choice SOURCES choice_test.c DEVICES cpu)
+kiln_add_test(workloads SOURCES workloads_test.c DEVICES cpu LIBRARIES kiln-workload)
+kiln_add_test(random SOURCES random_test.c generator.c DEVICES cpu cuda)
+kiln_add_test(edges SOURCES edges_test.c DEVICES cpu)
+run_with(edges vector KILN_CPU_EXECUTOR=vector)
+run_with(edges reference KILN_CPU_EXECUTOR=reference)
+
+kiln_add_test(pool SOURCES pool_test.c DEVICES cpu LABELS threads)
+set_tests_properties(pool.cpu PROPERTIES ENVIRONMENT KILN_CPU_THREADS=5)
+run_with(pool one-thread KILN_CPU_THREADS=1)
+
+# On a processor that lacks a level, its tests are reported as skipped.
+foreach(level x86-64-v3 x86-64-v2)
+    run_with(random ${level} KILN_CPU_TARGET=${level} 12 100)
+    run_with(edges ${level} "KILN_CPU_TARGET=${level};KILN_CPU_EXECUTOR=vector")
 endforeach()
+run_with(workloads x86-64-v3 KILN_CPU_TARGET=x86-64-v3)

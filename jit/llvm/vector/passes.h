@@ -15,7 +15,11 @@ const char *vet_instructions(ir_unit *u, ir_value function);
 const char *vet_waits(ir_unit *u, ir_value function);
 const char *vet_synchronisation(const shapes *all);
 
-/* interchange.c. Puts a barrier in each loop whose iterations had better run in memory order.
+/* loops.c. Asks LLVM to unroll the loops in which each lane reads along a row of its own, so that
+ * their gathers become loads of whole records. Returns whether there are any. */
+bool unroll_row_walks(const shapes *all);
+
+/* loops.c. Puts a barrier in each loop whose iterations had better run in memory order.
  * Returns whether they stride over the whole grid. Keeps the analysis valid. */
 bool interchange_strided_loops(const shapes *all);
 

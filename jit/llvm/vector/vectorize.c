@@ -8,6 +8,10 @@
 
 /* Past this many instructions, a second copy of an index kernel without masks is not worth it. */
 enum { MAX_COPIED_BODY = 600 };
+enum { CROWDED_BYTES = 24 };
+
+#define CANONICAL_FLOW                                                                             \
+    "early-cse,simplifycfg,lower-switch,mergereturn,fix-irreducible,loop-simplify,lcssa"
 
 typedef struct {
     unsigned number;
@@ -35,9 +39,24 @@ static void import_definitions(ir_unit *u) {
         if (LLVMGetLinkage(global) == LLVMExternalLinkage) LLVMSetInitializer(global, NULL);
 }
 
+/* The most bytes of floating-point state that a thread carries round one loop. */
+static uint64_t carried_bytes(ir_unit *u, ir_value thread) {
+    uint64_t most = 0;
+    IR_EACH_BLOCK (block, thread) {
+        uint64_t bytes = 0;
+        IR_EACH_PHI (phi, block)
+            if (LLVMTypeOf(phi) == u->f32 || LLVMTypeOf(phi) == u->f64)
+                bytes += ir_size(u, LLVMTypeOf(phi));
+        if (bytes > most) most = bytes;
+    }
+    return most;
+}
+
+/* Two registers for each float hide latency, as long as the registers last. */
 static unsigned usual_width(ir_unit *u, ir_value thread) {
     if (survey_thread(u, thread) & KILN_CPU_WARP_AWARE) return u->warp_size;
-    return u->isa->has_mask_registers ? 32 : 16;
+    unsigned width = u->isa->has_mask_registers ? 32 : 16;
+    return carried_bytes(u, thread) >= CROWDED_BYTES ? width / 2 : width;
 }
 
 static bool is_power_of_two(unsigned n) { return n && !(n & (n - 1)); }
@@ -171,11 +190,20 @@ void build_vector_forms(ir_unit *u, const char *variant) {
     form *forms = choose_forms(u, variant, &count);
     if (!forms) return;
     import_definitions(u);
+    bool many_loops = has_many_loops(u);
     if (forms->gang.form == KILN_CPU_FORM_ROWS) fix_row_length(u, forms->gang.columns);
     guard_divisions(u);
     for_each_form(u, forms, count, prepare);
-    ir_run_passes(u, "function(early-cse,simplifycfg,lower-switch,mergereturn,"
-                     "fix-irreducible,loop-simplify,lcssa)");
+    ir_run_passes(u, "function(" CANONICAL_FLOW ")");
+    bool unrolls = false;
+    for (unsigned k = 0; k < count; k++) {
+        if (forms[k].refusal) continue;
+        shapes all = shapes_find(u, forms[k].thread, forms[k].gang);
+        unrolls |= unroll_row_walks(&all);
+    }
+    if (unrolls)
+        ir_run_passes(u, "function(loop-unroll<no-partial;no-peeling;no-runtime;no-upperbound>,"
+                         "instcombine<no-verify-fixpoint>," CANONICAL_FLOW ")");
     expose_shared_uses(u);
     unit_dump(u, "prepare");
 
@@ -188,9 +216,12 @@ void build_vector_forms(ir_unit *u, const char *variant) {
 
     for_each_form(u, forms, count, loop_and_enter);
     unit_dump(u, "regions");
-    ir_run_passes(u, "always-inline,globaldce,function(mem2reg,simplifycfg,early-cse<memssa>,"
+    ir_run_passes(
+        u, ir_format(u,
+                     "always-inline,globaldce,function(mem2reg,simplifycfg,early-cse<memssa>,"
                      "instcombine<no-verify-fixpoint>,loop-mssa(licm<allowspeculation>),"
-                     "loop(loop-deletion),simplifycfg,adce)");
+                     "%ssimplifycfg,adce)",
+                     many_loops ? "" : "loop(loop-deletion),"));
 
     expose_shared_uses(u);
     ir_value *records = IR_NEW(u, ir_value, count);

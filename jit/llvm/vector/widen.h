@@ -20,7 +20,9 @@ typedef struct {
     const shapes *shapes;
     gang_layout gang;
     ir_map lanes;
-    ir_map groups; /* accesses that are widened along with a neighbour */
+    ir_map groups;     /* accesses that are widened along with a neighbour */
+    ir_map deferrable; /* atomic additions that may take effect late */
+    unsigned record_groups;
     ir_value mask;
     ir_value spills[SPILL_SLOTS];
 } widener;
@@ -47,6 +49,8 @@ ir_value mask_bits(widener *w, ir_value mask);
 ir_value mask_and(widener *w, ir_value mask, ir_value condition);
 ir_value mask_any(widener *w, ir_value mask);
 ir_value mask_all(widener *w, ir_value mask);
+/* The element in the last lane of `mask`. */
+ir_value last_active(widener *w, ir_value vector, ir_value mask);
 /* Whether `condition` holds in all active lanes. */
 ir_value holds_in_all(widener *w, ir_value condition);
 
@@ -61,6 +65,9 @@ ir_value fork_end(widener *w, fork_state *fork, ir_value result);
 
 /* widen_value.c */
 void widen_instruction(widener *w, ir_value i);
+
+/* widen_division.c */
+ir_value widen_division(widener *w, ir_value i);
 
 /* widen_serial.c. Runs `i` once for each active lane, in lane order, and returns the results. With
  * `address`, an access goes there instead. */
@@ -93,15 +100,18 @@ typedef struct {
     ir_value base, index;
     int64_t scale;
 } scattered_address;
-scattered_address address_scattered(widener *w, ir_value pointer);
+scattered_address address_scattered(widener *w, const address_sum *a);
 ir_value address_at(widener *w, scattered_address a, ir_value index);
 
 /* widen_memory.c */
 void widen_access(widener *w, ir_value i);
 ir_value gather(widener *w, ir_type element, ir_value pointers, unsigned alignment, ir_value mask);
 
-/* widen_call.c */
+/* widen_atomic.c */
+void find_deferrable_sums(widener *w);
 void widen_atomic(widener *w, ir_value i);
+
+/* widen_call.c */
 void widen_call(widener *w, ir_value i);
 void lower_permutes(ir_unit *u, ir_value function);
 

@@ -192,35 +192,34 @@ static scattered_address evenly_spaced(widener *w, const address_sum *a, int64_t
     return (scattered_address){first, vector_from_rows(w, &zero, stride), 1};
 }
 
-scattered_address address_scattered(widener *w, ir_value pointer) {
+scattered_address address_scattered(widener *w, const address_sum *a) {
     ir_unit *u = w->u;
-    address_sum a = address_split(w, pointer);
     int64_t stride;
     bool is_certain;
-    if (w->gang.rows == 1 && address_stride(w, &a, &stride, &is_certain) && is_certain &&
+    if (w->gang.rows == 1 && address_stride(w, a, &stride, &is_certain) && is_certain &&
         stride < INT32_MAX / MAX_WIDTH && stride > INT32_MIN / MAX_WIDTH)
-        return evenly_spaced(w, &a, stride);
+        return evenly_spaced(w, a, stride);
 
     const struct address_term *varying = NULL;
     unsigned varying_count = 0;
-    for (unsigned k = 0; k < a.count; k++)
-        if (!shape_is_uniform(shape_of(w->shapes, a.terms[k].value))) {
-            varying = &a.terms[k];
+    for (unsigned k = 0; k < a->count; k++)
+        if (!shape_is_uniform(shape_of(w->shapes, a->terms[k].value))) {
+            varying = &a->terms[k];
             varying_count++;
         }
-    bool has_base = varying && shape_is_uniform(shape_of(w->shapes, a.base));
+    bool has_base = varying && shape_is_uniform(shape_of(w->shapes, a->base));
     ir_value offset = NULL, index = NULL;
-    if (a.is_small || !has_base) {
-        ir_type type = wide_type(w, a.is_small ? u->i32 : u->i64);
-        index = ir_int(type, a.constant);
-        for (unsigned k = 0; k < a.count; k++)
-            index = add_scaled(w, index, vector_of(w, a.terms[k].value), &a.terms[k], type);
-        if (has_base) return (scattered_address){row_of(w, a.base, 0), index, 1};
-        return (scattered_address){NULL, ir_offset(u, vector_of(w, a.base), index), 0};
+    if (a->is_small || !has_base) {
+        ir_type type = wide_type(w, a->is_small ? u->i32 : u->i64);
+        index = ir_int(type, a->constant);
+        for (unsigned k = 0; k < a->count; k++)
+            index = add_scaled(w, index, vector_of(w, a->terms[k].value), &a->terms[k], type);
+        if (has_base) return (scattered_address){row_of(w, a->base, 0), index, 1};
+        return (scattered_address){NULL, ir_offset(u, vector_of(w, a->base), index), 0};
     }
 
     bool scales = varying_count == 1 && varying->scale > 0 && varying->scale <= INT32_MAX;
-    for (const struct address_term *term = a.terms; term < a.terms + a.count; term++) {
+    for (const struct address_term *term = a->terms; term < a->terms + a->count; term++) {
         if (shape_is_uniform(shape_of(w->shapes, term->value))) {
             offset = add_scaled(w, offset, row_of(w, term->value, 0), term, u->i64);
         } else if (scales) {
@@ -231,7 +230,7 @@ scattered_address address_scattered(widener *w, ir_value pointer) {
             index = add_scaled(w, index, vector_of(w, term->value), term, wide_type(w, u->i64));
         }
     }
-    return (scattered_address){finish(w, &a, row_of(w, a.base, 0), offset), index,
+    return (scattered_address){finish(w, a, row_of(w, a->base, 0), offset), index,
                                scales ? varying->scale : 1};
 }
 

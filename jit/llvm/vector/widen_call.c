@@ -1,4 +1,4 @@
-/* Widens calls and atomics: intrinsics, the math libraries and the warp primitives. */
+/* Widens calls: intrinsics, the math libraries and the warp primitives. */
 #include "../primitive.h"
 #include "widen.h"
 
@@ -213,51 +213,4 @@ void widen_call(widener *w, ir_value i) {
             lanes_of(w, i)->row[r] = ir_clone(w->u, i, args);
         }
     }
-}
-
-/* Combines the lanes' operands of an atomic into one with the same effect; NULL if there is none.
- */
-static ir_value combine_operands(widener *w, ir_value i) {
-    ir_type type = LLVMTypeOf(i);
-    const char *name;
-    int64_t identity = 0, top = INT64_MIN >> (64 - 8 * ir_size(w->u, type));
-    switch (LLVMGetAtomicRMWBinOp(i)) {
-    case LLVMAtomicRMWBinOpAdd:
-    case LLVMAtomicRMWBinOpSub: name = "llvm.vector.reduce.add"; break;
-    case LLVMAtomicRMWBinOpOr: name = "llvm.vector.reduce.or"; break;
-    case LLVMAtomicRMWBinOpXor: name = "llvm.vector.reduce.xor"; break;
-    case LLVMAtomicRMWBinOpUMax: name = "llvm.vector.reduce.umax"; break;
-    case LLVMAtomicRMWBinOpAnd: name = "llvm.vector.reduce.and", identity = -1; break;
-    case LLVMAtomicRMWBinOpUMin: name = "llvm.vector.reduce.umin", identity = -1; break;
-    case LLVMAtomicRMWBinOpMax: name = "llvm.vector.reduce.smax", identity = top; break;
-    case LLVMAtomicRMWBinOpMin: name = "llvm.vector.reduce.smin", identity = ~top; break;
-    case LLVMAtomicRMWBinOpFAdd: {
-        /* Rounding would make the old values that lanes see disagree with what is stored. */
-        if (LLVMGetFirstUse(i) || ir_size(w->u, type) < 4) return NULL;
-        ir_value all = vector_of(w, LLVMGetOperand(i, 1));
-        all = blend(w, w->mask, all, ir_real(LLVMTypeOf(all), -0.0));
-        ir_value sum = ir_intrinsic(w->u, "llvm.vector.reduce.fadd", IR_TYPES(LLVMTypeOf(all)),
-                                    IR_VALUES(ir_real(type, -0.0), all));
-        LLVMSetFastMathFlags(sum, LLVMFastMathAllowReassoc);
-        return sum;
-    }
-    default: return NULL;
-    }
-    ir_value all = vector_of(w, LLVMGetOperand(i, 1));
-    all = blend(w, w->mask, all, ir_int(LLVMTypeOf(all), identity));
-    return ir_intrinsic(w->u, name, IR_TYPES(LLVMTypeOf(all)), IR_VALUES(all));
-}
-
-/* Lanes that share an address do one atomic, and replay theirs on a copy to get their results. */
-void widen_atomic(widener *w, ir_value i) {
-    ir_value combined = NULL, copy = NULL;
-    if (LLVMIsAAtomicRMWInst(i) && shape_is_uniform(shape_of(w->shapes, ir_address(i))))
-        combined = combine_operands(w, i);
-    if (combined) {
-        ir_value old = ir_clone(w->u, i, (ir_value[]){row_of(w, ir_address(i), 0), combined});
-        if (!LLVMGetFirstUse(i)) return;
-        copy = ir_entry_alloca(w->u, LLVMTypeOf(i), SPILL_NAME);
-        LLVMBuildStore(w->b, old, copy);
-    }
-    lanes_of(w, i)->vector = widen_serially(w, i, copy);
 }

@@ -186,6 +186,7 @@ void widen_function(const shapes *all, ir_value to, bool masked) {
 
     ir_value from = LLVMGetBasicBlockParent(g->nodes[0]->block);
     lanes_of(&c.w, LLVMGetParam(from, 0))->row[0] = LLVMGetParam(to, 0);
+    find_deferrable_sums(&c.w);
     ir_type mask_type = wide_type(&c.w, u->i1);
     c.blocks[0].mask = LLVMConstAllOnes(mask_type);
     if (masked) {

@@ -57,6 +57,19 @@ ir_value concatenate(widener *w, ir_value *parts, unsigned count) {
     return parts[0];
 }
 
+/* x86 would build a vector of booleans one lane at a time. */
+static ir_value mask_from_rows(widener *w, const ir_value *truths) {
+    ir_type word = LLVMIntTypeInContext(w->u->context, w->gang.width);
+    ir_value none = LLVMConstNull(word), bits = none;
+    for (unsigned r = 0; r < w->gang.rows; r++) {
+        uint64_t row = (((uint64_t)1 << w->gang.columns) - 1) << r * w->gang.columns;
+        ir_value truth = LLVMBuildFreeze(w->b, truths[r], "");
+        bits = LLVMBuildOr(w->b, bits,
+                           LLVMBuildSelect(w->b, truth, ir_int(word, (int64_t)row), none, ""), "");
+    }
+    return LLVMBuildBitCast(w->b, bits, wide_type(w, w->u->i1), "");
+}
+
 ir_value vector_from_rows(widener *w, const ir_value *bases, int64_t stride) {
     const gang_layout *gang = &w->gang;
     ir_type type = LLVMTypeOf(bases[0]);
@@ -73,6 +86,7 @@ ir_value vector_from_rows(widener *w, const ir_value *bases, int64_t stride) {
 
     bool alike = true;
     for (unsigned r = 1; r < gang->rows; r++) alike &= bases[r] == bases[0];
+    if (!alike && type == w->u->i1) return mask_from_rows(w, bases);
     for (unsigned r = 0; !alike && r < gang->rows; r++)
         parts[r] = splat(w, bases[r], gang->columns);
     result = alike ? splat(w, bases[0], gang->width) : concatenate(w, parts, gang->rows);
@@ -133,6 +147,15 @@ ir_value mask_all(widener *w, ir_value mask) {
 ir_value holds_in_all(widener *w, ir_value condition) {
     ir_value failing = mask_and(w, w->mask, LLVMBuildNot(w->b, condition, ""));
     return LLVMBuildIsNull(w->b, mask_bits(w, failing), "");
+}
+
+ir_value last_active(widener *w, ir_value vector, ir_value mask) {
+    ir_unit *u = w->u;
+    ir_value bits = LLVMBuildZExtOrBitCast(w->b, mask_bits(w, mask), u->i64, "");
+    ir_value above =
+        ir_intrinsic(u, "llvm.ctlz", IR_TYPES(u->i64), IR_VALUES(bits, ir_int(u->i1, 1)));
+    return LLVMBuildExtractElement(w->b, vector, LLVMBuildXor(w->b, above, ir_int(u->i64, 63), ""),
+                                   "");
 }
 
 fork_state fork_begin(widener *w, ir_value condition, bool likely) {

@@ -4,7 +4,13 @@
 
 #include <llvm/Config/llvm-config.h>
 
-enum { MAX_FIELDS = 8, LONE_FIELD_LIMIT = 4, LOOK_AHEAD = 64 };
+enum {
+    MAX_FIELDS = 8,
+    LONE_FIELD_LIMIT = 4,
+    LOOK_AHEAD = 64,
+    RECORD_BYTES = 32,
+    MAX_RECORD_GROUPS = 8
+};
 
 /* Accesses to the fields of an array of records, done as whole vectors and shuffles. A plain
  * contiguous access is a group with one field. */
@@ -15,7 +21,8 @@ typedef struct {
     ir_type type;
     unsigned alignment;
     int64_t stride;
-    bool is_even;   /* else each member is a gather or a scatter */
+    bool is_even; /* else each member is a gather or a scatter */
+    bool by_records;
     ir_value place; /* the first load, or the last store */
 } group;
 
@@ -89,10 +96,8 @@ static ir_value span_mask(widener *w, const group *g, unsigned row, bool is_load
     return pick_lanes(w, mask, LLVMConstNull(LLVMTypeOf(mask)), picks, length);
 }
 
-static ir_value load_spans(widener *w, const group *g, const ir_value *rows, ir_value result) {
-    ir_value spans[MAX_ROWS], parts[MAX_ROWS];
-    for (unsigned r = 0; r < w->gang.rows; r++)
-        spans[r] = load_vector(w, g, span_start(w, g, rows[r]), span_mask(w, g, r, true));
+static ir_value take_fields(widener *w, const group *g, const ir_value *spans, ir_value result) {
+    ir_value parts[MAX_ROWS];
     for (unsigned field = 0; field < g->field_count; field++) {
         if (!g->members[field]) continue;
         int picks[MAX_WIDTH];
@@ -103,6 +108,51 @@ static ir_value load_spans(widener *w, const group *g, const ir_value *rows, ir_
         result = LLVMBuildInsertValue(w->b, result, concatenate(w, parts, w->gang.rows), field, "");
     }
     return result;
+}
+
+static ir_value load_spans(widener *w, const group *g, const ir_value *rows, ir_value result) {
+    ir_value spans[MAX_ROWS];
+    for (unsigned r = 0; r < w->gang.rows; r++)
+        spans[r] = load_vector(w, g, span_start(w, g, rows[r]), span_mask(w, g, r, true));
+    return take_fields(w, g, spans, result);
+}
+
+/* Loads each lane's record whole, which beats a gather for each field. Inactive lanes load the
+ * first active lane's. */
+static ir_value load_records(widener *w, const group *g, ir_value result) {
+    ir_unit *u = w->u;
+    scattered_address a = address_scattered(w, &g->address);
+    ir_type index_type = LLVMGetElementType(LLVMTypeOf(a.index));
+    if (!mask_is_full(w->mask))
+        a.index =
+            blend(w, w->mask, a.index, splat(w, last_active(w, a.index, w->mask), w->gang.width));
+    ir_value indices = LLVMIsAConstant(a.index) ? NULL : spill(w, a.index, 0);
+
+    unsigned length = g->field_count;
+    while (!g->members[length - 1]) length--;
+    int picks[MAX_FIELDS];
+    for (unsigned k = 0; k < g->field_count; k++) picks[k] = k < length ? (int)k : -1;
+    ir_value spans[MAX_ROWS], records[MAX_WIDTH];
+    for (unsigned r = 0; r < w->gang.rows; r++) {
+        for (unsigned k = 0; k < w->gang.columns; k++) {
+            unsigned lane = r * w->gang.columns + k;
+            ir_value index = indices
+                                 ? ir_load_at(u, index_type, indices, lane * ir_size(u, index_type))
+                                 : LLVMGetAggregateElement(a.index, lane);
+            if (indices)
+                LLVMSetVolatile(index, true); /* or LLVM would extract it from the vector */
+            ir_value at = address_at(w, a, index);
+            records[k] = LLVMBuildLoad2(
+                w->b, length > 1 ? LLVMVectorType(g->type, length) : g->type, at, "");
+            LLVMSetAlignment(records[k], g->alignment);
+            if (length > 1) records[k] = pick_lanes(w, records[k], NULL, picks, g->field_count);
+        }
+        spans[r] = length > 1 ? concatenate(w, records, w->gang.columns)
+                              : LLVMGetPoison(LLVMVectorType(g->type, w->gang.columns));
+        for (unsigned k = 0; length == 1 && k < w->gang.columns; k++)
+            spans[r] = LLVMBuildInsertElement(w->b, spans[r], records[k], ir_int(u->i64, k), "");
+    }
+    return take_fields(w, g, spans, result);
 }
 
 static void store_spans(widener *w, const group *g, const ir_value *rows) {
@@ -136,15 +186,6 @@ static void load_one_per_row(widener *w, ir_value load, const ir_value *rows, un
         values[r] = ir_clone(w->u, load, (ir_value[]){safe_for_row(w, rows[r], r, count)});
 }
 
-static ir_value last_active(widener *w, ir_value vector, ir_value mask) {
-    ir_unit *u = w->u;
-    ir_value bits = LLVMBuildZExtOrBitCast(w->b, mask_bits(w, mask), u->i64, "");
-    ir_value above =
-        ir_intrinsic(u, "llvm.ctlz", IR_TYPES(u->i64), IR_VALUES(bits, ir_int(u->i1, 1)));
-    return LLVMBuildExtractElement(w->b, vector, LLVMBuildXor(w->b, above, ir_int(u->i64, 63), ""),
-                                   "");
-}
-
 static void store_one_per_row(widener *w, ir_value store, const ir_value *rows, unsigned count) {
     ir_value source = LLVMGetOperand(store, 0);
     shape s = shape_of(w->shapes, source);
@@ -166,7 +207,8 @@ static ir_value access_scattered(widener *w, ir_value i) {
     if (!LLVMIsALoadInst(i) || ir_is_atomic(i) || !w->u->isa->has_gather ||
         (bits != 32 && bits != 64))
         return widen_serially(w, i, NULL);
-    scattered_address a = address_scattered(w, ir_address(i));
+    address_sum sum = address_split(w, ir_address(i));
+    scattered_address a = address_scattered(w, &sum);
     return gather(w, type, address_at(w, a, a.index), LLVMGetAlignment(i), w->mask);
 }
 
@@ -192,6 +234,7 @@ static ir_value access_evenly(widener *w, const group *g, const ir_value *rows) 
 
 static ir_value access_each(widener *w, const group *g) {
     ir_value results = no_results(w, g);
+    if (g->by_records) return load_records(w, g, results);
     for (unsigned field = 0; field < g->field_count; field++) {
         if (!g->members[field]) continue;
         ir_value value = access_scattered(w, g->members[field]);
@@ -231,6 +274,11 @@ static void collect_members(widener *w, group *g) {
         g->members[field] = at[lowest / size + field];
 }
 
+static bool has_member_from(const group *g, unsigned field) {
+    while (field < g->field_count && !g->members[field]) field++;
+    return field < g->field_count;
+}
+
 static group *form_group(widener *w, ir_value i) {
     group *g = IR_NEW(w->u, group, 1);
     *g = (group){.members = {i},
@@ -243,9 +291,24 @@ static group *form_group(widener *w, ir_value i) {
     g->alignment = LLVMGetAlignment(i) < size ? LLVMGetAlignment(i) : (unsigned)size;
     bool is_load = LLVMIsALoadInst(i), is_certain;
     if (ir_is_atomic(i) || LLVMSizeOfTypeInBits(w->u->layout, g->type) != 8 * (uint64_t)size ||
-        size > 8 || !address_stride(w, &g->address, &g->stride, &is_certain) || g->stride % size ||
-        g->stride / size > MAX_FIELDS || g->stride / size < -MAX_FIELDS)
+        size > 8)
         return g;
+    bool is_spaced = address_stride(w, &g->address, &g->stride, &is_certain);
+    if (!is_spaced || g->stride % size || g->stride / size > MAX_FIELDS ||
+        g->stride / size < -MAX_FIELDS) {
+        if (!is_load) return g;
+        g->stride = size;
+        g->field_count =
+            (unsigned)(RECORD_BYTES / size < MAX_FIELDS ? RECORD_BYTES / size : MAX_FIELDS);
+        collect_members(w, g);
+        while (g->field_count > 1 && !has_member_from(g, g->field_count / 2)) g->field_count /= 2;
+        /* At fixed offsets even single loads beat a gather. Either takes long to compile. */
+        bool has_fixed_offsets =
+            is_spaced && is_certain && mask_is_full(w->mask) && w->gang.rows == 1;
+        g->by_records =
+            (g->member_count > 1 || has_fixed_offsets) && w->record_groups++ < MAX_RECORD_GROUPS;
+        return g;
+    }
     g->is_even = !g->stride;
     if (g->is_even) return g;
     g->field_count = (unsigned)((g->stride < 0 ? -g->stride : g->stride) / size);

@@ -110,7 +110,8 @@ static void prepare_operands(widener *w, serial *s, ir_value address) {
             s->operands[k].uniform = row_of(w, operand, 0);
         } else if (is_address) {
             s->operands[k].is_address = true;
-            s->operands[k].address = address_scattered(w, operand);
+            address_sum sum = address_split(w, operand);
+            s->operands[k].address = address_scattered(w, &sum);
             s->operands[k].spilled = spill(w, s->operands[k].address.index, k);
         } else {
             s->operands[k].spilled = spill(w, vector_of(w, operand), k);

@@ -49,57 +49,6 @@ static void widen_affine(widener *w, ir_value i, shape s) {
     }
 }
 
-/* No vector unit divides integers, but doubles hold 32-bit quotients exactly. `uniform` is the
- * divisor if all lanes share it. */
-static ir_value divide_words(widener *w, ir_value a, ir_value b, ir_value uniform, bool is_signed) {
-    ir_unit *u = w->u;
-    ir_type reals = wide_type(w, u->f64);
-    LLVMOpcode to_real = is_signed ? LLVMSIToFP : LLVMUIToFP;
-    ir_value x = LLVMBuildCast(w->b, to_real, a, reals, ""), quotient;
-    if (uniform) {
-        /* Half a unit away from zero outweighs the reciprocal's rounding. */
-        ir_value half = ir_real(reals, 0.5);
-        if (is_signed) half = ir_intrinsic(u, "llvm.copysign", IR_TYPES(reals), IR_VALUES(half, x));
-        ir_value inverse = LLVMBuildFDiv(w->b, ir_real(u->f64, 1),
-                                         LLVMBuildCast(w->b, to_real, uniform, u->f64, ""), "");
-        quotient = LLVMBuildFMul(w->b, LLVMBuildFAdd(w->b, x, half, ""),
-                                 splat(w, inverse, w->gang.width), "");
-    } else {
-        quotient = LLVMBuildFDiv(w->b, x, LLVMBuildCast(w->b, to_real, b, reals, ""), "");
-    }
-    return LLVMBuildCast(w->b, is_signed ? LLVMFPToSI : LLVMFPToUI, quotient, LLVMTypeOf(a), "");
-}
-
-static ir_value divide_as_words(widener *w, ir_value i, ir_value a, ir_value b, bool is_signed) {
-    ir_value divisor = LLVMGetOperand(i, 1), uniform = NULL;
-    ir_type words = wide_type(w, w->u->i32), type = LLVMTypeOf(a);
-    a = LLVMBuildIntCast2(w->b, a, words, is_signed, "");
-    b = LLVMBuildIntCast2(w->b, b, words, is_signed, "");
-    if (shape_is_uniform(shape_of(w->shapes, divisor)))
-        uniform = LLVMBuildIntCast2(w->b, row_of(w, divisor, 0), w->u->i32, is_signed, "");
-    ir_value result = divide_words(w, a, b, uniform, is_signed);
-    if (ir_opcode(i) == LLVMURem || ir_opcode(i) == LLVMSRem)
-        result = LLVMBuildSub(w->b, a, LLVMBuildMul(w->b, result, b, ""), "");
-    return LLVMBuildIntCast2(w->b, result, type, is_signed, "");
-}
-
-static ir_value widen_division(widener *w, ir_value i) {
-    unsigned bits = LLVMGetIntTypeWidth(LLVMTypeOf(i));
-    ir_value a = vector_of(w, LLVMGetOperand(i, 0)), b = vector_of(w, LLVMGetOperand(i, 1));
-    int64_t n;
-    /* A constant divisor becomes a product or a shift, which cannot trap. */
-    if (ir_constant(LLVMGetOperand(i, 1), &n) && n > 0 && (bits <= 32 || !(n & (n - 1))))
-        return LLVMBuildBinOp(w->b, ir_opcode(i), a, b, "");
-    if (bits <= 32)
-        return divide_as_words(w, i, a, b, ir_opcode(i) == LLVMSDiv || ir_opcode(i) == LLVMSRem);
-
-    ir_value small = LLVMBuildICmp(w->b, LLVMIntULE, LLVMBuildOr(w->b, a, b, ""),
-                                   ir_int(LLVMTypeOf(a), INT32_MAX), "");
-    fork_state fork = fork_begin(w, holds_in_all(w, small), true);
-    fork_else(w, &fork, divide_as_words(w, i, a, b, true));
-    return fork_end(w, &fork, widen_serially(w, i, NULL));
-}
-
 static ir_value widen_varying(widener *w, ir_value i) {
     if (ir_is_division(i)) return widen_division(w, i);
     if (ir_opcode(i) == LLVMFRem) return widen_serially(w, i, NULL);

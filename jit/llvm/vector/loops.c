@@ -1,11 +1,16 @@
-/* In `for (i = first; i < n; i += blockDim.x * gridDim.x)` a gang touches two cache lines and jumps
+/* Reorders loops for the sake of their memory accesses.
+ *
+ * In `for (i = first; i < n; i += blockDim.x * gridDim.x)` a gang touches two cache lines and jumps
  * far away. With a barrier in the loop all gangs take each step together, which walks memory in
  * order. A barrier only orders regions, so it is harmless wherever it is put. */
+#include "../bridge.h"
 #include "../primitive.h"
 #include "passes.h"
+#include "widen.h"
 
 /* Longer bodies are bound by arithmetic, and would pay more to save their state. */
 enum { MAX_BODY = 96, MAX_CARRIED = 6, MAX_DEPTH = 4 };
+enum { MAX_UNROLLED_BODY = 24, ROW_UNROLLING = 8 };
 
 static bool depends_on(ir_value v, primitive query, int depth) {
     if (primitive_of(v) == query) return true;
@@ -39,6 +44,49 @@ static bool is_streaming_loop(const shapes *all, const cfg_node *header) {
         }
     }
     return streams && size <= MAX_BODY && carried <= MAX_CARRIED;
+}
+
+/* Whether each lane reads on through memory of its own, an element per iteration. */
+static bool walks_a_row(const widener *w, const cfg_node *header, ir_value load) {
+    address_sum a = address_split(w, ir_address(load));
+    int64_t stride, size = (int64_t)ir_size(w->u, LLVMTypeOf(load));
+    bool is_certain;
+    if (address_stride(w, &a, &stride, &is_certain) && stride <= 8 * size && stride >= -8 * size)
+        return false;
+    for (unsigned k = 0; k < a.count; k++) {
+        ir_value counter = a.terms[k].value;
+        int64_t step;
+        if (!LLVMIsAPHINode(counter) || LLVMGetInstructionParent(counter) != header->block)
+            continue;
+        ir_value next = ir_incoming(counter, header->block);
+        if (is_addition(next) && ir_constant(LLVMGetOperand(next, 1), &step) &&
+            step * a.terms[k].scale == size)
+            return true;
+    }
+    return false;
+}
+
+bool unroll_row_walks(const shapes *all) {
+    ir_unit *u = all->u;
+    widener w = {.u = u, .shapes = all, .gang = all->gang};
+    bool any = false;
+    for (int k = 0; k < all->cfg.count; k++) {
+        const cfg_node *node = all->cfg.nodes[k];
+        if (node->latch != node || node->diverges) continue;
+        unsigned size = 0;
+        bool walks = false, writes = false;
+        IR_EACH_IN_BLOCK (i, node->block) {
+            size++;
+            if (LLVMIsALoadInst(i))
+                walks |= walks_a_row(&w, node, i);
+            else
+                writes |= !ir_is_pure(i) && !LLVMIsAPHINode(i) && !LLVMIsATerminatorInst(i);
+        }
+        if (!walks || writes || size > MAX_UNROLLED_BODY) continue;
+        bridge_request_unrolling(LLVMGetBasicBlockTerminator(node->block), ROW_UNROLLING);
+        any = true;
+    }
+    return any;
 }
 
 bool interchange_strided_loops(const shapes *all) {

@@ -1,0 +1,59 @@
+/* The pool, with more threads than this machine may have processors. */
+#include "tests/support/support.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { HOST_THREADS = 4, CELLS = 40000, ROUNDS = 1500 };
+
+KILN_FOR(add, (i), (int *cells, int rounds), {
+    for (int k = 0; k < rounds; k++) cells[i] = cells[i] % 1000003 + 1;
+})
+
+/* Sizes vary, so launches move between the calling thread and the pool. */
+static void *work_on_own_queue(void *unused) {
+    static char failed;
+    kiln_queue *queue = NULL;
+    int *cells, *host = calloc(CELLS, sizeof *host);
+    bool ok = !kiln_queue_create(test_context, NULL, &queue) &&
+              !KILN_ALLOC(queue, KILN_MEMORY_DEVICE, CELLS, &cells) &&
+              !KILN_ZERO(queue, cells, CELLS);
+    for (int round = 0; ok && round < ROUNDS; round++) {
+        kiln_event *event = NULL;
+        ok = !KILN_LAUNCH(queue, add, kiln_over(round % 3 ? 100 : CELLS), cells,
+                          round % 50 ? 1 : 20);
+        if (ok && round % 97 == 0)
+            ok = !kiln_event_record(queue, &event) && !kiln_event_wait(event);
+        kiln_event_release(event);
+    }
+    ok = ok && !KILN_COPY(queue, host, cells, CELLS) && !kiln_queue_wait(queue);
+    for (int i = 0; ok && i < CELLS; i++)
+        ok = host[i] == (i < 100 ? ROUNDS + 19 * ROUNDS / 50 : ROUNDS / 3 + 19 * ROUNDS / 150);
+    free(host);
+    kiln_queue_release(queue);
+    return ok ? unused : &failed;
+}
+
+static void queues_of_many_threads_each_keep_their_order(void **state) {
+    (void)state;
+    pthread_t threads[HOST_THREADS];
+    for (int k = 0; k < HOST_THREADS; k++)
+        assert_int_equal(pthread_create(&threads[k], NULL, work_on_own_queue, NULL), 0);
+    for (int k = 0; k < HOST_THREADS; k++) {
+        void *failure;
+        pthread_join(threads[k], &failure);
+        assert_null(failure);
+    }
+}
+
+static void work_goes_on_while_nobody_waits(void **state) {
+    (void)state;
+    int *cells = test_zeros(CELLS * sizeof *cells);
+    for (int k = 0; k < 20; k++)
+        assert_ok(KILN_LAUNCH(test_queue, add, kiln_over(CELLS), cells, 50));
+    for (bool done = false; !done;) assert_ok(kiln_queue_poll(test_queue, &done));
+    for (int i = 0; i < CELLS; i++) assert_int_equal(cells[i], 1000);
+}
+
+TEST_MAIN(cmocka_unit_test(queues_of_many_threads_each_keep_their_order),
+          cmocka_unit_test(work_goes_on_while_nobody_waits))
