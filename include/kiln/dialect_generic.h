@@ -10,11 +10,13 @@
 #define KILN_GREATER_(a, b) (b > a || a != a ? b : a)
 
 #define KILN_SCOPES_(X, name) X(name) X(name##_block) X(name##_system)
+/* clang-format off */
 #define KILN_EACH_ATOMIC_(X)                                                                       \
-    KILN_SCOPES_(X, atomicAdd)                                                                     \
-    KILN_SCOPES_(X, atomicSub) KILN_SCOPES_(X, atomicExch) KILN_SCOPES_(X, atomicMin)              \
-        KILN_SCOPES_(X, atomicMax) KILN_SCOPES_(X, atomicInc) KILN_SCOPES_(X, atomicDec)           \
-            KILN_SCOPES_(X, atomicAnd) KILN_SCOPES_(X, atomicOr) KILN_SCOPES_(X, atomicXor)
+    KILN_SCOPES_(X, atomicAdd) KILN_SCOPES_(X, atomicSub) KILN_SCOPES_(X, atomicExch)              \
+    KILN_SCOPES_(X, atomicMin) KILN_SCOPES_(X, atomicMax) KILN_SCOPES_(X, atomicInc)               \
+    KILN_SCOPES_(X, atomicDec) KILN_SCOPES_(X, atomicAnd) KILN_SCOPES_(X, atomicOr)                \
+    KILN_SCOPES_(X, atomicXor)
+/* clang-format on */
 #define KILN_EACH_SHUFFLE_(X)                                                                      \
     X(__shfl_sync) X(__shfl_up_sync) X(__shfl_down_sync) X(__shfl_xor_sync)
 #define KILN_EACH_REDUCTION_(X) X(__reduce_add_sync) X(__reduce_min_sync) X(__reduce_max_sync)
@@ -23,31 +25,37 @@
 
 extern "C++" {
 
-template <class A, class B, class T = decltype(+A() * +B() * 1)> T(min)(A x, B y) {
-    T a = T(x), b = T(y);
+template <class First, class Second, class Value = decltype(+First() * +Second() * 1)>
+Value(min)(First x, Second y) {
+    Value a = Value(x), b = Value(y);
     return KILN_LESSER_(a, b);
 }
-template <class A, class B, class T = decltype(+A() * +B() * 1)> T(max)(A x, B y) {
-    T a = T(x), b = T(y);
+template <class First, class Second, class Value = decltype(+First() * +Second() * 1)>
+Value(max)(First x, Second y) {
+    Value a = Value(x), b = Value(y);
     return KILN_GREATER_(a, b);
 }
 
 #define KILN_ATOMIC_(name)                                                                         \
-    template <class T> T name(T *, decltype(T())) { __builtin_trap(); }
+    template <class Value> Value name(Value *, decltype(Value())) { __builtin_trap(); }
 #define KILN_CAS_(name)                                                                            \
-    template <class T> T name(T *, decltype(T()), decltype(T())) { __builtin_trap(); }
+    template <class Value> Value name(Value *, decltype(Value()), decltype(Value())) {             \
+        __builtin_trap();                                                                          \
+    }
 #define KILN_SHUFFLE_(name)                                                                        \
-    template <class T> auto name(unsigned long long, T v, int, int = 0) -> decltype(+v) {          \
+    template <class Value> auto name(unsigned long long, Value v, int, int = 0) -> decltype(+v) {  \
         __builtin_trap();                                                                          \
     }
 #define KILN_REDUCTION_(name)                                                                      \
-    template <class T> auto name(unsigned long long, T v) -> decltype(+v) { __builtin_trap(); }
+    template <class Value> auto name(unsigned long long, Value v) -> decltype(+v) {                \
+        __builtin_trap();                                                                          \
+    }
 KILN_EACH_ATOMIC_(KILN_ATOMIC_)
 KILN_SCOPES_(KILN_CAS_, atomicCAS)
 KILN_EACH_SHUFFLE_(KILN_SHUFFLE_)
 KILN_EACH_REDUCTION_(KILN_REDUCTION_)
 
-template <class T> T __ldg(const T *address) { return *address; }
+template <class Value> Value __ldg(const Value *address) { return *address; }
 __attribute__((weak)) void __syncwarp(unsigned long long mask = 0);
 }
 

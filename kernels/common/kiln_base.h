@@ -1,4 +1,6 @@
-/* The C habits that work on every device with no include. */
+/* The C habits that work on every device with no include.
+ *
+ * The headers that kernels include use reserved names, since they follow the user's own macros. */
 #pragma once
 
 #define restrict __restrict__

@@ -5,13 +5,13 @@
 #include "kiln_promotion.h"
 
 /* An index is 64 bits wide and most bounds are not. */
-template <class A, class B, class = __kiln::wide<A>, class = __kiln::wide<B>>
-__device__ auto min(A a, B b) {
-    return min(decltype(a + b)(a), decltype(a + b)(b));
+template <class _Ap, class _Bp, class = __kiln::wide<_Ap>, class = __kiln::wide<_Bp>>
+__device__ auto min(_Ap __a, _Bp __b) {
+    return min(decltype(__a + __b)(__a), decltype(__a + __b)(__b));
 }
-template <class A, class B, class = __kiln::wide<A>, class = __kiln::wide<B>>
-__device__ auto max(A a, B b) {
-    return max(decltype(a + b)(a), decltype(a + b)(b));
+template <class _Ap, class _Bp, class = __kiln::wide<_Ap>, class = __kiln::wide<_Bp>>
+__device__ auto max(_Ap __a, _Bp __b) {
+    return max(decltype(__a + __b)(__a), decltype(__a + __b)(__b));
 }
 
 #define __attribute(list) __KILN_STORAGE list

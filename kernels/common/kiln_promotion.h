@@ -5,12 +5,12 @@
 namespace __kiln {
 
 /* Has a type only for the built-in numbers, so that overloads for classes are left alone. */
-template <class T> struct number {};
-#define __KILN_NUMBER(T)                                                                           \
-    template <> struct number<T> {                                                                 \
+template <class _Tp> struct number {};
+#define __KILN_NUMBER(_Tp)                                                                         \
+    template <> struct number<_Tp> {                                                               \
         typedef double wide;                                                                       \
     };
-#define __KILN_NUMBERS(T) __KILN_NUMBER(signed T) __KILN_NUMBER(unsigned T)
+#define __KILN_NUMBERS(_Tp) __KILN_NUMBER(signed _Tp) __KILN_NUMBER(unsigned _Tp)
 __KILN_NUMBERS(char)
 __KILN_NUMBERS(short)
 __KILN_NUMBERS(int)
@@ -23,16 +23,16 @@ __KILN_NUMBER(double)
 #undef __KILN_NUMBER
 #undef __KILN_NUMBERS
 
-template <class T> using wide = typename number<T>::wide;
+template <class _Tp> using wide = typename number<_Tp>::wide;
 
 } // namespace __kiln
 
 #define __KILN_PROMOTE(name)                                                                       \
-    template <class X> __device__ __kiln::wide<X> name(X x) { return name((double)x); }
+    template <class _Xp> __device__ __kiln::wide<_Xp> name(_Xp __x) { return name((double)__x); }
 #define __KILN_PROMOTE2(name)                                                                      \
-    template <class X, class Y, class = __kiln::wide<Y>>                                           \
-    __device__ __kiln::wide<X> name(X x, Y y) {                                                    \
-        return name((double)x, (double)y);                                                         \
+    template <class _Xp, class _Yp, class = __kiln::wide<_Yp>>                                     \
+    __device__ __kiln::wide<_Xp> name(_Xp __x, _Yp __y) {                                          \
+        return name((double)__x, (double)__y);                                                     \
     }
 
 /* clang-format off */
@@ -52,10 +52,10 @@ __KILN_PROMOTE2(copysign)
 #undef __KILN_PROMOTE
 #undef __KILN_PROMOTE2
 
-template <class X> __device__ __kiln::wide<X> ldexp(X x, int n) { return ldexp((double)x, n); }
+template <class _Xp> __device__ __kiln::wide<_Xp> ldexp(_Xp __x, int __n) { return ldexp((double)__x, __n); }
 /* clang-format on */
 
-template <class A, class B, class C, class = __kiln::wide<B>, class = __kiln::wide<C>>
-__device__ __kiln::wide<A> fma(A a, B b, C c) {
-    return fma((double)a, (double)b, (double)c);
+template <class _Ap, class _Bp, class _Cp, class = __kiln::wide<_Bp>, class = __kiln::wide<_Cp>>
+__device__ __kiln::wide<_Ap> fma(_Ap __a, _Bp __b, _Cp __c) {
+    return fma((double)__a, (double)__b, (double)__c);
 }

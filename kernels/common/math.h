@@ -34,23 +34,24 @@
 typedef float float_t;
 typedef double double_t;
 
-template <class T, class = __kiln::wide<T>> __device__ int fpclassify(T x) {
-    double size = fabs((double)x), least = sizeof(T) == 4 ? 0x1p-126 : 0x1p-1022;
-    if (!isfinite(size)) return isnan(size) ? FP_NAN : FP_INFINITE;
-    return size == 0 ? FP_ZERO : size < least ? FP_SUBNORMAL : FP_NORMAL;
+template <class _Tp, class = __kiln::wide<_Tp>> __device__ int fpclassify(_Tp __x) {
+    double __size = fabs((double)__x), __least = sizeof(_Tp) == 4 ? 0x1p-126 : 0x1p-1022;
+    if (!isfinite(__size)) return isnan(__size) ? FP_NAN : FP_INFINITE;
+    return __size == 0 ? FP_ZERO : __size < __least ? FP_SUBNORMAL : FP_NORMAL;
 }
-template <class T, class = __kiln::wide<T>> __device__ bool isnormal(T x) {
-    return fpclassify(x) == FP_NORMAL;
+template <class _Tp, class = __kiln::wide<_Tp>> __device__ bool isnormal(_Tp __x) {
+    return fpclassify(__x) == FP_NORMAL;
 }
 
 #define __KILN_COMPARE(name, test)                                                                 \
-    template <class A, class B, class = __kiln::wide<A>> __device__ bool name(A a, B b) {          \
+    template <class _Ap, class _Bp, class = __kiln::wide<_Ap>>                                     \
+    __device__ bool name(_Ap __a, _Bp __b) {                                                       \
         return test;                                                                               \
     }
-__KILN_COMPARE(isless, a < b)
-__KILN_COMPARE(islessequal, a <= b)
-__KILN_COMPARE(isgreater, a > b)
-__KILN_COMPARE(isgreaterequal, a >= b)
-__KILN_COMPARE(islessgreater, (a < b) || (a > b))
-__KILN_COMPARE(isunordered, a != a || b != b)
+__KILN_COMPARE(isless, __a < __b)
+__KILN_COMPARE(islessequal, __a <= __b)
+__KILN_COMPARE(isgreater, __a > __b)
+__KILN_COMPARE(isgreaterequal, __a >= __b)
+__KILN_COMPARE(islessgreater, (__a < __b) || (__a > __b))
+__KILN_COMPARE(isunordered, __a != __a || __b != __b)
 #undef __KILN_COMPARE

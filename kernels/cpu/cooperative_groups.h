@@ -90,10 +90,10 @@ template <class Group> class __lane_group : public thread_group {
     int any(int vote) const { return __any_sync(members(), vote); }
     int all(int vote) const { return __all_sync(members(), vote); }
     __kiln::lanes ballot(int vote) const { return self().__pack(__ballot_sync(members(), vote)); }
-    template <class T> __kiln::lanes match_any(T value) const {
+    template <class _Tp> __kiln::lanes match_any(_Tp value) const {
         return self().__pack(__match_any_sync(members(), value));
     }
-    template <class T> __kiln::lanes match_all(T value, int &all) const {
+    template <class _Tp> __kiln::lanes match_all(_Tp value, int &all) const {
         return self().__pack(__match_all_sync(members(), value, &all));
     }
 
@@ -121,16 +121,16 @@ class thread_block_tile<width, void> : public __lane_group<thread_block_tile<wid
     static constexpr unsigned num_threads() { return width; }
     static constexpr unsigned size() { return width; }
 
-    template <class T> T shfl(T value, int rank) const {
+    template <class _Tp> _Tp shfl(_Tp value, int rank) const {
         return __kiln::shuffle(__members(), value, __kiln::lane_at(rank, width));
     }
-    template <class T> T shfl_up(T value, unsigned by) const {
+    template <class _Tp> _Tp shfl_up(_Tp value, unsigned by) const {
         return __kiln::shuffle(__members(), value, __kiln::lane_up(by, width));
     }
-    template <class T> T shfl_down(T value, unsigned by) const {
+    template <class _Tp> _Tp shfl_down(_Tp value, unsigned by) const {
         return __kiln::shuffle(__members(), value, __kiln::lane_down(by, width));
     }
-    template <class T> T shfl_xor(T value, unsigned flip) const {
+    template <class _Tp> _Tp shfl_xor(_Tp value, unsigned flip) const {
         return __kiln::shuffle(__members(), value, __kiln::lane_xor(flip, width));
     }
 
@@ -161,14 +161,14 @@ class coalesced_group : public __lane_group<coalesced_group> {
     unsigned num_threads() const { return __popcll(__lanes); }
     unsigned size() const { return num_threads(); }
 
-    template <class T> T shfl(T value, unsigned rank) const {
+    template <class _Tp> _Tp shfl(_Tp value, unsigned rank) const {
         return __kiln::shuffle(__lanes, value,
                                __builtin_ctzll(__from_rank(__lanes, rank % size())));
     }
-    template <class T> T shfl_up(T value, unsigned by) const {
+    template <class _Tp> _Tp shfl_up(_Tp value, unsigned by) const {
         return shfl(value, thread_rank() - (by <= thread_rank() ? by : 0));
     }
-    template <class T> T shfl_down(T value, unsigned by) const {
+    template <class _Tp> _Tp shfl_down(_Tp value, unsigned by) const {
         return shfl(value, thread_rank() + (by < size() - thread_rank() ? by : 0));
     }
 

@@ -117,6 +117,14 @@ static void intrinsics_are_functions_and_not_macros(void **state) {
                       "*p = NEXT(__float2int_rn(*p)) + NEXT(::__vadd4(h, h));"));
 }
 
+static void a_users_macros_leave_the_standard_headers_alone(void **state) {
+    (void)state;
+    assert_ok(compile("#define T float\n#define A 1\n#define X 2\n#define n 3\n#define size 4\n"
+                      "#include <cuda_runtime.h>\n#include <limits>\n#include "
+                      "<algorithm>\n#include <cuComplex.h>",
+                      "*p = std::max(std::numeric_limits<T>::min(), (T)pow(X, n));"));
+}
+
 static void a_kernel_may_declare_the_fixed_width_types_itself(void **state) {
     (void)state;
     const char *defines[] = {"KILN_NO_STDINT", NULL};
@@ -133,4 +141,5 @@ TEST_MAIN(cmocka_unit_test(what_only_a_gpu_can_run_is_named_with_its_line),
           cmocka_unit_test(overloads_have_nvrtcs_types),
           cmocka_unit_test(the_standard_headers_go_before_or_after_cudas),
           cmocka_unit_test(intrinsics_are_functions_and_not_macros),
+          cmocka_unit_test(a_users_macros_leave_the_standard_headers_alone),
           cmocka_unit_test(a_kernel_may_declare_the_fixed_width_types_itself))

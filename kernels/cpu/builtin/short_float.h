@@ -14,9 +14,9 @@ template <> struct condition<true> {
 template <bool holds> using only = typename condition<holds>::type;
 
 /* An inexact result keeps an odd last bit, so rounding it again to 16 bits is rounding once. */
-template <class T> float round_to_odd(T x, double low = 0) {
+template <class _Tp> float round_to_odd(_Tp x, double low = 0) {
     float down, up;
-    if constexpr (T(0.5) == 0) {
+    if constexpr (_Tp(0.5) == 0) {
         down = to_float<decltype(+x), float, rd>(x), up = to_float<decltype(+x), float, ru>(x);
     } else {
         float r = x;
@@ -26,7 +26,7 @@ template <class T> float round_to_odd(T x, double low = 0) {
 }
 inline float round_to_odd(float x) { return x; }
 
-template <class Raw, rounding mode, class T> Raw shorten(T value) {
+template <class Raw, rounding mode, class _Tp> Raw shorten(_Tp value) {
     float x = round_to_odd(value);
     Raw h;
     __kiln_round_into(h, x);
@@ -59,17 +59,17 @@ struct alignas(2) __KILN_H {
     /* Templates: with an overload for each type, every copy would weigh them all, and the header
      * would take several times as long to parse. */
 #ifdef __KILN_CONVERSIONS
-    template <class T, __kiln::only<__is_arithmetic(T) || __is_enum(T)> = 0>
-    __KILN_H(T value) : __x(__kiln::shorten<__KILN_RAW, __kiln::rn>(+value).x) {}
+    template <class _Tp, __kiln::only<__is_arithmetic(_Tp) || __is_enum(_Tp)> = 0>
+    __KILN_H(_Tp value) : __x(__kiln::shorten<__KILN_RAW, __kiln::rn>(+value).x) {}
     template <class Other, class = decltype(Other::__x)>
     explicit __KILN_H(Other h) : __KILN_H((float)h) {}
 
     operator float() const { return __kiln_widen(__KILN_RAW{__x}); }
-    template <class T, __kiln::only<__is_integral(T)> = 0> operator T() const {
-        if constexpr (__is_same(T, bool))
+    template <class _Tp, __kiln::only<__is_integral(_Tp)> = 0> operator _Tp() const {
+        if constexpr (__is_same(_Tp, bool))
             return __x & 0x7fff;
         else
-            return __kiln::saturate<T, __kiln::rz>(__kiln_widen(__KILN_RAW{__x}));
+            return __kiln::saturate<_Tp, __kiln::rz>(__kiln_widen(__KILN_RAW{__x}));
     }
 #endif
 
@@ -100,16 +100,18 @@ inline __KILN_H __KILN_NAME(__short_as_, )(short bits) { return __KILN_RAW{(unsi
 inline __KILN_H __KILN_NAME(__ushort_as_, )(unsigned short bits) { return __KILN_RAW{bits}; }
 
 /* Templates, so that only the ones in use are compiled. */
-#define __KILN_FROM(name, T, mode)                                                                 \
-    template <class X = T> __KILN_H __KILN_NAME(__##name##2, _##mode)(__kiln::given<X> x) {        \
+#define __KILN_FROM(name, _Tp, mode)                                                               \
+    template <class X = _Tp> __KILN_H __KILN_NAME(__##name##2, _##mode)(__kiln::given<X> x) {      \
         return __kiln::shorten<__KILN_RAW, __kiln::mode>(x);                                       \
     }
-#define __KILN_TO(name, T, mode)                                                                   \
-    template <class X = T> X __KILN_NAME(__, 2##name##_##mode)(__KILN_H h) {                       \
+#define __KILN_TO(name, _Tp, mode)                                                                 \
+    template <class X = _Tp> X __KILN_NAME(__, 2##name##_##mode)(__KILN_H h) {                     \
         return __kiln::saturate<X, __kiln::mode>(__KILN_WIDE(h));                                  \
     }
-#define __KILN_MODES(X, name, T) X(name, T, rn) X(name, T, rz) X(name, T, ru) X(name, T, rd)
-#define __KILN_BOTH(name, T) __KILN_MODES(__KILN_FROM, name, T) __KILN_MODES(__KILN_TO, name, T)
+#define __KILN_MODES(X, name, _Tp)                                                                 \
+    X(name, _Tp, rn) X(name, _Tp, rz) X(name, _Tp, ru) X(name, _Tp, rd)
+#define __KILN_BOTH(name, _Tp)                                                                     \
+    __KILN_MODES(__KILN_FROM, name, _Tp) __KILN_MODES(__KILN_TO, name, _Tp)
 __KILN_MODES(__KILN_FROM, float, float)
 __KILN_BOTH(short, short)
 __KILN_BOTH(ushort, unsigned short)

@@ -6,14 +6,14 @@
 
 namespace cooperative_groups {
 
-template <class Group, class T>
-void memcpy_async(const Group &group, T *to, const T *from, size_t bytes) {
+template <class Group, class _Tp>
+void memcpy_async(const Group &group, _Tp *to, const _Tp *from, size_t bytes) {
     for (size_t k = group.thread_rank(); k < bytes; k += group.size())
         ((char *)to)[k] = ((const char *)from)[k];
 }
 
-template <class Group, class T>
-void memcpy_async(const Group &group, T *to, size_t room, const T *from, size_t count) {
+template <class Group, class _Tp>
+void memcpy_async(const Group &group, _Tp *to, size_t room, const _Tp *from, size_t count) {
     for (size_t k = group.thread_rank(); k < min(room, count); k += group.size()) to[k] = from[k];
 }
 

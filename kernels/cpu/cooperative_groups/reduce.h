@@ -7,8 +7,8 @@
 namespace cooperative_groups {
 
 #define __KILN_OPERATION(name, ...)                                                                \
-    template <class T> struct name {                                                               \
-        T operator()(T a, T b) const { return __VA_ARGS__; }                                       \
+    template <class _Tp> struct name {                                                             \
+        _Tp operator()(_Tp a, _Tp b) const { return __VA_ARGS__; }                                 \
     }
 __KILN_OPERATION(plus, a + b);
 __KILN_OPERATION(less, b < a ? b : a);
@@ -18,8 +18,8 @@ __KILN_OPERATION(bit_or, a | b);
 __KILN_OPERATION(bit_xor, a ^ b);
 #undef __KILN_OPERATION
 
-template <class Group, class T, class Operation>
-auto __scan(const Group &group, T value, Operation operation) {
+template <class Group, class _Tp, class Operation>
+auto __scan(const Group &group, _Tp value, Operation operation) {
     decltype(operation(value, value)) total = value;
     for (unsigned by = 1; by < group.size(); by *= 2) {
         auto before = group.shfl_up(total, by);
@@ -28,8 +28,8 @@ auto __scan(const Group &group, T value, Operation operation) {
     return total;
 }
 
-template <unsigned width, class T, class Operation>
-auto reduce(const thread_block_tile<width> &tile, T value, Operation operation) {
+template <unsigned width, class _Tp, class Operation>
+auto reduce(const thread_block_tile<width> &tile, _Tp value, Operation operation) {
     decltype(operation(value, value)) total = value;
 #pragma unroll
     for (unsigned flip = width / 2; flip; flip /= 2)
@@ -37,8 +37,8 @@ auto reduce(const thread_block_tile<width> &tile, T value, Operation operation) 
     return total;
 }
 
-template <class T, class Operation>
-auto reduce(const coalesced_group &group, T value, Operation operation) {
+template <class _Tp, class Operation>
+auto reduce(const coalesced_group &group, _Tp value, Operation operation) {
     return group.shfl(__scan(group, value, operation), group.size() - 1);
 }
 

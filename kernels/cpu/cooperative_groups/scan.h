@@ -6,14 +6,14 @@
 
 namespace cooperative_groups {
 
-template <class Group, class T, class Operation = plus<T>>
-auto inclusive_scan(const Group &group, T value, Operation operation = {}) {
+template <class Group, class _Tp, class Operation = plus<_Tp>>
+auto inclusive_scan(const Group &group, _Tp value, Operation operation = {}) {
     return __scan(group, value, operation);
 }
 
 /* The first thread gets a zero, whatever the operation. */
-template <class Group, class T, class Operation = plus<T>>
-auto exclusive_scan(const Group &group, T value, Operation operation = {}) {
+template <class Group, class _Tp, class Operation = plus<_Tp>>
+auto exclusive_scan(const Group &group, _Tp value, Operation operation = {}) {
     auto before = group.shfl_up(__scan(group, value, operation), 1);
     return group.thread_rank() ? before : decltype(before){};
 }
