@@ -121,7 +121,8 @@ kiln_status kiln_backend_check(const char *name) {
 }
 
 kiln_status kiln_backend_compiler(const kiln_backend *backend, const kiln_compiler **out) {
-    size_t index = find_backend(backend->name, strlen(backend->name));
+    size_t index = 0;
+    while (index < CPU && backends[index] != backend) index++;
     *out = &states[index].compiler;
     return find_compiler(index);
 }
@@ -187,7 +188,7 @@ static kiln_device *select_best(bool allow_cpu) {
 
 static kiln_device *select_named(const char *selector) {
     size_t length = strcspn(selector, ":"), index = find_backend(selector, length);
-    if (index == BACKEND_COUNT || discover(index)) return NULL;
+    if (index == BACKEND_COUNT || discover(index) || !states[index].devices) return NULL;
     if (!selector[length]) return device_for_this_rank(index);
     for (size_t i = 0; i < states[index].device_count; i++)
         if (!strcmp(states[index].devices[i].selector, selector)) return &states[index].devices[i];

@@ -114,6 +114,12 @@ kiln_status kiln_macro_source_write(const kiln_definition_ *definition, kiln_mac
     if (definition->indices && (index_count < 1 || index_count > 3))
         return kiln_fail(KILN_ERROR_COMPILE, "%s:%d: KILN_FOR takes one to three indices, not %d",
                          definition->file, definition->line, index_count);
+    kiln_token name = index_count ? kiln_text_find_block_name(definition->body) : (kiln_token){0};
+    if (name.length)
+        return kiln_fail(
+            KILN_ERROR_COMPILE,
+            "%s:%d: kernel \"%s\" uses %.*s, but KILN_FOR has no blocks; use KILN_KERNEL",
+            definition->file, definition->line, definition->name, (int)name.length, name.start);
     if (definition->has_lost_shared) return refuse_lost_shared(definition->file, definition->line);
     kiln_bytes_printf(&out->name, "kernel %s", definition->name);
     kiln_bytes_printf(&out->code, "#include \"kiln_host_macros.h\"");

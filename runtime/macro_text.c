@@ -3,6 +3,8 @@
 #include <kiln/kiln.h>
 #include <string.h>
 
+#define SHARED "__attribute((, unused))" /* what <kiln/dialect.h> makes of __shared__ */
+
 static bool is_word_character(char c) {
     return c == '_' || (c >= '0' && c <= '9') || ((c | ' ') >= 'a' && (c | ' ') <= 'z') || c & 0x80;
 }
@@ -94,6 +96,14 @@ void kiln_text_translate(const char *text, int line, kiln_bytes *out) {
     }
 }
 
+kiln_token kiln_text_find_block_name(const char *text) {
+    kiln_token token = token_at(text);
+    while (token.length && !is_any(token, "threadIdx blockIdx blockDim gridDim __syncthreads") &&
+           !match(token, SHARED))
+        token = after(token);
+    return match(token, SHARED) ? token_at("__shared__") : token;
+}
+
 static int nesting(kiln_token token) { return is_any(token, "( [ {") - is_any(token, ") ] }"); }
 
 /* From an opening bracket to the one that closes it. */
@@ -119,8 +129,7 @@ static kiln_token mutable_in_declaration(kiln_token token) {
     bool is_base_const = false, is_const = false, is_pointer = false, wants_tag = false;
     for (; token.length; token = after(token)) {
         if (is_any(token, "typedef using template namespace operator constexpr : < }")) return none;
-        /* <kiln/dialect.h> spells __shared__ and __constant__ so. */
-        if (match(token, "__attribute((, unused))")) return none;
+        if (match(token, SHARED)) return none;
         if (is_any(token,
                    "__attribute __attribute__ _Alignas alignas __typeof__ typeof decltype")) {
             token = closing(after(token));

@@ -14,5 +14,8 @@ typedef struct kiln_token {
  * only that statement. */
 void kiln_text_translate(const char *text, int line, kiln_bytes *out);
 
+/* The first use of a name that has a meaning only in a block of threads. */
+kiln_token kiln_text_find_block_name(const char *text);
+
 /* The name of the first variable that has static storage and is not const. */
 kiln_token kiln_text_find_mutable(const char *text);

@@ -63,14 +63,32 @@ static bool is_same_name(const char *a, const char *b) {
     }
 }
 
+static bool is_exactly(const kiln_jit_kernel *kernel, const char *name) {
+    return is_same_name(kernel->name, name) || !strcmp(kernel->symbol, name);
+}
+
+static bool is_qualified_form(const char *full, const char *name) {
+    size_t length = strlen(full), tail = strlen(name);
+    return length > tail + 2 && full[length - tail - 1] == ':' &&
+           !strcmp(full + length - tail, name);
+}
+
+/* A namespace may be left out. One compiler also does not know that of an extern "C" kernel. */
+static bool is_nearly(const kiln_jit_kernel *kernel, const char *name) {
+    return is_qualified_form(kernel->name, name) ||
+           (!strcmp(kernel->name, kernel->symbol) && is_qualified_form(name, kernel->name));
+}
+
 /* Leaves `*out` NULL if the module has no such kernel. */
-static kiln_status find_in(kiln_module *module, const char *name, kiln_kernel **out) {
+static kiln_status find_in(kiln_module *module, const char *name,
+                           bool (*matches)(const kiln_jit_kernel *, const char *),
+                           kiln_kernel **out) {
     const kiln_jit_kernel *kernels = module->built.kernels, *found = NULL;
     for (size_t i = 0; i < module->built.kernel_count; i++) {
-        if (!is_same_name(kernels[i].name, name) && strcmp(kernels[i].symbol, name) != 0) continue;
+        if (!matches(&kernels[i], name)) continue;
         if (found && strcmp(found->symbol, kernels[i].symbol) != 0)
             return kiln_fail(KILN_ERROR_ARGUMENT,
-                             "kernel \"%s\" is overloaded; ask for it by symbol: %s or %s", name,
+                             "kernel \"%s\" is ambiguous; ask for it by symbol: %s or %s", name,
                              found->symbol, kernels[i].symbol);
         if (!found) found = &kernels[i];
     }
@@ -107,7 +125,7 @@ static kiln_status build_instance(kiln_program *program, const char *name, kiln_
     kiln_module **link = &program->first->next;
     while (*link) link = &(*link)->next;
     *link = module;
-    return find_in(module, name, out);
+    return find_in(module, name, is_exactly, out);
 }
 
 kiln_status kiln_program_kernel(kiln_program *program, const char *name, kiln_kernel **out) {
@@ -115,11 +133,15 @@ kiln_status kiln_program_kernel(kiln_program *program, const char *name, kiln_ke
     if (!name) return kiln_null(name);
     if (!out) return kiln_null(out);
     kiln_kernel *kernel = NULL;
-    kiln_status status = KILN_OK;
+    kiln_status status;
     pthread_mutex_lock(&program->lock);
-    for (kiln_module *module = program->first; module && !status && !kernel; module = module->next)
-        status = find_in(module, name, &kernel);
-    if (!status && !kernel && strchr(name, '<')) status = build_instance(program, name, &kernel);
+    kiln_module *module = program->first;
+    do {
+        status = find_in(module, name, is_exactly, &kernel);
+    } while (!status && !kernel && (module = module->next));
+    if (!status && !kernel)
+        status = strchr(name, '<') ? build_instance(program, name, &kernel)
+                                   : find_in(program->first, name, is_nearly, &kernel);
     if (!status && !kernel) status = fail_with_kernels(program, name);
     pthread_mutex_unlock(&program->lock);
     if (!status) *out = kernel;

@@ -184,6 +184,7 @@ enum { kiln_unroll_ };
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 
+/* NOLINTBEGIN(bugprone-sizeof-expression): parameters may be pointers. */
 extern "C++" {
 namespace {
 template <class Tag> kiln_definition_ *kiln_own_;
@@ -215,6 +216,7 @@ template <class... P> struct kiln_caller_<int(kiln_range, P...)> {
 };
 } /* namespace */
 }
+/* NOLINTEND(bugprone-sizeof-expression) */
 
 #else
 

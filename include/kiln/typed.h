@@ -17,6 +17,8 @@ static inline size_t kiln_bytes_(size_t count, size_t size) {
     return __builtin_mul_overflow(count, size, &bytes) ? SIZE_MAX : bytes;
 }
 
+static inline void **kiln_any_pointer_(void *pointer) { return (void **)pointer; }
+
 static inline kiln_arg kiln_arg_(kiln_kind kind, size_t size, kiln_kind pointee_kind,
                                  size_t pointee_size, const void *value) {
     kiln_arg arg = {kind, pointee_kind, size, pointee_size, NULL, {0}};
@@ -26,7 +28,7 @@ static inline kiln_arg kiln_arg_(kiln_kind kind, size_t size, kiln_kind pointee_
 }
 
 #define KILN_ALLOC(queue, kind, count, out)                                                        \
-    kiln_alloc(queue, kind, kiln_bytes_((size_t)(count), sizeof **(out)), (void **)(void *)(out))
+    kiln_alloc(queue, kind, kiln_bytes_((size_t)(count), sizeof **(out)), kiln_any_pointer_(out))
 #define KILN_ZERO(queue, to, count) kiln_zero(queue, to, kiln_bytes_((size_t)(count), sizeof *(to)))
 #define KILN_COPY(queue, to, from, count)                                                          \
     kiln_copy(queue, to, from, kiln_bytes_((size_t)(count), KILN_ELEMENT_SIZE_(to, from)))
@@ -48,7 +50,7 @@ static inline kiln_arg kiln_arg_(kiln_kind kind, size_t size, kiln_kind pointee_
     X(double, KILN_KIND_FLOAT)                                                                     \
     X(long double, KILN_KIND_FLOAT)
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): the parameters are types. */
+/* NOLINTBEGIN(bugprone-macro-parentheses,bugprone-sizeof-expression): any type, pointers too. */
 #ifdef __cplusplus
 extern "C++" {
 
@@ -70,7 +72,7 @@ template <class T> kiln_arg kiln_arg_of_(const T &value) {
 }
 template <class T> kiln_arg kiln_pointer_arg_(const T *pointer) {
     constexpr size_t size = kiln_type_<T>::number_size;
-    return kiln_arg_(KILN_KIND_POINTER, sizeof pointer, size ? kiln_type_<T>::kind : KILN_KIND_NONE,
+    return kiln_arg_(KILN_KIND_POINTER, sizeof(void *), size ? kiln_type_<T>::kind : KILN_KIND_NONE,
                      size, &pointer);
 }
 template <class T> kiln_arg kiln_arg_of_(T *const &pointer) { return kiln_pointer_arg_(pointer); }
@@ -114,6 +116,6 @@ template <class T> T *kiln_same_elements_(T *to, const T *from);
 #define KILN_ARG(...) KILN_ARG_((__VA_ARGS__))
 
 #endif
-/* NOLINTEND(bugprone-macro-parentheses) */
+/* NOLINTEND(bugprone-macro-parentheses,bugprone-sizeof-expression) */
 
 #endif

@@ -48,7 +48,8 @@ static void normalise(const char *path, char out[PATH_MAX]) {
     for (size_t length; *(path += strspn(path, "/")); path += length) {
         length = strcspn(path, "/");
         if (length == 2 && starts_with(path, "..")) {
-            while (end && out[--end] != '/') continue;
+            const char *slash = memrchr(out, '/', end);
+            end = slash ? (size_t)(slash - out) : 0;
         } else if ((length > 1 || *path != '.') && end + length + 1 < PATH_MAX) {
             end += (size_t)sprintf(out + end, "/%.*s", (int)length, path);
         }

@@ -112,7 +112,8 @@ static void kernels_are_found_by_the_names_in_the_source(void **state) {
     assert_non_null(kiln_kernel_param(test_kernel(program, "plain"), 0));
     assert_non_null(kiln_kernel_param(test_kernel(program, "mangled"), 1));
     assert_non_null(kiln_kernel_param(test_kernel(program, "image::blur"), 2));
-    assert_non_null(kiln_kernel_param(test_kernel(program, "hidden"), 0));
+    assert_ptr_equal(test_kernel(program, "blur"), test_kernel(program, "image::blur"));
+    assert_ptr_equal(test_kernel(program, "hidden"), test_kernel(program, "inner::hidden"));
     assert_string_equal(kiln_kernel_name(test_kernel(program, "sum< float >")), "sum<float>");
     assert_int_equal(kiln_kernel_param(test_kernel(program, "_Z4twinf"), 0)->kind, KILN_KIND_FLOAT);
     kiln_kernel *kernel;

@@ -2,8 +2,10 @@
 #include "tests/device/busy.h"
 #include "tests/support/support.h"
 
+#include <err.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 KILN_COMMON(static inline int checked(int value) {
@@ -94,7 +96,8 @@ static void a_wait_brings_out_what_was_printed(void **state) {
     (void)state;
     char text[100] = "";
     int file = open(test_write("output", ""), O_RDWR), terminal = dup(STDOUT_FILENO);
-    assert_true(file >= 0 && terminal >= 0 && !fflush(stdout) && dup2(file, STDOUT_FILENO) >= 0);
+    if (file < 0 || terminal < 0) err(EXIT_FAILURE, "cannot redirect the output");
+    assert_true(!fflush(stdout) && dup2(file, STDOUT_FILENO) >= 0);
     kiln_status status =
         KILN_LAUNCH(test_queue, greet, kiln_starting_at(kiln_over(1), 7, 0, 0), 1.5);
     if (!status) status = kiln_queue_wait(test_queue);

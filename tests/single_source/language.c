@@ -34,8 +34,8 @@ KILN_FOR(standard_macros, (i), (int *out, const float *none, float zero), {
         isless(zero, 1) && isunordered(zero, NAN), 1 / zero == INFINITY && HUGE_VAL > DBL_MAX,
         1 + FLT_EPSILON > 1 && DBL_MIN > 0, INT64_C(1) << 40 > INT_MAX && SIZE_MAX > UINT32_MAX,
         offsetof(record, values) == 8 && alignof(record) == 8, M_PI > 3.14159 && true,
-        SQUARE(WIDTH) == 64, sqrt(zero + 4) == 2 && pow(2.0, zero + 3) > 7.9,
-        fma(zero, zero, 1) == 1 && ldexp(fabs(zero - 1), 3) == 8, nth_prime(3 + (int)zero) == 7,
+        SQUARE(WIDTH) == 64, sqrt(zero + 4.0) == 2 && pow(2.0, zero + 3) > 7.9,
+        fma(zero, zero, 1) == 1 && ldexp(fabs(zero - 1.0), 3) == 8, nth_prime(3 + (int)zero) == 7,
     };
     out[i] = facts[i];
     assert(zero == 0);

@@ -22,9 +22,15 @@ KILN_FOR(calls_the_host, (i), (int *out), { out[i] = host_only(); })
 #define __shared__
 KILN_KERNEL(blank_shared, (int *out), {
     __shared__ int tile[4];
+    tile[0] = 1;
     *out = tile[0];
 })
 #undef __shared__
+
+static const struct {
+    int x;
+} threadIdx = {0};
+KILN_FOR(uses_a_thread, (i), (int *out), { out[i] = threadIdx.x; })
 
 KILN_COMMON(static int counter;)
 KILN_FOR(counts, (i), (int *out), { out[i] = counter; })
@@ -46,6 +52,7 @@ static void a_device_error_has_the_macros_file_and_line(void **state) {
     assert_refused(calls_the_host, place);
     assert_refused(calls_the_host, "host_only");
     assert_refused(four_indices, "one to three indices");
+    assert_refused(uses_a_thread, "uses threadIdx");
 }
 
 static void a_mutable_common_variable_is_refused(void **state) {
