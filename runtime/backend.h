@@ -71,7 +71,9 @@ struct kiln_backend {
     kiln_status (*queue_poll)(void *queue, bool *done);
 
     /* An event may outlive its queue, and may be destroyed before it completes. Waiting for one
-     * leaves kernels' errors to the queue. Only `timed` events reach `event_elapsed`, complete. */
+     * leaves kernels' errors to the queue. Only `timed` events reach `event_elapsed`, complete.
+     * They are the user's; the others are the front's own, and waiting for one orders nothing that
+     * the checker may rely on. */
     kiln_status (*event_record)(void *queue, bool timed, void **event);
     kiln_status (*event_wait)(void *event);
     kiln_status (*event_poll)(void *event, bool *done);
@@ -81,6 +83,9 @@ struct kiln_backend {
     /* Sizes are never 0. Running out gives KILN_ERROR_MEMORY. */
     kiln_status (*alloc)(void *context, kiln_memory_kind kind, size_t bytes, void **pointer);
     void (*free)(void *context, kiln_memory_kind kind, void *pointer, size_t bytes);
+    /* May be NULL. Hears of each kiln_free at once. A back end that has it gets every block at its
+     * exact size, and none is ever reused without passing through `free`. */
+    void (*freed)(void *context, void *pointer);
     /* In queue order. With `finish` the work is done on return; kernels' errors stay queued. */
     kiln_status (*copy)(void *queue, void *to, const void *from, size_t bytes, bool finish);
     kiln_status (*zero)(void *queue, void *to, size_t bytes, bool finish);
@@ -99,7 +104,7 @@ struct kiln_backend {
     kiln_status (*executor)(const kiln_dispatch *dispatch, kiln_executor *out);
 };
 
-extern const kiln_backend kiln_cpu_backend, kiln_cuda_backend;
+extern const kiln_backend kiln_cpu_backend, kiln_check_backend, kiln_cuda_backend;
 
 /* For a back end's specialised forms: builds through the context's cache and counts in its stats.
  * `rebuild` ignores a cached entry. Free the result with kiln_jit_result_free. */

@@ -25,7 +25,7 @@ typedef struct backend_state {
 } backend_state;
 
 #ifdef KILN_HAS_CPU
-#define CPU_BACKEND kiln_cpu_backend
+#define HOST_BACKENDS &kiln_cpu_backend, &kiln_check_backend
 #else
 static kiln_status find_no_compiler(kiln_compiler *out) {
     (void)out;
@@ -43,12 +43,16 @@ static const kiln_backend absent_cpu = {.name = "cpu",
                                         .discover = find_no_device,
                                         .find_compiler = find_no_compiler,
                                         .resolve_target = resolve_cpu};
-#define CPU_BACKEND absent_cpu
+static const kiln_backend absent_check = {.name = "check",
+                                          .discover = find_no_device,
+                                          .find_compiler = find_no_compiler,
+                                          .resolve_target = resolve_cpu};
+#define HOST_BACKENDS &absent_cpu, &absent_check
 #endif
 
-/* In order of preference; all but the last are GPUs. */
-static const kiln_backend *const backends[] = {&kiln_cuda_backend, &CPU_BACKEND};
-enum { BACKEND_COUNT = sizeof backends / sizeof *backends, CPU = BACKEND_COUNT - 1 };
+/* In order of preference; the GPUs, the CPU, and the checker, which is used only by name. */
+static const kiln_backend *const backends[] = {&kiln_cuda_backend, HOST_BACKENDS};
+enum { BACKEND_COUNT = sizeof backends / sizeof *backends, CPU = BACKEND_COUNT - 2 };
 
 /* A state changes only under `lock`, and a finished search never changes again. */
 static backend_state states[BACKEND_COUNT];
@@ -122,7 +126,7 @@ kiln_status kiln_backend_check(const char *name) {
 
 kiln_status kiln_backend_compiler(const kiln_backend *backend, const kiln_compiler **out) {
     size_t index = 0;
-    while (index < CPU && backends[index] != backend) index++;
+    while (index < BACKEND_COUNT - 1 && backends[index] != backend) index++;
     *out = &states[index].compiler;
     return find_compiler(index);
 }
@@ -140,7 +144,7 @@ kiln_status kiln_backend_for_target(const char *name, const kiln_backend **backe
 }
 
 kiln_device *kiln_device_at(size_t index) {
-    for (size_t i = 0; i < BACKEND_COUNT; i++) {
+    for (size_t i = 0; i <= CPU; i++) {
         if (discover(i)) continue;
         if (index < states[i].device_count) return &states[i].devices[index];
         index -= states[i].device_count;

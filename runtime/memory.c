@@ -119,6 +119,7 @@ kiln_status kiln_free(kiln_queue *queue, void *pointer) {
     if (problem) return kiln_fail(KILN_ERROR_ARGUMENT, "%s: %p %s", __func__, pointer, problem);
     table->live_count--;
     table->live_bytes -= found->bytes;
+    if (queue->backend->freed) queue->backend->freed(queue->context->native, pointer);
     kiln_retire(queue->context, &found->retired);
     return KILN_OK;
 }

@@ -12,6 +12,10 @@
 #define KILN_CPU_MODULE_SYMBOL "kiln_cpu_module"
 #define KILN_CPU_FORMS_SYMBOL "kiln_cpu_vector_forms"
 
+/* A target is an x86-64 level, with at most one of these after it. They give no vector forms. */
+#define KILN_CPU_CHECK_SUFFIX "+check"
+#define KILN_CPU_DEBUG_SUFFIX "+debug"
+
 enum {
     KILN_CPU_MAX_BLOCK_THREADS = 1024,
     KILN_CPU_MAX_STATIC_SHARED = 48 << 10,
@@ -53,10 +57,10 @@ typedef void kiln_cpu_vector_entry(const void *args, const kiln_cpu_launch *laun
 
 /* What a thread of the reference executor knows of itself. */
 typedef struct {
-    uint32_t thread[3], block[3], block_dim[3], grid_dim[3], lane;
+    uint32_t thread[3], block[3], block_dim[3], grid_dim[3], lane, rank;
     int64_t index[3];
     void *shared;
-    const void *stack_limit;
+    const void *stack_limit, *stack_top;
 } kiln_cpu_thread;
 
 typedef void kiln_cpu_thread_entry(const void *args, kiln_cpu_thread *self);

@@ -21,8 +21,11 @@ typedef struct {
 /* bridge_clang.cpp. Gives unoptimised device IR with line tables, or NULL. `arguments` are for
  * cc1, and end with NULL. Messages go to `log`, and the headers that were tried to `reply`. */
 LLVMModuleRef bridge_compile(LLVMContextRef context, const kiln_jit_request *request,
-                             const char *const *arguments, const bridge_listener *listener,
-                             kiln_jit_reply *reply, FILE *log);
+                             bool for_checking, const char *const *arguments,
+                             const bridge_listener *listener, kiln_jit_reply *reply, FILE *log);
+
+/* A line of the last source that was compiled for checking, or "". */
+const char *bridge_source_line(const char *file, unsigned line);
 
 /* Writes the prelude as a precompiled header. */
 bool bridge_precompile(const char *path);

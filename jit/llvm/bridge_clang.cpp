@@ -20,6 +20,12 @@ namespace {
 constexpr const char *PRECOMPILED_PATH = BUILTIN_FOLDER "prelude.pch";
 constexpr const char *PRELUDE = "#include \"" BUILTIN_FOLDER "cpu/prelude.h\"\n";
 constexpr const char *ALL_ON_DEVICE = "#pragma clang force_cuda_host_device begin\n";
+/* Lets the checker tell a thread that returned from one that just missed a warp function. */
+constexpr const char *MARK_RETURNS =
+    "#pragma clang diagnostic ignored \"-Wkeyword-macro\"\n"
+    "extern \"C\" __attribute__((nothrow)) void __kiln_returning();\n"
+    "#define return for (__builtin_is_constant_evaluated() ? void() : __kiln_returning();;) "
+    "return\n";
 constexpr unsigned PRECOMPILED_WARP_SIZE = 32;
 
 // clang-format off
@@ -27,7 +33,7 @@ constexpr const char *FIXED_ARGUMENTS[] = {
     "-triple", "nvptx64-nvidia-cuda", "-aux-triple", LLVM_HOST_TRIPLE, "-target-cpu", "sm_80",
     "-x", "cuda", "-fcuda-is-device", "-std=c++17", "-fgnuc-version=4.2.1", "-fdeclspec",
     "-fno-rtti", "-fno-threadsafe-statics", "-nostdsysteminc", "-nobuiltininc",
-    "-O2", "-disable-llvm-passes", "-discard-value-names", "-ffp-contract=fast-honor-pragmas",
+    "-O2", "-disable-llvm-passes", "-ffp-contract=fast-honor-pragmas",
     /* Kernels pun types through shared memory all the time. */
     "-relaxed-aliasing", "-debug-info-kind=line-tables-only", "-fdebug-compilation-dir=/",
     "-ferror-limit", "20", "-fno-validate-pch", "-D__KILN_CPU__",
@@ -66,25 +72,28 @@ struct Placer : ASTConsumer, ASTMutationListener {
 };
 
 struct Reporter : ASTConsumer {
-    std::function<void()> report;
+    std::function<void(ASTContext &)> report;
     void HandleTranslationUnit(ASTContext &ast) override {
-        if (!ast.getDiagnostics().hasErrorOccurred()) report();
+        if (!ast.getDiagnostics().hasErrorOccurred()) report(ast);
     }
 };
 
 class Action : public EmitLLVMOnlyAction {
     const kiln_jit_request &request;
     const bridge_listener &listener;
+    bool for_checking;
 
   public:
     Action(llvm::LLVMContext *context, const kiln_jit_request &request,
-           const bridge_listener &listener)
-        : EmitLLVMOnlyAction(context), request(request), listener(listener) {}
+           const bridge_listener &listener, bool for_checking)
+        : EmitLLVMOnlyAction(context), request(request), listener(listener),
+          for_checking(for_checking) {}
 
     std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
                                                    StringRef file) override {
         auto reporter = std::make_unique<Reporter>();
-        reporter->report = [this] {
+        reporter->report = [this](ASTContext &ast) {
+            if (for_checking) remember_lines(ast.getSourceManager());
             report_definitions(*getCodeGenerator(), request.instances, listener);
         };
         std::vector<std::unique_ptr<ASTConsumer>> consumers;
@@ -174,10 +183,13 @@ std::string define_lines(const kiln_jit_request &request, bool for_prelude) {
     return text;
 }
 
-std::string main_text(const kiln_jit_request &request, bool is_precompiled) {
+std::string main_text(const kiln_jit_request &request, bool is_precompiled, bool for_checking) {
     std::string text = ALL_ON_DEVICE + define_lines(request, true) +
                        (is_precompiled ? "" : PRELUDE) + define_lines(request, false);
-    text += line_directive(request.name) + std::string(request.source, request.source_size);
+    if (for_checking) text += MARK_RETURNS;
+    StringRef source(request.source, request.source_size);
+    text +=
+        line_directive(request.name) + (for_checking ? join_repeated_lines(source) : source.str());
     for (unsigned k = 0; request.instances[k]; k++)
         text += "\n" + line_directive("<instances>") +
                 "__attribute__((device)) auto " INSTANCE_PREFIX + std::to_string(k) + " = &" +
@@ -188,8 +200,8 @@ std::string main_text(const kiln_jit_request &request, bool is_precompiled) {
 } // namespace
 
 LLVMModuleRef bridge_compile(LLVMContextRef context, const kiln_jit_request *request,
-                             const char *const *arguments, const bridge_listener *listener,
-                             kiln_jit_reply *reply, FILE *log) {
+                             bool for_checking, const char *const *arguments,
+                             const bridge_listener *listener, kiln_jit_reply *reply, FILE *log) {
     Job job(request->warp_size);
     StringRef precompiled(precompiled_prelude, precompiled_prelude_end - precompiled_prelude);
     /* The library may have been upgraded since Kiln was built. */
@@ -201,6 +213,10 @@ LLVMModuleRef bridge_compile(LLVMContextRef context, const kiln_jit_request *req
         job.arguments.insert(job.arguments.end(), {"-include-pch", PRECOMPILED_PATH});
     }
 
+    if (for_checking)
+        job.arguments.emplace_back("-disable-lifetime-markers");
+    else
+        job.arguments.emplace_back("-discard-value-names");
     job.arguments.emplace_back("-I" HEADERS_FOLDER);
     for (const kiln_header *header = request->headers; header->name; header++) {
         StringRef text = header->text;
@@ -213,9 +229,9 @@ LLVMModuleRef bridge_compile(LLVMContextRef context, const kiln_jit_request *req
     for (; *arguments; arguments++) job.arguments.emplace_back(*arguments);
 
     std::string path = std::string(*request->folder ? request->folder : "/<none>") + "/<source>";
-    job.add(path, main_text(*request, is_precompiled));
+    job.add(path, main_text(*request, is_precompiled, for_checking));
     job.arguments.push_back(path);
-    Action action(llvm::unwrap(context), *request, *listener);
+    Action action(llvm::unwrap(context), *request, *listener, for_checking);
     return job.run(action, reply, log) ? wrap(action.takeModule().release()) : nullptr;
 }
 

@@ -7,6 +7,7 @@
 
 namespace clang {
 class CodeGenerator;
+class SourceManager;
 } // namespace clang
 
 /* Folders that exist only in memory. */
@@ -16,6 +17,10 @@ class CodeGenerator;
 
 /* bridge_files.cpp. The disk as the compiler may see it. Each look is reported to `reply`. */
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> watched_disk(kiln_jit_reply *reply);
+/* For bridge_source_line. Lines that #line gives one number are joined first, so that a line and a
+ * column name one place. */
+std::string join_repeated_lines(llvm::StringRef source);
+void remember_lines(const clang::SourceManager &sources);
 
 /* bridge_signature.cpp */
 void report_definitions(clang::CodeGenerator &generator, const char *const *instances,

@@ -5,6 +5,7 @@ extern "C" {
 #include "base/file.h"
 }
 
+#include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/StringMap.h>
 
 using namespace llvm;
@@ -76,7 +77,55 @@ class WatchedDisk : public vfs::ProxyFileSystem {
     }
 };
 
+StringMap<std::string> &lines() {
+    static StringMap<std::string> by_place;
+    return by_place;
+}
+
+std::string place(const char *file, unsigned line) { return file + (":" + std::to_string(line)); }
+
 } // namespace
+
+std::string join_repeated_lines(StringRef source) {
+    std::string text;
+    unsigned next = 1;
+    bool can_join = false;
+    for (StringRef rest = source; !rest.empty(); rest = rest.split('\n').second) {
+        StringRef line = rest.split('\n').first, directive = line;
+        unsigned number = next + 1;
+        bool is_directive =
+            directive.consume_front("#line ") && !directive.consumeInteger(10, number);
+        if (is_directive && directive.empty() && can_join && number + 1 == next)
+            text.back() = ' ';
+        else
+            text += line.str() + "\n";
+        can_join = !line.contains('#') && !line.contains("//");
+        next = number;
+    }
+    return text;
+}
+
+void remember_lines(const clang::SourceManager &sources) {
+    lines().clear();
+    for (unsigned k = 1; k < sources.local_sloc_entry_size(); k++) {
+        const clang::SrcMgr::SLocEntry &entry = sources.getLocalSLocEntry(k);
+        if (!entry.isFile() || entry.getFile().getFileCharacteristic() != clang::SrcMgr::C_User)
+            continue;
+        auto start = clang::SourceLocation::getFromRawEncoding(entry.getOffset());
+        StringRef all = sources.getBufferData(sources.getFileID(start));
+        for (StringRef rest = all; !rest.empty(); rest = rest.split('\n').second) {
+            clang::PresumedLoc at = sources.getPresumedLoc(
+                start.getLocWithOffset(static_cast<int>(all.size() - rest.size())));
+            StringRef text = rest.split('\n').first.rtrim();
+            if (!text.empty() && !text.starts_with("#"))
+                lines()[place(at.getFilename(), at.getLine())] = text;
+        }
+    }
+}
+
+const char *bridge_source_line(const char *file, unsigned line) {
+    return lines()[place(file, line)].c_str();
+}
 
 IntrusiveRefCntPtr<vfs::FileSystem> watched_disk(kiln_jit_reply *reply) {
     return makeIntrusiveRefCnt<WatchedDisk>(reply);

@@ -30,6 +30,7 @@ typedef struct {
     ir_type nothing, i1, i8, i32, i64, f32, f64, ptr;
     const ir_isa *isa;
     unsigned warp_size;
+    enum { FOR_SPEED, FOR_CHECKING, FOR_DEBUGGING } purpose;
     FILE *log;
     bool failed;
     struct ir_chunk *memory;
@@ -44,8 +45,13 @@ void *ir_alloc(ir_unit *u, size_t count, size_t size);
 void ir_free_all(ir_unit *u);
 __attribute__((format(printf, 2, 3))) char *ir_format(ir_unit *u, const char *format, ...);
 
-/* "file:line" of an instruction, or its function's name. */
-const char *ir_location(ir_unit *u, ir_value instruction);
+/* Where in the user's source an instruction is from. Code of the dialect counts as its caller's. */
+typedef struct {
+    const char *file;
+    unsigned line, column;
+} ir_place;
+ir_place ir_place_of(ir_unit *u, ir_value instruction);
+const char *ir_location(ir_unit *u, ir_value instruction); /* "file:line" */
 /* Fails the compilation. `at` may be NULL. */
 void ir_error(ir_unit *u, ir_value at, const char *message);
 
@@ -119,6 +125,8 @@ void ir_walk_gep(const ir_unit *u, ir_value gep, ir_index_visitor *visit, void *
 /* `index` is LLVMAttributeFunctionIndex, or a parameter's position from 1. */
 void ir_add_attribute(ir_unit *u, ir_value function, int index, const char *name, uint64_t value);
 void ir_remove_attribute(ir_value function_or_call, int index, const char *name);
+uint64_t ir_attribute_value(ir_value function_or_call, int index, const char *name); /* or 0 */
+unsigned ir_argument_alignment(ir_value call, unsigned argument);
 void ir_set_text_attribute(ir_unit *u, ir_value function, const char *name, const char *text);
 bool ir_has_text_attribute(ir_value function, const char *name);
 void ir_run_passes(ir_unit *u, const char *pipeline);

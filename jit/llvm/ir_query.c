@@ -4,17 +4,23 @@
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
-const char *ir_location(ir_unit *u, ir_value instruction) {
-    /* A call into the dialect is reported at the user's line. */
+ir_place ir_place_of(ir_unit *u, ir_value instruction) {
+    ir_place place = {ir_name(ir_function_of(instruction)), 0, 0};
     LLVMMetadataRef at = LLVMInstructionGetDebugLoc(instruction);
     for (; at; at = LLVMDILocationGetInlinedAt(at)) {
         unsigned length = 0;
         LLVMMetadataRef file = LLVMDIScopeGetFile(LLVMDILocationGetScope(at));
         const char *name = file ? LLVMDIFileGetFilename(file, &length) : "";
-        const char *text = ir_format(u, "%.*s:%u", (int)length, name, LLVMDILocationGetLine(at));
-        if (!strstr(text, "<kiln>") || !LLVMDILocationGetInlinedAt(at)) return text;
+        place = (ir_place){ir_format(u, "%.*s", (int)length, name), LLVMDILocationGetLine(at),
+                           LLVMDILocationGetColumn(at)};
+        if (!strstr(place.file, "<kiln>")) break;
     }
-    return ir_name(ir_function_of(instruction));
+    return place;
+}
+
+const char *ir_location(ir_unit *u, ir_value instruction) {
+    ir_place place = ir_place_of(u, instruction);
+    return ir_format(u, "%s:%u", place.file, place.line);
 }
 
 ir_list ir_instructions(ir_unit *u, ir_value function) {
@@ -207,6 +213,18 @@ void ir_remove_attribute(ir_value function_or_call, int index, const char *name)
         LLVMRemoveCallSiteEnumAttribute(function_or_call, (unsigned)index, attribute_kind(name));
     else
         LLVMRemoveEnumAttributeAtIndex(function_or_call, (unsigned)index, attribute_kind(name));
+}
+
+uint64_t ir_attribute_value(ir_value function_or_call, int index, const char *name) {
+    LLVMAttributeRef found = (LLVMIsACallInst(function_or_call) ? LLVMGetCallSiteEnumAttribute
+                                                                : LLVMGetEnumAttributeAtIndex)(
+        function_or_call, (unsigned)index, attribute_kind(name));
+    return found ? LLVMGetEnumAttributeValue(found) : 0;
+}
+
+unsigned ir_argument_alignment(ir_value call, unsigned argument) {
+    uint64_t alignment = ir_attribute_value(call, (int)argument + 1, "align");
+    return alignment ? (unsigned)alignment : 1;
 }
 
 void ir_set_text_attribute(ir_unit *u, ir_value function, const char *name, const char *text) {

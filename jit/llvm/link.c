@@ -26,6 +26,8 @@ bool link_objects(const LLVMMemoryBufferRef *objects, unsigned count, kiln_bytes
     int files[MAX_OBJECTS];
     char paths[MAX_OBJECTS][32];
     for (unsigned k = 0; k < count; k++) {
+        files[k] = -1;
+        if (!objects[k]) continue;
         files[k] = memory_file(LLVMGetBufferStart(objects[k]), LLVMGetBufferSize(objects[k]));
         snprintf(paths[k], sizeof paths[k], "/proc/self/fd/%d", files[k]);
         arguments[argument_count++] = paths[k];
@@ -38,6 +40,7 @@ bool link_objects(const LLVMMemoryBufferRef *objects, unsigned count, kiln_bytes
     dup2(standard, STDOUT_FILENO);
     close(standard);
     close(output);
-    for (unsigned k = 0; k < count; k++) close(files[k]);
+    for (unsigned k = 0; k < count; k++)
+        if (files[k] >= 0) close(files[k]);
     return ok;
 }

@@ -48,13 +48,20 @@ static bool compile_threads(ir_unit *u, const kiln_jit_request *request, kiln_ji
     const char **arguments = translate_options(u, request, &no_contraction);
     definitions found = {.u = u, .reply = reply};
     bridge_listener listener = {&found, hear_kernel, hear_variable};
-    u->module = bridge_compile(u->context, request, arguments, &listener, reply, u->log);
+    u->module = bridge_compile(u->context, request, u->purpose == FOR_CHECKING, arguments,
+                               &listener, reply, u->log);
     if (!u->module) return false;
 
+    drop_helpers_returns(u, &found.kernels);
     retarget(u, &found.variables);
     apply_gpu_semantics(u, no_contraction);
     unit_dump(u, "retarget");
-    optimize_threads(u);
+    if (u->purpose == FOR_SPEED)
+        optimize_threads(u);
+    else if (u->purpose == FOR_CHECKING)
+        instrument_threads(u);
+    else
+        ir_run_passes(u, "globaldce,function(lower-expect,lower-constant-intrinsics)");
     refuse_unsupported(u);
     unit_dump(u, "optimize");
     return !u->failed;
@@ -79,24 +86,34 @@ static void *compile_vector_forms(void *state) {
     return NULL;
 }
 
-static LLVMMemoryBufferRef compile_both_forms(vector_job *job, kiln_jit_reply *reply) {
+static pthread_t start_vector_forms(ir_unit *u, vector_job *job) {
+    job->bitcode = LLVMWriteBitcodeToMemoryBuffer(u->module);
+    configure_llvm(has_many_loops(u));
+    pthread_t thread;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
+    if (pthread_create(&thread, &attributes, compile_vector_forms, job))
+        ir_fatal("cannot start a thread");
+    pthread_attr_destroy(&attributes);
+    return thread;
+}
+
+/* Returns the reference object, if all went well. */
+static LLVMMemoryBufferRef compile_source(vector_job *job, kiln_jit_reply *reply) {
     ir_unit u;
     LLVMMemoryBufferRef reference = NULL;
     if (!unit_open(&u, job->request, job->log)) return NULL;
     if (compile_threads(&u, job->request, reply)) {
-        job->bitcode = LLVMWriteBitcodeToMemoryBuffer(u.module);
-        configure_llvm(has_many_loops(&u));
-        pthread_t thread;
-        pthread_attr_t attributes;
-        pthread_attr_init(&attributes);
-        pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
-        if (pthread_create(&thread, &attributes, compile_vector_forms, job))
-            ir_fatal("cannot start a thread");
+        pthread_t thread = u.purpose == FOR_SPEED ? start_vector_forms(&u, job) : 0;
         guard_divisions(&u);
         build_reference(&u, job->bitcode);
         if (!u.failed) reference = unit_emit(&u);
-        pthread_join(thread, NULL);
-        pthread_attr_destroy(&attributes);
+        if (u.purpose == FOR_SPEED) pthread_join(thread, NULL);
+    }
+    if (u.purpose == FOR_SPEED && !job->object) {
+        LLVMDisposeMemoryBuffer(reference);
+        reference = NULL;
     }
     unit_close(&u);
     return reference;
@@ -115,12 +132,11 @@ static bool compile(const kiln_jit_request *request, kiln_jit_reply *reply) {
             LLVMCreateMemoryBufferWithMemoryRange(request->source, request->source_size, "", false);
         compile_vector_forms(&job);
     } else {
-        reference = compile_both_forms(&job, reply);
+        reference = compile_source(&job, reply);
     }
     kiln_bytes binary = {0};
-    bool ok = job.object && (reference || *request->variant) &&
-              link_objects((LLVMMemoryBufferRef[]){job.object, reference}, reference ? 2 : 1,
-                           &binary, job.log);
+    bool ok = (*request->variant ? job.object : reference) &&
+              link_objects((LLVMMemoryBufferRef[]){job.object, reference}, 2, &binary, job.log);
     if (ok) kiln_jit_reply_binary(reply, binary.data, binary.size);
 
     fclose(job.log);

@@ -34,11 +34,11 @@ static uint64_t mark_for_inlining(ir_unit *u, ir_value f, ir_map *sizes) {
     return *size = fits ? total : 1;
 }
 
-static void inline_calls(ir_unit *u) {
+static void inline_calls(ir_unit *u, const char *clean_up) {
     ir_map sizes = {0};
     ir_list functions = ir_definitions(u);
     IR_EACH (f, functions) mark_for_inlining(u, f, &sizes);
-    ir_run_passes(u, "always-inline,globaldce,function(sroa,early-cse)");
+    ir_run_passes(u, ir_format(u, "always-inline,globaldce,function(%s)", clean_up));
 }
 
 static bool has_address_taken(ir_value f) {
@@ -98,15 +98,13 @@ static bool resolve_calls(ir_unit *u) {
 
 /* No kernel writes __constant__ memory, so loads of it can leave loops. */
 static void mark_constant_loads(ir_unit *u) {
-    ir_list functions = ir_definitions(u), globals = ir_globals(u);
+    ir_list functions = ir_definitions(u);
     IR_EACH (f, functions) {
         ir_list all = ir_instructions(u, f);
         IR_EACH (i, all)
             if (LLVMIsALoadInst(i) && is_in_section(ir_object(u, ir_address(i)), CONSTANT_SECTION))
                 ir_mark_invariant(u, i);
     }
-    IR_EACH (global, globals)
-        if (is_in_section(global, CONSTANT_SECTION)) LLVMSetSection(global, "");
 }
 
 bool has_many_loops(ir_unit *u) {
@@ -134,14 +132,20 @@ void simplify_threads(ir_unit *u) {
            "simplifycfg),globaldce");
 }
 
+void inline_as_written(ir_unit *u) {
+    ir_run_passes(u, "globaldce,function(lower-expect,lower-constant-intrinsics,mem2reg)");
+    inline_calls(u, "mem2reg");
+    if (resolve_calls(u)) inline_calls(u, "mem2reg");
+}
+
 void optimize_threads(ir_unit *u) {
     ir_run_passes(u, "globaldce,function(lower-expect,lower-constant-intrinsics,sroa,early-cse,"
                      "simplifycfg,tailcallelim),"
                      "cgscc(function-attrs)");
-    inline_calls(u);
+    inline_calls(u, "sroa,early-cse");
     mark_reshapeable(u);
     ir_run_passes(u, "function(instcombine<no-verify-fixpoint>,simplifycfg)");
-    if (resolve_calls(u)) inline_calls(u);
+    if (resolve_calls(u)) inline_calls(u, "sroa,early-cse");
     mark_constant_loads(u);
     simplify_threads(u);
 }

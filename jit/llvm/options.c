@@ -35,7 +35,12 @@ static bool is_named(const char *option, const char *name) {
 const char **translate_options(ir_unit *u, const kiln_jit_request *request, bool *no_contraction) {
     size_t count = 0;
     while (request->options[count]) count++;
-    const char **arguments = IR_NEW(u, const char *, count + 1), **next = arguments;
+    const char **arguments = IR_NEW(u, const char *, count + 4), **next = arguments;
+    if (u->purpose == FOR_DEBUGGING) {
+        *next++ = "-debug-info-kind=standalone";
+        *next++ = "-dwarf-version=5";
+        *next++ = "-O0";
+    }
     *no_contraction = request->no_contraction;
     for (size_t k = 0; k < count; k++) {
         const char *option = request->options[k];

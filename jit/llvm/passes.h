@@ -39,6 +39,16 @@ void guard_divisions(ir_unit *u);
 /* optimize.c. Inlines all that it can, and optimises the code of one thread. */
 void optimize_threads(ir_unit *u);
 void simplify_threads(ir_unit *u);
+/* Inlines, and leaves every access to memory as it is. */
+void inline_as_written(ir_unit *u);
+
+/* instrument.c. Takes optimize_threads' place for the checker. The other call comes before it. */
+void instrument_threads(ir_unit *u);
+void drop_helpers_returns(ir_unit *u, const ir_list *kernels);
+
+/* debug.c. Both build at the builder's position, if the function has debug information. */
+void describe_indices(ir_unit *u, ir_value function, ir_value self);
+void describe_shared(ir_unit *u, ir_value function, ir_value variable, ir_value address);
 
 /* Each barrier becomes a loop, and LLVM's analysis of a function's loops takes quadratic time. */
 bool has_many_loops(ir_unit *u);
@@ -59,7 +69,7 @@ void refuse_unsupported(ir_unit *u);
 uint64_t private_bytes(ir_unit *u, ir_value function);
 
 /* reference.c. Lowers the module for the reference executor, and adds its kiln_cpu_module. */
-void build_reference(ir_unit *u, LLVMMemoryBufferRef bitcode);
+void build_reference(ir_unit *u, LLVMMemoryBufferRef bitcode); /* which may be NULL */
 
 /* vector/vectorize.c. Replaces the thread functions with vector forms: each kernel's usual one if
  * `variant` is "", else the one that it names. */
@@ -76,5 +86,5 @@ uint64_t declared_shared_bytes(ir_unit *u, const ir_map *offsets);
 /* One host thread runs a whole block, so what only that block can see needs no atomics. */
 void relax_local_atomics(ir_unit *u, ir_value function);
 
-/* link.c. Appends a shared object. */
+/* link.c. Appends a shared object, made of those objects that are not NULL. */
 bool link_objects(const LLVMMemoryBufferRef *objects, unsigned count, kiln_bytes *out, FILE *log);

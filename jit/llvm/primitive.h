@@ -32,6 +32,7 @@
     X(ATOMIC_INC, "__kiln_atomic_inc")                                                             \
     X(ATOMIC_DEC, "__kiln_atomic_dec")                                                             \
     X(RAISE, "__kiln_raise")                                                                       \
+    X(RETURNING, "__kiln_returning") /* for the checker: a return statement follows */             \
     X(PRINTF, "kiln_cpu_printf")
 
 typedef enum {
@@ -50,6 +51,12 @@ typedef enum {
 /* The program's own functions and variables get this one, so that none is taken for libc's. */
 #define DEFINITION_PREFIX "kiln.user."
 
+/* The loads of a kernel's pointer parameters are named with these. */
+#define PARAMETER_PREFIX "kiln.parameter."
+#define CONST_PARAMETER_PREFIX "kiln.const_parameter."
+/* Calls of the checker, whose first argument build_reference fills in. */
+#define CHECK_PREFIX "kiln_check_"
+
 /* Which primitive `value` calls or is. */
 primitive primitive_of(ir_value value);
 const char *primitive_name(primitive p);
@@ -62,8 +69,9 @@ ir_value build_rsqrt(ir_unit *u, ir_value x);
 
 /* A __shared__ variable is a declaration in this section until place_shared gives it an address. */
 #define SHARED_SECTION "kiln.shared"
+#define SHARED_PREFIX "kiln.shared."
 #define DYNAMIC_SHARED_NAME "kiln.dynamic_shared"
-/* A __constant__ variable is in this one until its loads are marked. */
+/* A __constant__ variable is in this one until the object is made. */
 #define CONSTANT_SECTION "kiln.constant"
 /* `value` may be NULL. */
 bool is_in_section(ir_value value, const char *name);

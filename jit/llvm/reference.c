@@ -73,6 +73,7 @@ static void lower_function(ir_unit *u, ir_value f, bool suspends, uint64_t large
     ir_list all = ir_instructions(u, f), raises = {0};
     ir_before(u, all.items[0]);
     ir_value self = self_of(u, f);
+    describe_indices(u, f, self);
     unsigned site = 0;
     IR_EACH (i, all) {
         primitive p = primitive_of(i);
@@ -88,7 +89,10 @@ static void lower_function(ir_unit *u, ir_value f, bool suspends, uint64_t large
             ir_push(u, &raises, i);
         else if (calls_own_code(i))
             check_stack(u, self, i, largest_frame);
-        else if (suspends && is_yield_point(i))
+        else if (ir_calls(i, CHECK_PREFIX))
+            LLVMSetOperand(i, 0, self);
+        /* The checker yields by itself, before it notes the access. */
+        else if (suspends && u->purpose != FOR_CHECKING && is_yield_point(i))
             ir_call_import(u, "kiln_cpu_yield", u->nothing,
                            IR_VALUES(self, ir_address(i) ? ir_address(i) : LLVMConstNull(u->ptr)));
     }
@@ -105,7 +109,6 @@ static ir_value make_entry(ir_unit *u, ir_value thread, unsigned number) {
     ir_value entry = LLVMAddFunction(u->module, ir_format(u, ENTRY_PREFIX "%u", number),
                                      LLVMFunctionType(u->nothing, IR_TYPES(u->ptr, u->ptr), false));
     ir_add_attribute(u, entry, LLVMAttributeFunctionIndex, "nounwind", 0);
-    LLVMSetLinkage(entry, LLVMInternalLinkage);
     for (ir_block block; (block = LLVMGetFirstBasicBlock(thread));) {
         LLVMRemoveBasicBlockFromParent(block);
         LLVMAppendExistingBasicBlock(entry, block);
@@ -138,7 +141,8 @@ static ir_value describe_kernel(ir_unit *u, const common_code *common, unsigned 
         stack += common->largest_frame;
     }
     shared = place_shared(u, entry, shared_memory, &offsets, shared);
-    uint64_t declared = declared_shared_bytes(u, &offsets);
+    /* With nothing inlined, there is no telling which kernel has which variables. */
+    uint64_t declared = u->purpose == FOR_DEBUGGING ? 0 : declared_shared_bytes(u, &offsets);
     if (declared > KILN_CPU_MAX_STATIC_SHARED)
         ir_error(u, NULL,
                  ir_format(u,
@@ -151,7 +155,7 @@ static ir_value describe_kernel(ir_unit *u, const common_code *common, unsigned 
 }
 
 void build_reference(ir_unit *u, LLVMMemoryBufferRef bitcode) {
-    LLVMStripModuleDebugInfo(u->module);
+    if (u->purpose != FOR_DEBUGGING) LLVMStripModuleDebugInfo(u->module);
     expose_shared_uses(u);
     unsigned count = 0;
     while (thread_function(u, count)) count++;
@@ -174,8 +178,9 @@ void build_reference(ir_unit *u, LLVMMemoryBufferRef bitcode) {
 
     ir_value *kernels = IR_NEW(u, ir_value, count);
     for (unsigned k = 0; k < count; k++) kernels[k] = describe_kernel(u, &common, k, flags[k]);
-    size_t size = LLVMGetBufferSize(bitcode);
-    ir_value bytes = LLVMConstStringInContext2(u->context, LLVMGetBufferStart(bitcode), size, true);
+    size_t size = bitcode ? LLVMGetBufferSize(bitcode) : 0;
+    ir_value bytes = LLVMConstStringInContext2(
+        u->context, bitcode ? LLVMGetBufferStart(bitcode) : "", size, true);
     ir_value fields[] = {ir_int(u->i64, KILN_CPU_ABI_VERSION),
                          ir_int(u->i64, u->warp_size),
                          ir_int(u->i64, count),

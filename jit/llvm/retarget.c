@@ -16,7 +16,7 @@ static void rename_to(ir_value value, const char *name) {
 /* Lets the kernel's line tables survive its inlining. */
 static void borrow_scope(ir_unit *u, ir_value function, ir_value kernel, ir_value call) {
     LLVMMetadataRef scope = LLVMGetSubprogram(kernel);
-    if (!scope) return;
+    if (!scope || u->purpose == FOR_DEBUGGING) return;
     LLVMSetSubprogram(function, bridge_copy_subprogram(scope));
     LLVMInstructionSetDebugLoc(
         call, LLVMDIBuilderCreateDebugLocation(u->context, LLVMDISubprogramGetLine(scope), 0,
@@ -39,6 +39,11 @@ void add_thread_function(ir_unit *u, ir_value kernel, const kiln_param *params, 
         /* A struct goes by address, and the inliner copies it for a kernel that writes to it. */
         if (params[k].kind != KILN_KIND_STRUCT || type != u->ptr) {
             args[k] = LLVMBuildLoad2(u->b, type == u->i1 ? u->i8 : type, args[k], "");
+            if (params[k].kind == KILN_KIND_POINTER)
+                rename_to(args[k], ir_format(u, "%s%s.",
+                                             params[k].pointee_const ? CONST_PARAMETER_PREFIX
+                                                                     : PARAMETER_PREFIX,
+                                             params[k].name));
             if (type == u->i1) args[k] = LLVMBuildIsNotNull(u->b, args[k], "");
         }
         offset += params[k].size;
@@ -74,7 +79,8 @@ static ir_value shared_declaration(ir_unit *u, ir_value old) {
     ir_value global = is_dynamic ? LLVMGetNamedGlobal(u->module, DYNAMIC_SHARED_NAME) : NULL;
     if (global) return global;
     global = is_dynamic ? LLVMAddGlobal(u->module, LLVMArrayType2(u->i8, 0), DYNAMIC_SHARED_NAME)
-                        : LLVMAddGlobal(u->module, LLVMGlobalGetValueType(old), "kiln.shared");
+                        : LLVMAddGlobal(u->module, LLVMGlobalGetValueType(old),
+                                        ir_format(u, SHARED_PREFIX "%s", ir_name(old)));
     LLVMSetSection(global, SHARED_SECTION);
     LLVMSetAlignment(global, is_dynamic ? KILN_CPU_ALIGNMENT : LLVMGetAlignment(old));
     return global;
@@ -95,6 +101,15 @@ static ir_value plain_variable(ir_unit *u, ir_value old, bool is_named) {
     return global;
 }
 
+static void copy_debug_info(ir_value from, ir_value to) {
+    size_t count;
+    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(from, &count);
+    for (unsigned k = 0; k < count; k++)
+        LLVMGlobalSetMetadata(to, LLVMValueMetadataEntriesGetKind(entries, k),
+                              LLVMValueMetadataEntriesGetMetadata(entries, k));
+    LLVMDisposeValueMetadataEntries(entries);
+}
+
 void retarget(ir_unit *u, const ir_list *variables) {
     char *triple = LLVMGetTargetMachineTriple(u->machine);
     LLVMSetTarget(u->module, triple);
@@ -111,6 +126,7 @@ void retarget(ir_unit *u, const ir_list *variables) {
             bool is_shared = LLVMGetPointerAddressSpace(LLVMTypeOf(old)) == NVPTX_SHARED_SPACE;
             ir_value global = is_shared ? shared_declaration(u, old)
                                         : plain_variable(u, old, ir_get(&named, old));
+            copy_debug_info(old, global);
             LLVMReplaceAllUsesWith(old, LLVMConstPointerCast(global, LLVMTypeOf(old)));
         }
         LLVMDeleteGlobal(old);

@@ -39,6 +39,7 @@ uint64_t place_shared(ir_unit *u, ir_value function, shared_base *base, ir_map *
                 if (!start) start = base(u, function);
                 int64_t offset = (int64_t)offset_of(u, variable, offsets, &taken);
                 address = ir_offset(u, start, ir_int(u->i64, -offset));
+                describe_shared(u, function, variable, address);
                 ir_put(u, &addresses, variable, address);
             }
             LLVMSetOperand(i, k, address);

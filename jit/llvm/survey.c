@@ -103,6 +103,7 @@ static uint64_t survey_function(ir_unit *u, ir_value function, bool repeats) {
 
 uint64_t survey_thread(ir_unit *u, ir_value function) {
     uint64_t flags = survey_function(u, function, may_loop(u, function));
+    if (u->purpose == FOR_CHECKING) flags |= KILN_CPU_SUSPENDS;
     if (flags & KILN_CPU_HAS_CALLS) {
         flags &= ~(uint64_t)KILN_CPU_BOUNDED;
         IR_EACH_FUNCTION (f, u->module)
@@ -118,8 +119,8 @@ uint64_t survey_thread(ir_unit *u, ir_value function) {
 
 static bool is_provided(ir_value declared) {
     if (LLVMGetIntrinsicID(declared)) return !ir_name_starts(declared, "llvm.nvvm");
-    return primitive_of(declared) || ir_name_starts(declared, LIBM_PREFIX) ||
-           ir_name_starts(declared, LIBMVEC_PREFIX);
+    return primitive_of(declared) || ir_name_starts(declared, CHECK_PREFIX) ||
+           ir_name_starts(declared, LIBM_PREFIX) || ir_name_starts(declared, LIBMVEC_PREFIX);
 }
 
 static const char *missing_definition(ir_unit *u, ir_value declared) {

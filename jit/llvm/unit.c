@@ -3,7 +3,6 @@
 #include "primitive.h"
 
 #include <llvm-c/Analysis.h>
-#include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,7 +27,12 @@ bool unit_open(ir_unit *u, const kiln_jit_request *request, FILE *log) {
     static const char triple[] = "x86_64-unknown-linux-gnu";
     *u = (ir_unit){.log = log, .warp_size = request->warp_size};
     size_t n = 0, count = sizeof targets / sizeof *targets;
-    while (n < count && strcmp(targets[n].isa.name, request->target) != 0) n++;
+    size_t length = strcspn(request->target, "+");
+    while (n < count && (strncmp(targets[n].isa.name, request->target, length) != 0 ||
+                         targets[n].isa.name[length]))
+        n++;
+    if (!strcmp(request->target + length, KILN_CPU_CHECK_SUFFIX)) u->purpose = FOR_CHECKING;
+    if (!strcmp(request->target + length, KILN_CPU_DEBUG_SUFFIX)) u->purpose = FOR_DEBUGGING;
     LLVMTargetRef target;
     if (n == count || LLVMGetTargetFromTriple(triple, &target, NULL)) {
         fprintf(log, "error: unknown CPU target \"%s\"\n", request->target);
@@ -36,7 +40,9 @@ bool unit_open(ir_unit *u, const kiln_jit_request *request, FILE *log) {
     }
     u->isa = &targets[n].isa;
     u->machine = LLVMCreateTargetMachine(target, triple, u->isa->name, targets[n].features,
-                                         LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);
+                                         u->purpose == FOR_DEBUGGING ? LLVMCodeGenLevelNone
+                                                                     : LLVMCodeGenLevelDefault,
+                                         LLVMRelocPIC, LLVMCodeModelSmall);
     u->layout = LLVMCreateTargetDataLayout(u->machine);
     LLVMContextRef c = u->context = LLVMContextCreate();
     LLVMContextSetDiagnosticHandler(c, report, u);
@@ -116,7 +122,9 @@ static void bind_math(ir_unit *u, ir_value declared) {
 
 LLVMMemoryBufferRef unit_emit(ir_unit *u) {
     IR_EACH_FUNCTION (f, u->module) bind_math(u, f);
-    LLVMStripModuleDebugInfo(u->module);
+    ir_list globals = ir_globals(u);
+    IR_EACH (global, globals)
+        if (is_in_section(global, CONSTANT_SECTION)) LLVMSetSection(global, "");
     unit_dump(u, "all passes");
     verify(u, "its passes");
     char *message;

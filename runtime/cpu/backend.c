@@ -1,4 +1,4 @@
-/* The CPU as a device. Its limits are a recent NVIDIA GPU's, so that what passes here fits there.
+/* The CPU as a device.
  */
 #include "base/error.h"
 #include "base/setting.h"
@@ -12,20 +12,18 @@
 #include <unistd.h>
 
 static kiln_status discover(kiln_device **devices, size_t *count, bool *present) {
-    static char name[49];
-    static kiln_device cpu = {.info = {.name = name,
-                                       .warp_size = 32,
-                                       .alignment = KILN_CPU_ALIGNMENT,
-                                       .max_shared_bytes = 227 << 10,
-                                       .max_block_threads = KILN_CPU_MAX_BLOCK_THREADS,
-                                       .max_block = {1024, 1024, 64},
-                                       .max_grid = {INT32_MAX, 65535, 65535}}};
+    static char name[49], target[32];
+    static kiln_device cpu;
     *present = true;
-    kiln_status status = kiln_cpu_target(&cpu.info.target);
-    if (!status) status = kiln_cpu_thread_count(&cpu.info.compute_units);
+    kiln_debugging debugging;
+    kiln_status status = kiln_cpu_describe(&cpu.info);
+    if (!status) status = kiln_cpu_debugging(&debugging);
     if (status) return status;
     kiln_cpu_brand(name);
-    cpu.info.memory_bytes = kiln_cpu_memory_bytes();
+    snprintf(target, sizeof target, "%s%s", cpu.info.target,
+             debugging == KILN_DEBUG_GDB ? KILN_CPU_DEBUG_SUFFIX : "");
+    cpu.info.name = name;
+    cpu.info.target = target;
     kiln_pool_configure(cpu.info.compute_units);
     *devices = &cpu;
     *count = 1;
@@ -52,7 +50,9 @@ static kiln_status find_compiler(kiln_compiler *out) {
 
 static kiln_status context_create(const kiln_device *device, kiln_context *owner, void **out) {
     (void)device;
-    kiln_cpu_context context = {owner, KILN_EXECUTOR_BY_SIZE};
+    kiln_cpu_context context = {.owner = owner};
+    kiln_status status = kiln_cpu_debugging(&context.debugging);
+    if (status) return status;
     const char *executor = kiln_setting("KILN_CPU_EXECUTOR");
     if (executor && !strcmp(executor, "reference"))
         context.executor = KILN_EXECUTOR_REFERENCE;

@@ -30,7 +30,7 @@ typedef struct fiber {
 
 struct kiln_block {
     const kiln_cpu_run *run;
-    void *scheduler;
+    void *scheduler, *observed;
     unsigned thread_count, warp_size, live, at_barrier;
     bool has_news; /* a thread has read something new, or has ended */
     size_t stack_bytes;
@@ -91,6 +91,7 @@ static void take_turn(kiln_block *block, fiber *f) {
             block->spare_count ? block->spare_stacks[--block->spare_count] : block->fresh_stacks;
         if (f->stack == block->fresh_stacks) block->fresh_stacks += block->stack_bytes;
         f->thread.stack_limit = f->stack + STACK_MARGIN;
+        f->thread.stack_top = f->stack + block->stack_bytes;
         f->context = kiln_fiber_create(f->stack + block->stack_bytes, run_thread, f);
     }
     running = f;
@@ -101,10 +102,6 @@ static void take_turn(kiln_block *block, fiber *f) {
     block->live--;
     block->has_news = true;
 }
-
-#define EACH_LANE(lane, set)                                                                       \
-    for (uint64_t lane##s = (set), lane;                                                           \
-         lane##s && ((lane) = (uint64_t)__builtin_ctzll(lane##s), true); lane##s &= lane##s - 1)
 
 static void complete_call(fiber *warp, uint64_t group, unsigned warp_size) {
     uint64_t votes = 0;
@@ -141,6 +138,8 @@ static bool release_lanes(fiber *warp, unsigned count, unsigned warp_size, bool 
                 arrived |= (uint64_t)((warp[peer].mask & live) == group) << peer;
             calling[call] &= ~arrived;
             if (arrived != group && !regardless) continue;
+            if (warp->block->observed)
+                warp->block->run->observer->meet_in_warp(warp->thread.rank, arrived);
             complete_call(warp, arrived, warp_size);
             any = true;
         }
@@ -168,6 +167,8 @@ static bool run_warp(kiln_block *block, fiber *warp, unsigned count, bool regard
 }
 
 kiln_block_state kiln_block_advance(kiln_block *block) {
+    const kiln_observer *observer = block->run->observer;
+    if (observer) observer->resume_block(block->observed);
     block->has_news = false;
     bool is_stuck = false;
     for (int rounds = 0; block->live && (rounds < ROUNDS_PER_ADVANCE || is_stuck); rounds++) {
@@ -179,16 +180,19 @@ kiln_block_state kiln_block_advance(kiln_block *block) {
         }
         is_stuck = !any_ready && block->at_barrier < block->live;
         if (any_ready || is_stuck) continue;
+        if (observer && block->at_barrier) observer->pass_barrier();
         for (fiber *f = block->fibers; f < block->fibers + block->thread_count; f++)
             if (f->state == AT_BARRIER) f->state = READY;
         block->at_barrier = 0;
     }
+    if (observer && !block->live) observer->end_block(block->observed);
     if (!block->live) return KILN_BLOCK_DONE;
     return block->has_news || !block->run->task.job.in_order ? KILN_BLOCK_BUSY : KILN_BLOCK_STALLED;
 }
 
 void kiln_thread_step(kiln_cpu_thread *thread, unsigned warp_size) {
     thread->index[0]++;
+    thread->rank++;
     thread->lane = (thread->lane + 1) & (warp_size - 1);
     for (int axis = 0; axis < 3 && ++thread->thread[axis] == thread->block_dim[axis]; axis++)
         thread->thread[axis] = 0;
@@ -212,8 +216,8 @@ size_t kiln_block_bytes(const kiln_cpu_run *run) {
            run->threads_per_unit * stack_bytes(kernel);
 }
 
-kiln_block *kiln_block_start(void *memory, const kiln_cpu_run *run, const kiln_cpu_thread *model,
-                             unsigned thread_count) {
+kiln_block *kiln_block_start(void *memory, const kiln_cpu_run *run, uint64_t unit,
+                             const kiln_cpu_thread *model, unsigned thread_count) {
     const kiln_cpu_kernel *kernel = run->function->kernel;
     size_t origin, shared_bytes = kiln_cpu_shared_bytes(run, kernel->static_shared_bytes, &origin);
     char *shared = (char *)memory + header_bytes(run);
@@ -223,6 +227,14 @@ kiln_block *kiln_block_start(void *memory, const kiln_cpu_run *run, const kiln_c
     block->warp_size = kiln_cpu_warp_size(run->function);
     block->stack_bytes = stack_bytes(kernel);
     block->fresh_stacks = shared + shared_bytes;
+
+    if (run->observer) {
+        block->observed = run->observer->start_block(run, unit, shared + origin, thread_count);
+        if (!block->observed) {
+            kiln_cpu_out_of_memory();
+            return NULL;
+        }
+    }
 
     kiln_cpu_thread thread = *model;
     thread.shared = shared + origin;

@@ -14,9 +14,9 @@ typedef enum {
 size_t kiln_block_bytes(const kiln_cpu_run *run);
 
 /* `model` has all but the threads' own places. An index kernel's block is `thread_count` indices
- * along x, from the model's. */
-kiln_block *kiln_block_start(void *memory, const kiln_cpu_run *run, const kiln_cpu_thread *model,
-                             unsigned thread_count);
+ * along x, from the model's. NULL fails the launch. */
+kiln_block *kiln_block_start(void *memory, const kiln_cpu_run *run, uint64_t unit,
+                             const kiln_cpu_thread *model, unsigned thread_count);
 
 /* Lets the threads take some turns. */
 kiln_block_state kiln_block_advance(kiln_block *block);

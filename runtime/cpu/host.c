@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/setting.h"
+#include "jit/llvm/abi.h"
+#include "runtime/cpu/memory.h"
 
 #include <cpuid.h>
 #include <limits.h>
@@ -21,7 +23,7 @@ static int level_named(const char *name) {
     return level;
 }
 
-kiln_status kiln_cpu_target(const char **target) {
+static kiln_status find_target(const char **target) {
     int best = __builtin_cpu_supports("x86-64-v4")   ? 3
                : __builtin_cpu_supports("x86-64-v3") ? 2
                                                      : !!__builtin_cpu_supports("x86-64-v2");
@@ -37,7 +39,7 @@ kiln_status kiln_cpu_target(const char **target) {
 
 const char *kiln_cpu_resolve_target(const char *name) {
     const char *target = NULL;
-    if (!strcmp(name, "cpu")) return kiln_cpu_target(&target) ? NULL : target;
+    if (!strcmp(name, "cpu")) return find_target(&target) ? NULL : target;
     return level_named(name) < 0 ? NULL : levels[level_named(name)];
 }
 
@@ -85,7 +87,7 @@ static long ranks_on_node(void) {
     return 1;
 }
 
-kiln_status kiln_cpu_thread_count(int *count) {
+static kiln_status count_threads(int *count) {
     uint64_t threads = 0;
     kiln_status status =
         kiln_setting_number("KILN_CPU_THREADS", "threads", 1, KILN_CPU_MAX_THREADS, &threads);
@@ -101,4 +103,30 @@ kiln_status kiln_cpu_thread_count(int *count) {
     }
     *count = (int)threads;
     return status;
+}
+
+kiln_status kiln_cpu_describe(kiln_device_info *info) {
+    *info = (kiln_device_info){.warp_size = 32,
+                               .memory_bytes = kiln_cpu_memory_bytes(),
+                               .alignment = KILN_CPU_ALIGNMENT,
+                               .max_shared_bytes = 227 << 10,
+                               .max_block_threads = KILN_CPU_MAX_BLOCK_THREADS,
+                               .max_block = {1024, 1024, 64},
+                               .max_grid = {INT32_MAX, 65535, 65535}};
+    kiln_status status = find_target(&info->target);
+    return status ? status : count_threads(&info->compute_units);
+}
+
+kiln_status kiln_cpu_debugging(kiln_debugging *out) {
+    const char *text = kiln_setting("KILN_DEBUG");
+    if (!text || !strcmp(text, "0"))
+        *out = KILN_DEBUG_OFF;
+    else if (!strcmp(text, "1") || !strcmp(text, "gdb"))
+        *out = KILN_DEBUG_GDB;
+    else if (!strcmp(text, "perf"))
+        *out = KILN_DEBUG_PERF;
+    else
+        return kiln_fail(KILN_ERROR_ARGUMENT,
+                         "KILN_DEBUG is \"%s\"; it can be 0, 1, \"gdb\" or \"perf\"", text);
+    return KILN_OK;
 }

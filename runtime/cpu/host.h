@@ -5,11 +5,12 @@
 
 enum { KILN_CPU_MAX_THREADS = 1024 };
 
-/* KILN_CPU_THREADS, or else what affinity, the cgroup's quota and the node's other ranks leave. */
-kiln_status kiln_cpu_thread_count(int *count);
+/* All but the name. The limits are a recent NVIDIA GPU's, so that what passes here fits there. */
+kiln_status kiln_cpu_describe(kiln_device_info *info);
 
-/* KILN_CPU_TARGET, or else the highest x86-64 level that this processor runs. */
-kiln_status kiln_cpu_target(const char **target);
+/* KILN_DEBUG */
+typedef enum kiln_debugging { KILN_DEBUG_OFF, KILN_DEBUG_GDB, KILN_DEBUG_PERF } kiln_debugging;
+kiln_status kiln_cpu_debugging(kiln_debugging *out);
 
 /* The level of this name, or this machine's for "cpu"; NULL for any other name. */
 const char *kiln_cpu_resolve_target(const char *name);

@@ -16,7 +16,7 @@ enum {
     TRIAL_FRACTION = 8,
 };
 
-static void count_units(kiln_cpu_run *run) {
+void kiln_cpu_count_units(kiln_cpu_run *run) {
     const kiln_range *range = &run->range;
     if (!(run->function->kernel->flags & KILN_CPU_INDEXED)) {
         for (int axis = 0; axis < 3; axis++) run->units[axis] = (uint64_t)range->grid[axis];
@@ -104,7 +104,7 @@ kiln_status kiln_cpu_launch_kernel(void *queue, const kiln_dispatch *dispatch) {
                         .arguments = dispatch->arguments,
                         .range = dispatch->range};
     run.variant = kiln_cpu_choose(run.function, &run.range);
-    count_units(&run);
+    kiln_cpu_count_units(&run);
     uint64_t units = run.units[0] * run.units[1] * run.units[2];
     double unit_seconds =
         (double)run.threads_per_unit *

@@ -7,6 +7,27 @@
 /* An index kernel's unit of work is this many indices along x, from a multiple of it. */
 enum { KILN_UNIT_INDICES = 32, KILN_MAX_FUSED_GANGS = 256 };
 
+struct kiln_cpu_run;
+
+/* Lets the checker follow the reference executor. The calls with no block are about the one that
+ * was resumed last. */
+typedef struct kiln_observer {
+    /* `shared` is where dynamic shared memory starts. NULL means that memory has run out. */
+    void *(*start_block)(const struct kiln_cpu_run *run, uint64_t unit, char *shared,
+                         unsigned threads);
+    void (*resume_block)(void *block);
+    void (*end_block)(void *block);
+    void (*pass_barrier)(void);
+    void (*meet_in_warp)(unsigned first_thread, uint64_t lanes);
+    void (*give_way)(void);                          /* all blocks are stalled */
+    const char *(*find_string)(const char *pointer); /* for printf */
+} kiln_observer;
+
+#define EACH_LANE(lane, set)                                                                       \
+    for (uint64_t lane##_left = (set), lane;                                                       \
+         lane##_left && ((lane) = (uint64_t)__builtin_ctzll(lane##_left), true);                   \
+         lane##_left &= lane##_left - 1)
+
 /* Its units are blocks or runs of indices, with x varying fastest. */
 typedef struct kiln_cpu_run {
     kiln_task task;
@@ -17,8 +38,12 @@ typedef struct kiln_cpu_run {
     kiln_range range;
     uint64_t units[3];
     unsigned threads_per_unit;
+    const kiln_observer *observer; /* may be NULL */
+    void *observer_state;
 } kiln_cpu_run;
 
+/* Fills in the units from the function and the range. */
+void kiln_cpu_count_units(kiln_cpu_run *run);
 kiln_status kiln_cpu_launch_kernel(void *queue, const kiln_dispatch *dispatch);
 
 /* execute.c. Runs units on this thread, on a stack and in a floating-point mode of Kiln's own. */

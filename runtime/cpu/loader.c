@@ -1,13 +1,18 @@
 #include "runtime/cpu/loader.h"
 
 #include "base/error.h"
-#include "jit/llvm/abi.h"
+#include "base/file.h"
+#include "jit/llvm/check_abi.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <link.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 void *kiln_image_find(const kiln_image *image, const char *name) {
@@ -24,9 +29,10 @@ static uintptr_t find_import(const kiln_image *parent, const char *name) {
     const struct {
         const char *name;
         uintptr_t address;
-    } calls[] = {CALL(kiln_cpu_raise),   CALL(kiln_cpu_printf),   CALL(kiln_cpu_self),
-                 CALL(kiln_cpu_barrier), CALL(kiln_cpu_yield),    CALL(kiln_cpu_warp),
-                 CALL(kiln_cpu_stop),    CALL(kiln_cpu_add_later)};
+    } calls[] = {CALL(kiln_cpu_raise),   CALL(kiln_cpu_printf),    CALL(kiln_cpu_self),
+                 CALL(kiln_cpu_barrier), CALL(kiln_cpu_yield),     CALL(kiln_cpu_warp),
+                 CALL(kiln_cpu_stop),    CALL(kiln_cpu_add_later), CALL(kiln_check_access),
+                 CALL(kiln_check_step)};
 #undef CALL
     for (size_t k = 0; k < sizeof calls / sizeof *calls; k++)
         if (!strcmp(name, calls[k].name)) return calls[k].address;
@@ -65,9 +71,9 @@ static kiln_status relocate(const kiln_image *image, const kiln_image *parent, E
     return KILN_OK;
 }
 
-static kiln_status link_image(kiln_image *image, const kiln_image *parent, Elf64_Addr dynamic) {
+static kiln_status link_image(kiln_image *image, const kiln_image *parent, const void *dynamic) {
     Elf64_Xword tags[DT_NUM] = {0};
-    for (const Elf64_Dyn *entry = (const Elf64_Dyn *)(image->base + dynamic); entry->d_tag; entry++)
+    for (const Elf64_Dyn *entry = dynamic; entry->d_tag; entry++)
         if (entry->d_tag > 0 && entry->d_tag < DT_NUM) tags[entry->d_tag] = entry->d_un.d_val;
     image->symbols = (const Elf64_Sym *)(image->base + tags[DT_SYMTAB]);
     image->symbol_count = ((const Elf64_Word *)(image->base + tags[DT_HASH]))[1];
@@ -96,9 +102,9 @@ kiln_status kiln_image_load(const char *binary, size_t size, const kiln_image *p
     size_t count = 0, page = (size_t)sysconf(_SC_PAGESIZE);
     const Elf64_Phdr *segments = find_segments(binary, size, &count);
     kiln_image image = {0};
-    Elf64_Addr dynamic = 0;
+    const char *dynamic = NULL;
     for (size_t k = 0; k < count; k++) {
-        if (segments[k].p_type == PT_DYNAMIC) dynamic = segments[k].p_vaddr;
+        if (segments[k].p_type == PT_DYNAMIC) dynamic = binary + segments[k].p_offset;
         if (segments[k].p_type == PT_LOAD) image.size = segments[k].p_vaddr + segments[k].p_memsz;
     }
     if (!dynamic) return kiln_fail(KILN_ERROR_COMPILE, "a kernel binary is damaged");
@@ -125,7 +131,58 @@ kiln_status kiln_image_load(const char *binary, size_t size, const kiln_image *p
     return status;
 }
 
+/* dlopen leaves calls unbound until their first use, by when link_image has bound them. The path
+ * has the process's number, since "self" would be the debugger. */
+kiln_status kiln_image_open_for_debugger(const char *binary, size_t size, kiln_image *out) {
+    size_t count = 0;
+    const Elf64_Phdr *segments = find_segments(binary, size, &count);
+    kiln_image image = {.file = memfd_create("kiln", MFD_CLOEXEC)};
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/fd/%d", getpid(), image.file);
+    bool is_written = image.file >= 0 && !kiln_file_write_open(image.file, binary, size);
+    struct link_map *map;
+    if (!is_written || !(image.library = dlopen(path, RTLD_LAZY | RTLD_LOCAL)) ||
+        dlinfo(image.library, RTLD_DI_LINKMAP, (void *)&map)) {
+        kiln_status status = kiln_fail(KILN_ERROR_DEVICE, "cannot load a kernel for debugging: %s",
+                                       is_written ? dlerror() : strerror(errno));
+        if (image.file >= 0) close(image.file);
+        return status;
+    }
+    kiln_status status = KILN_OK;
+    for (size_t k = 0; k < count; k++) {
+        if (segments[k].p_type != PT_DYNAMIC) continue;
+        image.base = (char *)map->l_ld - segments[k].p_vaddr;
+        status = link_image(&image, NULL, binary + segments[k].p_offset);
+    }
+    if (status)
+        kiln_image_unload(&image);
+    else
+        *out = image;
+    return status;
+}
+
+void kiln_image_name_for_perf(const kiln_image *image, uintptr_t address, const char *kernel,
+                              const char *form) {
+    char path[64];
+    snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
+    int file =
+        open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
+    struct stat status;
+    bool is_ours =
+        file >= 0 && !fstat(file, &status) && status.st_uid == geteuid() && status.st_nlink == 1;
+    for (size_t k = 0; is_ours && k < image->symbol_count; k++)
+        if ((uintptr_t)image->base + image->symbols[k].st_value == address)
+            dprintf(file, "%lx %lx %s [kiln %s]\n", address, image->symbols[k].st_size, kernel,
+                    form);
+    if (file >= 0) close(file);
+}
+
 void kiln_image_unload(kiln_image *image) {
-    if (image->base) munmap(image->base, image->size);
+    if (image->library) {
+        dlclose(image->library);
+        close(image->file);
+    } else if (image->base) {
+        munmap(image->base, image->size);
+    }
     image->base = NULL;
 }

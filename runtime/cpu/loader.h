@@ -11,10 +11,17 @@ typedef struct kiln_image {
     const Elf64_Sym *symbols;
     size_t symbol_count;
     const char *names;
+    void *library; /* from dlopen, with its file */
+    int file;
 } kiln_image;
 
 /* What the binary imports is sought in `parent` first, which may be NULL. */
 kiln_status kiln_image_load(const char *binary, size_t size, const kiln_image *parent,
                             kiln_image *out);
+/* The same through dlopen, which a debugger watches. It holds a descriptor. */
+kiln_status kiln_image_open_for_debugger(const char *binary, size_t size, kiln_image *out);
+/* Adds the function at `address`, if there is one, to the file where perf looks for JIT code. */
+void kiln_image_name_for_perf(const kiln_image *image, uintptr_t address, const char *kernel,
+                              const char *form);
 void *kiln_image_find(const kiln_image *image, const char *name);
 void kiln_image_unload(kiln_image *image);

@@ -25,11 +25,14 @@ typedef struct kiln_cpu_program {
 
 kiln_status kiln_cpu_module_load(void *context, const kiln_jit_result *built, void **module) {
     kiln_image image;
-    kiln_status status = kiln_image_load(built->binary, built->binary_size, NULL, &image);
+    kiln_status status =
+        ((kiln_cpu_context *)context)->debugging == KILN_DEBUG_GDB
+            ? kiln_image_open_for_debugger(built->binary, built->binary_size, &image)
+            : kiln_image_load(built->binary, built->binary_size, NULL, &image);
     if (status) return status;
     const kiln_cpu_module *loaded = kiln_image_find(&image, KILN_CPU_MODULE_SYMBOL);
     const kiln_cpu_vector_form *forms = kiln_image_find(&image, KILN_CPU_FORMS_SYMBOL);
-    if (!loaded || !forms || loaded->version != KILN_CPU_ABI_VERSION) {
+    if (!loaded || loaded->version != KILN_CPU_ABI_VERSION) {
         kiln_image_unload(&image);
         return kiln_fail(KILN_ERROR_COMPILE, "a kernel binary is for another version of Kiln");
     }
@@ -43,10 +46,10 @@ kiln_status kiln_cpu_module_load(void *context, const kiln_jit_result *built, vo
     for (size_t k = 0; k < loaded->kernel_count; k++) {
         program->functions[k].program = program;
         program->functions[k].kernel = &loaded->kernels[k];
-        program->functions[k].usual = (kiln_cpu_variant){.form = KILN_CPU_FORM_WIDE,
-                                                         .columns = (unsigned)forms[k].width,
-                                                         .rows = 1,
-                                                         .code = forms[k]};
+        kiln_cpu_vector_form code =
+            forms ? forms[k] : (kiln_cpu_vector_form){.refusal = "KILN_DEBUG asks for it"};
+        program->functions[k].usual = (kiln_cpu_variant){
+            .form = KILN_CPU_FORM_WIDE, .columns = (unsigned)code.width, .rows = 1, .code = code};
     }
     *module = program;
     return KILN_OK;
@@ -73,7 +76,15 @@ kiln_status kiln_cpu_function_find(void *module, const kiln_jit_kernel *kernel,
     if (number >= program->module->kernel_count)
         return kiln_fail(KILN_ERROR_COMPILE, "kernel \"%s\" is missing from its binary",
                          kernel->name);
-    *out = (kiln_function){.native = &program->functions[number],
+    kiln_cpu_function *function = &program->functions[number];
+    function->name = kernel->name;
+    if (program->context->debugging) {
+        kiln_image_name_for_perf(&program->image, (uintptr_t)function->kernel->entry, kernel->name,
+                                 "reference");
+        kiln_image_name_for_perf(&program->image, (uintptr_t)function->usual.code.entry,
+                                 kernel->name, "vector");
+    }
+    *out = (kiln_function){.native = function,
                            .static_shared_bytes =
                                program->module->kernels[number].declared_shared_bytes};
     return KILN_OK;
@@ -87,6 +98,10 @@ kiln_status kiln_cpu_variable_find(void *module, const kiln_jit_variable *variab
                          variable->name);
     *address = found;
     return KILN_OK;
+}
+
+const kiln_image *kiln_cpu_image(const void *module) {
+    return &((const kiln_cpu_program *)module)->image;
 }
 
 unsigned kiln_cpu_warp_size(const kiln_cpu_function *function) {
@@ -151,6 +166,9 @@ static const kiln_cpu_variant *build_variant(kiln_cpu_function *function,
         } else {
             variant->code = *(const kiln_cpu_vector_form *)kiln_image_find(&variant->image,
                                                                            KILN_CPU_FORMS_SYMBOL);
+            if (function->program->context->debugging)
+                kiln_image_name_for_perf(&variant->image, (uintptr_t)variant->code.entry,
+                                         function->name, "vector");
         }
         variant->next = function->variants;
         found = function->variants = variant;

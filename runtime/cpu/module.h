@@ -3,6 +3,7 @@
 
 #include "jit/llvm/abi.h"
 #include "runtime/backend.h"
+#include "runtime/cpu/host.h"
 #include "runtime/cpu/loader.h"
 
 #include <pthread.h>
@@ -12,6 +13,7 @@ enum { KILN_CPU_MAX_GANGS = KILN_CPU_MAX_BLOCK_THREADS }; /* in a block */
 
 typedef struct kiln_cpu_context {
     kiln_context *owner;
+    kiln_debugging debugging;
     enum { KILN_EXECUTOR_BY_SIZE, KILN_EXECUTOR_VECTOR, KILN_EXECUTOR_REFERENCE } executor;
 } kiln_cpu_context;
 
@@ -28,6 +30,7 @@ typedef struct kiln_cpu_variant {
 typedef struct kiln_cpu_function {
     struct kiln_cpu_program *program;
     const kiln_cpu_kernel *kernel;
+    const char *name;
     kiln_cpu_variant usual;
     kiln_cpu_variant *_Atomic variants;
     _Atomic uint64_t threads_without_variant;
@@ -40,6 +43,7 @@ kiln_status kiln_cpu_function_find(void *module, const kiln_jit_kernel *kernel, 
 kiln_status kiln_cpu_variable_find(void *module, const kiln_jit_variable *variable, void **address);
 kiln_status kiln_cpu_executor(const kiln_dispatch *dispatch, kiln_executor *out);
 
+const kiln_image *kiln_cpu_image(const void *module);
 unsigned kiln_cpu_warp_size(const kiln_cpu_function *function);
 
 /* The vector code for a launch, which may be built now; NULL for the reference executor. The range

@@ -142,28 +142,32 @@ void kiln_pool_post(kiln_job *job) {
     kiln_pool_notify();
 }
 
-/* Signals meant for the application must not land on Kiln's threads. */
-kiln_status kiln_pool_open(void) {
-    if (pool.started) return KILN_OK;
+kiln_status kiln_thread_start(pthread_t *thread, void *(*run)(void *), void *state) {
     sigset_t all, old;
     sigfillset(&all);
     sigdelset(&all, SIGSEGV);
     sigdelset(&all, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &all, &old);
+    int error = pthread_create(thread, NULL, run, state);
+    pthread_sigmask(SIG_SETMASK, &old, NULL);
+    return error ? kiln_fail(KILN_ERROR_DEVICE, "cannot start a thread for the CPU device: %s",
+                             strerror(error))
+                 : KILN_OK;
+}
+
+kiln_status kiln_pool_open(void) {
+    if (pool.started) return KILN_OK;
+    kiln_status status = KILN_OK;
     pthread_mutex_lock(&pool.lock);
-    int error = 0;
-    while (!error && (!pool.started || pool.started + 1 < pool.size)) {
+    while (!status && (!pool.started || pool.started + 1 < pool.size)) {
         pthread_t thread;
         // NOLINTNEXTLINE(performance-no-int-to-ptr): the pointer only carries a number
-        error = pthread_create(&thread, NULL, serve, (void *)(uintptr_t)(pool.started + 1));
-        if (!error) pthread_detach(thread);
-        pool.started += !error;
+        status = kiln_thread_start(&thread, serve, (void *)(uintptr_t)(pool.started + 1));
+        if (!status) pthread_detach(thread);
+        pool.started += !status;
     }
     pthread_mutex_unlock(&pool.lock);
-    pthread_sigmask(SIG_SETMASK, &old, NULL);
-    if (pool.started) return KILN_OK;
-    return kiln_fail(KILN_ERROR_DEVICE, "cannot start a thread for the CPU device: %s",
-                     strerror(error));
+    return pool.started ? KILN_OK : status;
 }
 
 static void lock_for_fork(void) { pthread_mutex_lock(&pool.lock); }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <kiln/kiln.h>
+#include <pthread.h>
 #include <stdatomic.h>
 
 enum { KILN_CACHE_LINE = 64 };
@@ -29,6 +30,9 @@ typedef struct kiln_job {
     bool is_listed;
     struct kiln_job *next;
 } kiln_job;
+
+/* A thread on which the application's signals do not land. */
+kiln_status kiln_thread_start(pthread_t *thread, void *(*run)(void *), void *state);
 
 /* Called before all else. */
 void kiln_pool_configure(int threads);

@@ -21,6 +21,11 @@ static value take(const char **values, size_t size) {
     return v;
 }
 
+static const char *readable(const char *string) {
+    const kiln_observer *observer = kiln_cpu_current_run()->observer;
+    return observer ? observer->find_string(string) : string;
+}
+
 /* Prints the conversion after a '%'. Returns its length, or 0 if it is not one that CUDA has. */
 static size_t convert(kiln_bytes *out, const char *text, const char **values) {
     size_t options = strspn(text, "#0- +123456789.*"), sizes = strspn(text + options, "hlzjtL");
@@ -49,7 +54,7 @@ static size_t convert(kiln_bytes *out, const char *text, const char **values) {
     else if (is_integer || kind == 'c')
         kiln_bytes_printf(out, spec, v.word);
     else if (kind == 's')
-        kiln_bytes_printf(out, spec, v.pointer ? v.pointer : "(null)");
+        kiln_bytes_printf(out, spec, v.pointer ? readable(v.pointer) : "(null)");
     else if (kind == 'p')
         kiln_bytes_printf(out, spec, v.pointer);
     else
@@ -61,6 +66,7 @@ static size_t convert(kiln_bytes *out, const char *text, const char **values) {
 /* As CUDA's, returns the number of conversions. Each call's text stays together. */
 int kiln_cpu_printf(const char *format, const void *values) {
     if (!format) return -1;
+    format = readable(format);
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), old = uselocale(plain);
     kiln_bytes out = {0};
     const char *next = values;

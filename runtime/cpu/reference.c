@@ -43,7 +43,7 @@ static void call_threads(const kiln_cpu_run *run, uint64_t first, uint64_t count
 static kiln_block *start_unit(void *memory, const kiln_cpu_run *run, uint64_t unit) {
     kiln_cpu_thread model;
     unsigned count = describe_unit(run, unit, &model);
-    return kiln_block_start(memory, run, &model, count);
+    return kiln_block_start(memory, run, unit, &model, count);
 }
 
 typedef struct resident {
@@ -57,7 +57,7 @@ static resident *admit_block(kiln_cpu_run *run, resident *others) {
     void *memory = added ? kiln_cpu_reserve(kiln_block_bytes(run)) : NULL;
     if (memory && kiln_job_claim_next(&run->task.job, &unit)) {
         *added = (resident){start_unit(memory, run, unit), others};
-        return added;
+        if (added->block) return added;
     }
     if (memory) munmap(memory, kiln_block_bytes(run));
     free(added);
@@ -68,7 +68,8 @@ static resident *admit_block(kiln_cpu_run *run, resident *others) {
  * stalled, later ones join them. */
 static void finish_stalled_block(kiln_cpu_run *run, kiln_block *block) {
     resident first = {block, NULL}, *residents = &first;
-    uint64_t room = MAX_RESIDENT_THREADS / run->threads_per_unit / kiln_pool_size();
+    uint64_t room =
+        MAX_RESIDENT_THREADS / run->threads_per_unit / (run->observer ? 1 : kiln_pool_size());
     for (double last_progress = kiln_seconds(); residents;) {
         bool is_stalled = true;
         uint64_t count = 0;
@@ -87,7 +88,10 @@ static void finish_stalled_block(kiln_cpu_run *run, kiln_block *block) {
             free(r);
         }
         if (!is_stalled) continue;
-        sched_yield();
+        if (run->observer)
+            run->observer->give_way();
+        else
+            sched_yield();
         if (kiln_seconds() - last_progress < PATIENCE_SECONDS) continue;
         for (uint64_t more = count; more-- && count++ <= room;)
             residents = admit_block(run, residents);
@@ -102,7 +106,7 @@ void kiln_cpu_run_reference(kiln_cpu_run *run, uint64_t first, uint64_t count) {
     void *memory = kiln_cpu_scratch(kiln_block_bytes(run));
     for (uint64_t unit = first; memory && unit < first + count; unit++) {
         kiln_block *block = start_unit(memory, run, unit);
-        kiln_block_state state = KILN_BLOCK_BUSY;
+        kiln_block_state state = block ? KILN_BLOCK_BUSY : KILN_BLOCK_DONE;
         while (state == KILN_BLOCK_BUSY) state = kiln_block_advance(block);
         if (state == KILN_BLOCK_STALLED) finish_stalled_block(run, block);
     }

@@ -11,7 +11,7 @@ endfunction()
 
 kiln_add_test(executor-choice SOURCES choice_test.c DEVICES cpu)
 kiln_add_test(workloads SOURCES workloads_test.c DEVICES cpu LIBRARIES kiln-workload)
-kiln_add_test(random SOURCES random_test.c generator.c DEVICES cpu cuda)
+kiln_add_test(random SOURCES random_test.c generator.c DEVICES cpu check cuda)
 kiln_add_test(edges SOURCES edges_test.c DEVICES cpu)
 run_with(edges vector KILN_CPU_EXECUTOR=vector)
 run_with(edges reference KILN_CPU_EXECUTOR=reference)

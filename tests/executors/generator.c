@@ -177,7 +177,7 @@ static const char opening[] =
     "unsigned fold(wide w) { return w + 3 * (w >> 32); }\n"
     "unsigned shuffled(wide mask, unsigned v, unsigned from) {\n"
     "  wide present = __ballot_sync(mask, 1);\n"
-    "  v = __shfl_sync(mask, v, from % warpSize);\n"
+    "  v = __shfl_sync(present, v, from % warpSize);\n"
     "  return present >> from % warpSize & 1 ? v : 5;\n"
     "}\n"
     "extern \"C\" __global__ void run(unsigned *out, const unsigned *in, unsigned n) {\n"

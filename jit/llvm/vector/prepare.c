@@ -21,12 +21,6 @@ static ir_value index_from_rank(ir_unit *u, primitive p) {
     return index;
 }
 
-static unsigned pointer_alignment(ir_value call, unsigned argument) {
-    LLVMAttributeRef align = LLVMGetCallSiteEnumAttribute(
-        call, argument + 1, LLVMGetEnumAttributeKindForName("align", sizeof "align" - 1));
-    return align ? (unsigned)LLVMGetEnumAttributeValue(align) : 1;
-}
-
 /* Pieces the size of a private array's elements keep that array contiguous across the lanes. */
 static unsigned piece_size(ir_unit *u, ir_value call, unsigned pointer_count, int64_t length) {
     unsigned size = 4;
@@ -39,7 +33,7 @@ static unsigned piece_size(ir_unit *u, ir_value call, unsigned pointer_count, in
         if (ir_size(u, type) == 8) size = 8;
     }
     for (unsigned k = 0; k < pointer_count; k++)
-        while (size > pointer_alignment(call, k) || length % size) size /= 2;
+        while (size > ir_argument_alignment(call, k) || length % size) size /= 2;
     return size;
 }
 

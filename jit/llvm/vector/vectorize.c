@@ -169,10 +169,7 @@ static ir_value shared_parameter(ir_unit *u, ir_value entry) {
 
 static ir_value describe(ir_unit *u, form *f) {
     ir_value none = LLVMConstNull(u->ptr);
-    if (f->entry) {
-        f->shared_bytes = place_shared(u, f->entry, shared_parameter, &(ir_map){0}, 0);
-        LLVMSetLinkage(f->entry, LLVMInternalLinkage);
-    }
+    if (f->entry) f->shared_bytes = place_shared(u, f->entry, shared_parameter, &(ir_map){0}, 0);
     return unit_record(
         u, IR_VALUES(f->entry ? f->entry : none, f->refusal ? ir_text(u, f->refusal) : none,
                      ir_int(u->i64, f->gang.width), ir_int(u->i64, (int64_t)f->shared_bytes),

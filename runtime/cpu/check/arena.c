@@ -1,0 +1,191 @@
+/* The checker's memory. Blocks lie far apart, and an address comes round again only after all the
+ * others, so that a stray or stale pointer still says which block it was for. */
+#include "base/error.h"
+#include "runtime/cpu/check/check.h"
+#include "runtime/cpu/memory.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum { MARGIN = 64 << 10, PAGE = 4096, REMEMBERED_REGIONS = 4096 };
+static const size_t ARENA_BYTES = (size_t)1 << 39;
+
+pthread_mutex_t kiln_check_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static struct {
+    char *_Atomic start;
+    size_t next;
+    void *regions; /* a tree */
+    kiln_region *oldest_freed, *newest_freed;
+    size_t freed_count;
+    uint64_t host_clock;
+} arena;
+
+uint64_t kiln_check_host_tick(void) { return ++arena.host_clock; }
+
+bool kiln_arena_holds(const void *pointer) {
+    return arena.start && (uintptr_t)pointer - (uintptr_t)arena.start < ARENA_BYTES;
+}
+
+static size_t whole_pages(size_t bytes) { return (bytes + PAGE - 1) / PAGE * PAGE; }
+
+static uintptr_t margin_of(const kiln_region *r) { return r->backing && !r->is_image ? MARGIN : 0; }
+
+static int compare_regions(const void *left, const void *right) {
+    const kiln_region *a = left, *b = right;
+    if ((uintptr_t)a->address + a->bytes + margin_of(a) <= (uintptr_t)b->address - margin_of(b))
+        return -1;
+    return (uintptr_t)b->address + b->bytes + margin_of(b) <= (uintptr_t)a->address - margin_of(a);
+}
+
+static kiln_region *overlapping(const kiln_region *key) {
+    kiln_region **found = tfind(key, &arena.regions, compare_regions);
+    return found ? *found : NULL;
+}
+
+kiln_region *kiln_region_near(const void *pointer) {
+    return overlapping(&(kiln_region){.address = (char *)pointer, .bytes = 1});
+}
+
+bool kiln_region_list(kiln_region *region) {
+    return region->is_listed = tsearch(region, &arena.regions, compare_regions);
+}
+
+void kiln_region_unlist(kiln_region *region) {
+    if (region->is_listed) tdelete(region, &arena.regions, compare_regions);
+    region->is_listed = false;
+}
+
+void kiln_region_protect(kiln_region *region) {
+    if (region->kind == KILN_MEMORY_DEVICE || region->is_image) return;
+    if (!region->readers && !region->writers) region->touch_count = 0;
+    bool is_watched = region->touch_count < KILN_CHECK_MAX_TOUCHES;
+    int allowed = PROT_READ | PROT_WRITE;
+    if (is_watched && region->readers) allowed = PROT_READ;
+    if (region->freed_at || (is_watched && region->writers)) allowed = PROT_NONE;
+    mprotect(region->address, whole_pages(region->bytes), allowed);
+}
+
+static void *unmapped(void *at, size_t bytes) {
+    void *pages = mmap(at, bytes, PROT_NONE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (at ? MAP_FIXED : 0), -1, 0);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
+static bool find_place(kiln_region *region) {
+    if (!arena.start) {
+        arena.start = unmapped(NULL, ARENA_BYTES);
+        if (!arena.start) return false;
+    }
+    size_t span = whole_pages(region->bytes) + (size_t)2 * MARGIN;
+    for (int laps = 0; laps < 2;) {
+        if (arena.next + span > ARENA_BYTES) {
+            arena.next = 0;
+            laps++;
+            continue;
+        }
+        region->address = arena.start + arena.next + MARGIN;
+        kiln_region *other = overlapping(region);
+        if (!other) {
+            arena.next += span;
+            return kiln_region_list(region);
+        }
+        if (other->shadow.records)
+            arena.next =
+                (size_t)(other->address - arena.start) + whole_pages(other->bytes) + MARGIN;
+        else
+            kiln_region_unlist(other);
+    }
+    return false;
+}
+
+static void release_bytes(kiln_region *region) {
+    if (region->kind == KILN_MEMORY_DEVICE)
+        free(region->backing);
+    else if (region->backing)
+        munmap(region->backing, region->bytes);
+    if (region->is_listed) unmapped(region->address, whole_pages(region->bytes));
+    kiln_shadow_close(&region->shadow);
+}
+
+/* The host's view of its memory is a second mapping, so that it can be taken away. */
+static bool make_bytes(kiln_region *region) {
+    if (region->bytes > kiln_cpu_memory_bytes()) return false;
+    if (region->kind == KILN_MEMORY_DEVICE) {
+        if (posix_memalign((void **)&region->backing, KILN_CPU_ALIGNMENT, region->bytes))
+            return false;
+    } else {
+        void *pages = mmap(NULL, region->bytes, PROT_READ | PROT_WRITE,
+                           MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        if (pages == MAP_FAILED) return false;
+        region->backing = pages;
+    }
+    return kiln_shadow_open(&region->shadow, region->bytes, false) && find_place(region) &&
+           (region->kind == KILN_MEMORY_DEVICE ||
+            mremap(region->backing, 0, region->bytes, MREMAP_MAYMOVE | MREMAP_FIXED,
+                   region->address) != MAP_FAILED);
+}
+
+kiln_status kiln_check_alloc(void *context, kiln_memory_kind kind, size_t bytes, void **pointer) {
+    kiln_region *region = calloc(1, sizeof *region);
+    if (!region) return kiln_out_of_memory();
+    kiln_check_catch_faults();
+    region->bytes = bytes;
+    region->kind = kind;
+    region->context = context;
+    pthread_mutex_lock(&kiln_check_lock);
+    bool ok = make_bytes(region);
+    if (!ok) {
+        release_bytes(region);
+        kiln_region_unlist(region);
+    }
+    pthread_mutex_unlock(&kiln_check_lock);
+    if (ok)
+        *pointer = region->address;
+    else
+        free(region);
+    return ok ? KILN_OK
+              : kiln_fail(KILN_ERROR_MEMORY,
+                          "cannot allocate %zu bytes, with their shadow; the CPU has %llu in all",
+                          bytes, (unsigned long long)kiln_cpu_memory_bytes());
+}
+
+void kiln_check_freed(void *context, void *pointer) {
+    (void)context;
+    pthread_mutex_lock(&kiln_check_lock);
+    kiln_region *region = kiln_region_near(pointer);
+    region->freed_at = kiln_check_host_tick();
+    kiln_region_protect(region);
+    pthread_mutex_unlock(&kiln_check_lock);
+}
+
+void kiln_check_free(void *context, kiln_memory_kind kind, void *pointer, size_t bytes) {
+    (void)kind;
+    kiln_check_context *owner = context;
+    pthread_mutex_lock(&kiln_check_lock);
+    kiln_region *region = kiln_region_near(pointer);
+    if (!region->freed_at) {
+        owner->held_blocks++;
+        owner->held_bytes += bytes;
+        region->freed_at = kiln_check_host_tick();
+    }
+    release_bytes(region);
+    *(arena.freed_count++ ? &arena.newest_freed->next : &arena.oldest_freed) = region;
+    arena.newest_freed = region;
+    pthread_mutex_unlock(&kiln_check_lock);
+}
+
+void kiln_arena_disown(const kiln_check_context *context) {
+    for (kiln_region *region = arena.oldest_freed; region; region = region->next)
+        if (region->context == context) region->context = NULL;
+}
+
+void kiln_arena_forget_old_regions(void) {
+    for (; arena.freed_count > REMEMBERED_REGIONS; arena.freed_count--) {
+        kiln_region *region = arena.oldest_freed;
+        arena.oldest_freed = region->next;
+        kiln_region_unlist(region);
+        free(region);
+    }
+}

@@ -1,0 +1,217 @@
+/* Accesses are ordered by a thread's own program, by barriers, by warp functions, by a fence and
+ * then an atomic that another thread reads, and between operations by their queues and the host's
+ * waits. */
+#include "runtime/cpu/check/order.h"
+
+#include <search.h>
+#include <stdlib.h>
+
+typedef struct kiln_release {
+    uint64_t stamp, unit;
+    const void *address;
+    unsigned thread;
+    kiln_fenced fenced[2];
+} release;
+
+typedef struct {
+    const void *address;
+    uint64_t unit; /* each block has its own shared memory at one address */
+    kiln_knowledge knows;
+} flag;
+
+static uint64_t later(uint64_t a, uint64_t b) { return a > b ? a : b; }
+
+static void learn(kiln_knowledge *k, const void *address, uint64_t stamp) {
+    unsigned at = 0, oldest = 0;
+    for (; at < k->count && k->flags[at].address != address; at++)
+        if (k->flags[at].stamp < k->flags[oldest].stamp) oldest = at;
+    if (at == KILN_KNOWN_FLAGS) {
+        k->anywhere = later(k->anywhere, k->flags[oldest].stamp);
+        k->flags[oldest] = (struct kiln_known_flag){address, stamp};
+        return;
+    }
+    if (at == k->count) k->flags[k->count++] = (struct kiln_known_flag){address, 0};
+    k->flags[at].stamp = later(k->flags[at].stamp, stamp);
+}
+
+static void merge(kiln_knowledge *into, const kiln_knowledge *from) {
+    into->anywhere = later(into->anywhere, from->anywhere);
+    for (unsigned k = 0; k < from->count; k++)
+        learn(into, from->flags[k].address, from->flags[k].stamp);
+}
+
+/* With no address, of any. */
+static uint64_t known_until(const kiln_knowledge *k, const void *address) {
+    uint64_t stamp = k->anywhere;
+    for (unsigned at = 0; at < k->count; at++)
+        if (!address || k->flags[at].address == address) stamp = later(stamp, k->flags[at].stamp);
+    return stamp;
+}
+
+bool kiln_actor_of(const kiln_op *op, kiln_record r, kiln_actor *actor) {
+    size_t low = 0, high = op->span_count;
+    while (high - low > 1)
+        *(op->spans[(low + high) / 2].stamp <= r.stamp ? &low : &high) = (low + high) / 2;
+    const struct kiln_span *span = op->spans + low;
+    if (!high || r.stamp < span->stamp || (r.stamp - span->stamp) / span->length >= span->count)
+        return false;
+    *actor =
+        (kiln_actor){op, span->unit + (r.stamp - span->stamp) / span->length, r.thread, r.site};
+    return true;
+}
+
+static bool was_published(kiln_record r, uint64_t unit, const kiln_knowledge *knows) {
+    const kiln_watched_block *b = kiln_watched;
+    const release *at = b->in->releases, *end = at + b->in->release_count;
+    for (const release *high = end; at < high;) {
+        const release *middle = at + (high - at) / 2;
+        if (middle->stamp <= r.stamp)
+            at = middle + 1;
+        else
+            high = middle;
+    }
+    for (uint64_t until = known_until(knows, NULL); at < end && at->stamp <= until; at++) {
+        if (at->unit != unit || at->stamp > known_until(knows, at->address)) continue;
+        const kiln_fenced *fenced = &at->fenced[unit != b->unit];
+        if (r.stamp < fenced->block || (r.thread == at->thread && r.stamp < fenced->thread) ||
+            (r.thread / b->warp_size == at->thread / b->warp_size && r.stamp < fenced->warp))
+            return true;
+    }
+    return false;
+}
+
+bool kiln_is_before(kiln_record r, unsigned thread, kiln_actor *other) {
+    const kiln_watched_block *b = kiln_watched;
+    if (kiln_is_plainly_before(r, thread)) return true;
+    *other = kiln_running_actor(r.thread, r.site);
+    if (r.stamp < b->resumed_at && !kiln_actor_of(b->in->op, r, other)) {
+        for (size_t k = 0; k < b->in->rival_count; k++)
+            if (kiln_actor_of(b->in->rivals[k], r, other)) return false;
+        return true;
+    }
+    if (other->unit == b->unit) {
+        const kiln_watched_warp *warp = &b->warps[thread / b->warp_size];
+        if (r.thread == thread || r.stamp < b->barrier_at) return true;
+        if (r.thread / b->warp_size == thread / b->warp_size &&
+            (r.stamp < warp->all_met ||
+             (warp->met && r.stamp < warp->met[thread % b->warp_size][r.thread % b->warp_size])))
+            return true;
+    }
+    return b->uses_flags && was_published(r, other->unit, &b->threads[thread].knows);
+}
+
+void kiln_order_fence(unsigned thread, bool for_device) {
+    kiln_watched_block *b = kiln_watched;
+    kiln_watched_thread *t = &b->threads[thread];
+    const kiln_watched_warp *warp = &b->warps[thread / b->warp_size];
+    uint64_t met = warp->all_met;
+    for (unsigned lane = 0; warp->met && lane < b->warp_size; lane++)
+        met = later(met, warp->met[thread % b->warp_size][lane]);
+    t->fenced[0] = t->fenced[for_device] = (kiln_fenced){++kiln_check_clock, met, b->barrier_at};
+    t->last_release = NULL;
+    b->uses_flags = true;
+}
+
+static int compare_flags(const void *left, const void *right) {
+    const flag *a = left, *b = right;
+    if (a->address != b->address) return (uintptr_t)a->address < (uintptr_t)b->address ? -1 : 1;
+    return (a->unit > b->unit) - (a->unit < b->unit);
+}
+
+static flag flag_at(const void *address) {
+    const kiln_watched_block *b = kiln_watched;
+    bool is_shared = (uintptr_t)address - (uintptr_t)b->shared < b->shared_shadow.bytes;
+    return (flag){.address = address, .unit = is_shared ? b->unit : 0};
+}
+
+void kiln_order_acquire(unsigned thread, const void *address) {
+    kiln_watched_block *b = kiln_watched;
+    if (!b->in->flags) return;
+    flag key = flag_at(address), **found = tfind(&key, &b->in->flags, compare_flags);
+    if (!found) return;
+    merge(&b->threads[thread].knows, &(*found)->knows);
+    b->uses_flags = true;
+}
+
+void kiln_order_release(unsigned thread, const void *address) {
+    kiln_watched_block *b = kiln_watched;
+    kiln_watched_op *in = b->in;
+    kiln_watched_thread *t = &b->threads[thread];
+    if (!(t->fenced[0].thread | t->fenced[0].warp | t->fenced[0].block) ||
+        t->last_release == address)
+        return;
+    t->last_release = address;
+
+    flag *added = malloc(sizeof *added), **found = NULL;
+    if (added) {
+        *added = flag_at(address);
+        found = tsearch(added, &in->flags, compare_flags);
+    }
+    if (!found || *found != added) free(added);
+    if (!found || !kiln_make_room((void **)&in->releases, in->release_count, sizeof(release))) {
+        kiln_watch_out_of_memory();
+        return;
+    }
+    in->releases[in->release_count++] =
+        (release){++kiln_check_clock, b->unit, address, thread, {t->fenced[0], t->fenced[1]}};
+    merge(&(*found)->knows, &t->knows);
+    learn(&(*found)->knows, address, kiln_check_clock);
+}
+
+/* Threads that meet share what they know, and one's fence serves the others' later atomics. */
+static void pool_knowledge(kiln_watched_thread *threads, unsigned count, uint64_t lanes,
+                           bool is_block) {
+    kiln_knowledge all = {0};
+    bool has_fenced[2] = {false, false};
+    for (int spreading = 0; spreading < 2; spreading++)
+        for (unsigned k = 0; k < count; k++) {
+            kiln_watched_thread *t = &threads[k];
+            if (!is_block && !(lanes >> k & 1)) continue;
+            if (spreading)
+                t->knows = all;
+            else
+                merge(&all, &t->knows);
+            for (int scope = 0; scope < 2; scope++) {
+                uint64_t *shared = is_block ? &t->fenced[scope].block : &t->fenced[scope].warp;
+                if (!spreading)
+                    has_fenced[scope] |=
+                        t->fenced[scope].thread > later(*shared, kiln_watched->barrier_at);
+                else if (has_fenced[scope])
+                    *shared = kiln_check_clock, t->last_release = NULL;
+            }
+        }
+}
+
+void kiln_order_barrier(void) {
+    kiln_watched_block *b = kiln_watched;
+    kiln_check_clock++;
+    if (b->uses_flags) pool_knowledge(b->threads, b->thread_count, 0, true);
+    b->barrier_at = kiln_check_clock;
+}
+
+void kiln_order_meet(unsigned first_thread, uint64_t lanes) {
+    kiln_watched_block *b = kiln_watched;
+    kiln_watched_warp *warp = &b->warps[first_thread / b->warp_size];
+    unsigned count = b->thread_count - first_thread < b->warp_size ? b->thread_count - first_thread
+                                                                   : b->warp_size;
+    kiln_check_clock++;
+    if (b->uses_flags) pool_knowledge(&b->threads[first_thread], count, lanes, false);
+    if ((unsigned)__builtin_popcountll(lanes) == count) {
+        warp->all_met = kiln_check_clock;
+        return;
+    }
+    if (!warp->met && !(warp->met = calloc(b->warp_size, sizeof *warp->met))) {
+        kiln_watch_out_of_memory();
+        return;
+    }
+    for (unsigned past = 0; past < count; past++) {
+        uint64_t stamp = lanes >> past & 1 ? kiln_check_clock : 0;
+        EACH_LANE (lane, lanes) stamp = later(stamp, warp->met[lane][past]);
+        EACH_LANE (lane, lanes) warp->met[lane][past] = stamp;
+    }
+}
+
+void kiln_order_end(kiln_watched_op *in) {
+    tdestroy(in->flags, free);
+    free(in->releases);
+}

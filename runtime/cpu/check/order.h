@@ -1,0 +1,91 @@
+/* The running operation and block, and which accesses are ordered before which. */
+#pragma once
+
+#include "runtime/cpu/check/check.h"
+
+enum { KILN_MAX_RIVALS = 256, KILN_KNOWN_FLAGS = 6 };
+
+/* What a thread has learnt through atomics: the releases up to a stamp, at each of some addresses.
+ * When they are too many, the oldest count for any address, which may hide a race but invents none.
+ */
+typedef struct kiln_knowledge {
+    uint64_t anywhere;
+    unsigned count;
+    struct kiln_known_flag {
+        const void *address;
+        uint64_t stamp;
+    } flags[KILN_KNOWN_FLAGS];
+} kiln_knowledge;
+
+/* A fence publishes what its thread, its warp and its block did before these stamps. */
+typedef struct kiln_fenced {
+    uint64_t thread, warp, block;
+} kiln_fenced;
+
+typedef struct kiln_watched_thread {
+    kiln_knowledge knows;
+    kiln_fenced fenced[2]; /* for the block, and for the device */
+    const void *last_release;
+    uint64_t mask;
+    unsigned site, from_lane, faults;
+    bool at_barrier, has_returned;
+} kiln_watched_thread;
+
+typedef struct kiln_watched_warp {
+    uint64_t all_met;
+    uint64_t (*met)[64]; /* met[a][b]: lane a is past what lane b did before this stamp */
+} kiln_watched_warp;
+
+typedef struct kiln_watched_op {
+    kiln_op *op;
+    uint64_t settled; /* all earlier stamps are ordered before this operation */
+    size_t rival_count;
+    const kiln_op *rivals[KILN_MAX_RIVALS];
+    kiln_region **last_region; /* by site */
+    void *flags;               /* a tree: address to knowledge */
+    size_t release_count;
+    struct kiln_release *releases;
+} kiln_watched_op;
+
+typedef struct kiln_watched_block {
+    kiln_watched_op *in;
+    uint64_t unit, resumed_at, barrier_at;
+    unsigned thread_count, warp_size;
+    bool uses_flags;
+    char *shared; /* its lowest byte */
+    size_t static_shared_bytes;
+    kiln_shadow shared_shadow;
+    kiln_watched_warp warps[KILN_CPU_MAX_BLOCK_THREADS / 32];
+    kiln_watched_thread threads[];
+} kiln_watched_block;
+
+/* These belong to whoever has the turn to run. */
+extern kiln_watched_block *kiln_watched;
+extern uint64_t kiln_check_clock;
+
+/* order.c. Whether the running block's `thread` is sure to come after an access. The first is
+ * quick, and says no when in doubt. */
+static inline bool kiln_is_plainly_before(kiln_record r, unsigned thread) {
+    const kiln_watched_block *b = kiln_watched;
+    return r.stamp < b->in->settled ||
+           (r.stamp >= b->resumed_at && (r.thread == thread || r.stamp < b->barrier_at));
+}
+bool kiln_is_before(kiln_record r, unsigned thread, kiln_actor *other);
+bool kiln_actor_of(const kiln_op *op, kiln_record r, kiln_actor *actor);
+
+void kiln_order_fence(unsigned thread, bool for_device);
+void kiln_order_acquire(unsigned thread, const void *address);
+void kiln_order_release(unsigned thread, const void *address);
+void kiln_order_barrier(void);
+void kiln_order_meet(unsigned first_thread, uint64_t lanes);
+void kiln_order_end(kiln_watched_op *in);
+
+/* watch.c. Runs an operation in its turn. Outside a launch's blocks, kiln_watched has one thread.
+ */
+void kiln_watch(kiln_op *op);
+/* The `run` of a launch. */
+void kiln_watch_launch(kiln_op *op);
+kiln_actor kiln_running_actor(unsigned thread, unsigned site);
+void kiln_watch_out_of_memory(void);
+/* Grows an array that holds `count` items, and was made by this call, to hold one more. */
+bool kiln_make_room(void **items, size_t count, size_t size);

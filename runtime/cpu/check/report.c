@@ -1,0 +1,155 @@
+/* Words the findings, and folds their repeats. */
+#include "base/file.h"
+#include "base/hash.h"
+#include "runtime/cpu/check/check.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_FINDINGS = 32 };
+
+struct kiln_finding {
+    const char *kind;
+    const void *key; /* the site, or what stands for one */
+    uint64_t place, other_place, repeats;
+    kiln_bytes text;
+    kiln_finding *next;
+};
+
+static const kiln_check_site *site_of(const kiln_actor *actor) {
+    const kiln_check_program *program = actor->op->program;
+    return program && actor->site < program->sites->count && actor->site != KILN_RECORD_LAST_SITE
+               ? &program->sites->sites[actor->site]
+               : NULL;
+}
+
+static bool starts_with(const char *text, const char *statement) {
+    for (; *statement; statement++) {
+        if (isspace((unsigned char)*statement)) continue;
+        while (isspace((unsigned char)*text) || *text == '\\') text++;
+        if (*text++ != *statement) return false;
+    }
+    return true;
+}
+
+/* A macro kernel reaches the compiler as one line. If its file is at hand, the statement is looked
+ * up there, nearest to that line first. */
+static uint64_t true_line(const kiln_check_site *site) {
+    kiln_bytes file = {0};
+    uint64_t best = site->line, least = UINT64_MAX, line = 1;
+    if (*site->statement) kiln_file_read(site->file, KILN_MAX_SOURCE_BYTES, &file);
+    for (const char *at = kiln_bytes_text(&file); *at; line += *at++ == '\n') {
+        /* Compilers give a macro its first line or its last, and more often the first. */
+        uint64_t gap = line >= site->line ? line - site->line : 8 * (site->line - line);
+        if (*at == *site->statement && gap < least && starts_with(at, site->statement))
+            least = gap, best = line;
+    }
+    kiln_bytes_free(&file);
+    return best;
+}
+
+static uint64_t line_of(const kiln_actor *actor) {
+    const kiln_check_site *site = site_of(actor);
+    return actor->op->is_macro ? true_line(site) : site->line;
+}
+
+void kiln_describe_place(kiln_bytes *text, const kiln_actor *actor) {
+    if (site_of(actor))
+        kiln_bytes_printf(text, "%s:%lu", site_of(actor)->file, line_of(actor));
+    else
+        kiln_bytes_printf(text, "%s", actor->op->name);
+}
+
+void kiln_describe_actor(kiln_bytes *text, const kiln_actor *actor) {
+    const kiln_cpu_run *run = &actor->op->launch;
+    if (!site_of(actor)) return;
+    kiln_tile tile;
+    kiln_cpu_next_tile(run, &(uint64_t){actor->unit}, &(uint64_t){1}, &tile);
+    const int64_t *size = run->range.block, rank = actor->thread;
+    kiln_bytes_printf(text, "  %s, ", actor->op->name);
+    if (run->function->kernel->flags & KILN_CPU_INDEXED)
+        kiln_bytes_printf(text, "index (%ld, %ld, %ld)\n", tile.x + rank, tile.y, tile.z);
+    else
+        kiln_bytes_printf(text, "block (%ld, %ld, %ld), thread (%ld, %ld, %ld)\n", tile.x, tile.y,
+                          tile.z, rank % size[0], rank / size[0] % size[1],
+                          rank / size[0] / size[1]);
+    const kiln_check_site *site = site_of(actor);
+    kiln_bytes_printf(text, "  %5lu | %s\n", line_of(actor),
+                      actor->op->is_macro ? site->statement : site->text);
+}
+
+void kiln_describe_region(kiln_bytes *text, const kiln_region *region) {
+    static const char *const kinds[] = {"device", "pinned host", "managed"};
+    if (region->is_image)
+        kiln_bytes_printf(text, "a program's variables");
+    else
+        kiln_bytes_printf(text, "%zu bytes of %s memory at %p", region->bytes, kinds[region->kind],
+                          (void *)region->address);
+}
+
+static kiln_bytes *find_or_add(kiln_finding **list, kiln_finding wanted) {
+    size_t count = 0;
+    for (; *list; list = &(*list)->next, count++) {
+        kiln_finding *f = *list;
+        if (f->key != wanted.key || strcmp(f->kind, wanted.kind) != 0) continue;
+        if ((f->place == wanted.place && f->other_place == wanted.other_place) ||
+            (f->place == wanted.other_place && f->other_place == wanted.place)) {
+            f->repeats++;
+            return NULL;
+        }
+    }
+    if (count == MAX_FINDINGS || !(*list = malloc(sizeof wanted))) return NULL;
+    **list = wanted;
+    return &(*list)->text;
+}
+
+kiln_bytes *kiln_report_on(kiln_finding **list, const char *kind, const void *key) {
+    return find_or_add(list, (kiln_finding){.kind = kind, .key = key});
+}
+
+/* The copies of an inlined statement count as one. */
+static uint64_t place_of(const kiln_actor *actor) {
+    const kiln_check_site *site = actor ? site_of(actor) : NULL;
+    return site ? kiln_hash_extend((kiln_hash){site->line, 0}, site->statement,
+                                   strlen(site->statement))
+                      .low64
+                : 0;
+}
+
+kiln_bytes *kiln_report(const kiln_actor *actor, const char *kind, const kiln_actor *other) {
+    kiln_finding wanted = {kind, actor->op->program, place_of(actor), place_of(other),
+                           .repeats = 0};
+    kiln_bytes *text = find_or_add(&actor->op->queue->findings, wanted);
+    if (!text) return NULL;
+    kiln_bytes_printf(text, "%s %s ", kind, site_of(actor) ? "at" : "in");
+    kiln_describe_place(text, actor);
+    kiln_bytes_printf(text, "\n");
+    kiln_describe_actor(text, actor);
+    return text;
+}
+
+/* A read that comes too early finds nothing written, but the race is the cause. */
+static bool is_explained(const kiln_finding *list, const kiln_finding *f) {
+    for (; list && !strcmp(f->kind, KILN_KIND_UNWRITTEN); list = list->next)
+        if (!strcmp(list->kind, KILN_KIND_RACE) && list->key == f->key &&
+            (list->place == f->place || list->other_place == f->place))
+            return true;
+    return false;
+}
+
+bool kiln_findings_take(kiln_finding **list, kiln_bytes *text) {
+    size_t count = 0;
+    for (const kiln_finding *f = *list; f; f = f->next, count++) {
+        if (is_explained(*list, f)) continue;
+        kiln_bytes_printf(text, "%s", kiln_bytes_text(&f->text));
+        if (f->repeats) kiln_bytes_printf(text, "  and %lu more like it\n", f->repeats);
+    }
+    if (count == MAX_FINDINGS)
+        kiln_bytes_printf(text, "there may be more findings; only %d are kept\n", MAX_FINDINGS);
+    for (kiln_finding *f; (f = *list); free(f)) {
+        *list = f->next;
+        kiln_bytes_free(&f->text);
+    }
+    return count;
+}

@@ -1,0 +1,218 @@
+/* The host's mistakes, and what a finding says. */
+#include "tests/support/support.h"
+
+#include <kiln/dialect.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { COUNT = 100 };
+
+KILN_FOR(fill, (i), (int *out, int value), { out[i] = value; })
+KILN_FOR(move, (i), (int *out, const int *in), { out[i] = in[i]; })
+
+enum { SHIFT_LINE = __LINE__ + 5 };
+// clang-format off
+KILN_FOR(shift, (i), (int *out, const int *in), {
+    int value = in[i];
+
+    out[i + 1] = value;
+})
+// clang-format on
+
+KILN_KERNEL(leave_early, (int *out), {
+    if (threadIdx.x > 9) return;
+    __syncthreads();
+    out[threadIdx.x] = 1;
+})
+
+static char warnings[4096];
+
+static void keep_warning(const char *message, void *user) {
+    (void)user;
+    snprintf(warnings + strlen(warnings), sizeof warnings - strlen(warnings), "%s\n", message);
+}
+
+static int *filled(kiln_memory_kind kind, int value) {
+    int *words = NULL;
+    *warnings = '\0';
+    kiln_set_log_callback(keep_warning, NULL);
+    assert_ok(KILN_ALLOC(test_queue, kind, COUNT, &words));
+    assert_ok(KILN_LAUNCH(test_queue, fill, kiln_over(COUNT), words, value) ||
+              kiln_queue_wait(test_queue));
+    return words;
+}
+
+#define assert_finds(queue, kind) assert_fails(kiln_queue_wait(queue), KILN_ERROR_KERNEL, kind)
+
+static void a_macro_kernels_finding_has_its_line_index_and_buffer(void **state) {
+    (void)state;
+    int *out = filled(KILN_MEMORY_DEVICE, 0), *in = filled(KILN_MEMORY_DEVICE, 1);
+    for (int k = 0; k < 3; k++)
+        assert_ok(KILN_LAUNCH(test_queue, shift, kiln_over(COUNT), out, in));
+    char expected[1024];
+    snprintf(expected, sizeof expected,
+             "out-of-bounds write at %s:%d\n"
+             "  kernel \"shift\", index (99, 0, 0)\n"
+             "  %5d | out[i + 1] = value;\n"
+             "  a write of 4 bytes at offset 400 of \"out\", 400 bytes of device memory at %p\n"
+             "  and 2 more like it",
+             __FILE__, SHIFT_LINE, SHIFT_LINE, (void *)out);
+    assert_finds(test_queue, expected);
+    assert_ok(kiln_queue_wait(test_queue));
+}
+
+static void a_race_shows_both_accesses(void **state) {
+    (void)state;
+    kiln_program *program = NULL;
+    kiln_source source = {.name = "pair.cu",
+                          .text = "__global__ void run(int *p) {\n"
+                                  "  if (blockIdx.y == 0 && threadIdx.y == 1) p[3] = 1;\n"
+                                  "  if (blockIdx.y == 2 && threadIdx.y == 0) p[0] = p[3];\n}"};
+    assert_ok(kiln_program_create(test_context, &source, &program));
+    assert_ok(kiln_launch(test_queue, test_kernel(program, "run"), kiln_blocks3(1, 3, 1, 1, 2, 1),
+                          (kiln_arg[]){KILN_ARG(filled(KILN_MEMORY_DEVICE, 0))}, 1));
+    assert_finds(test_queue,
+                 "data race at pair.cu:3\n  kernel \"run\", block (0, 2, 0), thread (0, 0, 0)\n");
+    assert_contains(kiln_last_error(), "a read of 4 bytes at offset 12 of \"p\"");
+    assert_contains(kiln_last_error(),
+                    "a write at pair.cu:2\n  kernel \"run\", block (0, 0, 0), thread (0, 1, 0)\n"
+                    "      2 | if (blockIdx.y == 0 && threadIdx.y == 1) p[3] = 1;");
+    kiln_program_release(program);
+}
+
+static void a_block_may_be_freed_after_its_launch_but_not_before(void **state) {
+    (void)state;
+    int *words = filled(KILN_MEMORY_DEVICE, 0);
+    assert_ok(KILN_LAUNCH(test_queue, fill, kiln_over(COUNT), words, 1) ||
+              kiln_free(test_queue, words));
+    assert_ok(kiln_queue_wait(test_queue));
+    filled(KILN_MEMORY_DEVICE, 0);
+    assert_ok(KILN_LAUNCH(test_queue, fill, kiln_over(COUNT), words, 1));
+    assert_finds(test_queue, "use after free at ");
+}
+
+static void a_kernel_may_not_use_ordinary_memory(void **state) {
+    (void)state;
+    int on_stack[COUNT] = {0}, *on_heap = calloc(COUNT, sizeof *on_heap);
+    assert_ok(KILN_LAUNCH(test_queue, fill, kiln_over(COUNT), on_stack, 1));
+    assert_finds(test_queue, "host memory used from a kernel at ");
+    assert_ok(KILN_LAUNCH(test_queue, fill, kiln_over(COUNT), on_heap, 1));
+    assert_finds(test_queue, "host memory used from a kernel at ");
+    assert_int_equal(on_stack[0] + on_heap[0], 0);
+    free(on_heap);
+}
+
+static void a_copy_of_unwritten_memory_is_unwritten(void **state) {
+    (void)state;
+    int *half = NULL, *copy = filled(KILN_MEMORY_DEVICE, 0), *out = filled(KILN_MEMORY_DEVICE, 0);
+    assert_ok(KILN_ALLOC(test_queue, KILN_MEMORY_DEVICE, COUNT, &half) ||
+              KILN_ZERO(test_queue, half, 50));
+    assert_ok(KILN_COPY(test_queue, copy, half, COUNT) ||
+              KILN_LAUNCH(test_queue, move, kiln_over(50), out, copy));
+    assert_ok(kiln_queue_wait(test_queue));
+    assert_ok(KILN_LAUNCH(test_queue, move, kiln_over(51), out, copy));
+    assert_finds(test_queue, "uninitialised read at ");
+}
+
+static void the_host_may_not_read_device_memory(void **state) {
+    (void)state;
+    volatile int *words = filled(KILN_MEMORY_DEVICE, 7);
+    assert_int_equal(words[5], 7);
+    assert_contains(warnings,
+                    "host access to device memory\n  the host reads offset 20 of 400 bytes");
+    assert_finds(test_queue, "host access to device memory");
+}
+
+static void the_host_may_not_use_freed_memory(void **state) {
+    (void)state;
+    int *words = filled(KILN_MEMORY_HOST, 7);
+    assert_ok(kiln_free(test_queue, words));
+    *(volatile int *)words = 1;
+    assert_finds(test_queue, "use after free on the host");
+}
+
+static void a_missing_wait_shows_and_is_reported(void **state) {
+    (void)state;
+    int *managed = filled(KILN_MEMORY_SHARED, 1), *pinned = filled(KILN_MEMORY_HOST, 1);
+    int *device = filled(KILN_MEMORY_DEVICE, 3);
+    assert_ok(KILN_LAUNCH(test_queue, fill, kiln_over(COUNT), managed, 2));
+    assert_int_equal(((volatile int *)managed)[9], 1);
+    assert_finds(test_queue, "missing wait at ");
+    assert_contains(kiln_last_error(), "the host reads offset 36 of 400 bytes of managed memory");
+    assert_int_equal(managed[9], 2);
+
+    assert_ok(KILN_COPY(test_queue, device, pinned, COUNT));
+    ((volatile int *)pinned)[0] = 5;
+    assert_finds(test_queue, "missing wait in a copy");
+}
+
+static void the_host_may_use_what_queued_work_does_not(void **state) {
+    (void)state;
+    int *both = filled(KILN_MEMORY_HOST, 1), *in = filled(KILN_MEMORY_HOST, 4);
+    assert_ok(KILN_LAUNCH(test_queue, move, kiln_over(50), both, in));
+    ((volatile int *)both)[50] = ((volatile int *)in)[0];
+    assert_ok(kiln_queue_wait(test_queue));
+    assert_int_equal(both[49] + both[50], 8);
+}
+
+static void two_queues_need_a_wait_between_them(void **state) {
+    (void)state;
+    int *words = filled(KILN_MEMORY_DEVICE, 0), *out = filled(KILN_MEMORY_DEVICE, 0);
+    kiln_queue *other = NULL;
+    kiln_event *event = NULL;
+    assert_ok(kiln_queue_create(test_context, NULL, &other));
+    assert_ok(KILN_LAUNCH(test_queue, fill, kiln_over(COUNT), words, 1) ||
+              kiln_event_record(test_queue, &event));
+    assert_ok(kiln_event_wait(event) || KILN_LAUNCH(other, move, kiln_over(COUNT), out, words));
+    assert_ok(kiln_queue_wait(other));
+
+    assert_ok(KILN_LAUNCH(test_queue, fill, kiln_over(COUNT), words, 2));
+    assert_ok(KILN_LAUNCH(other, move, kiln_over(COUNT), out, words) ||
+              kiln_queue_wait(test_queue));
+    assert_finds(other, "race between queues at ");
+    assert_contains(kiln_last_error(), "on another queue\n  kernel \"fill\", index (0, 0, 0)");
+    kiln_event_release(event);
+    kiln_queue_release(other);
+}
+
+static void early_returns_and_held_memory_only_warn(void **state) {
+    (void)state;
+    assert_ok(
+        KILN_LAUNCH(test_queue, leave_early, kiln_blocks(1, 64), filled(KILN_MEMORY_DEVICE, 0)));
+    assert_ok(kiln_queue_wait(test_queue));
+    assert_contains(warnings, "return before a barrier at ");
+
+    kiln_context *context = NULL;
+    kiln_queue *queue = NULL;
+    void *block;
+    assert_ok(kiln_context_create(&(kiln_context_options){.device = "check"}, &context) ||
+              kiln_queue_create(context, NULL, &queue));
+    assert_ok(kiln_alloc(queue, KILN_MEMORY_DEVICE, 123, &block));
+    kiln_queue_release(queue);
+    kiln_context_release(context);
+    assert_contains(warnings, "123 bytes still held, in 1 block");
+}
+
+static void the_setting_wins_over_the_programs_choice(void **state) {
+    (void)state;
+    kiln_context *context = NULL;
+    setenv("KILN_DEVICE", "check", 1);
+    assert_ok(kiln_context_create(&(kiln_context_options){.device = "cuda:3"}, &context));
+    unsetenv("KILN_DEVICE");
+    assert_string_equal(kiln_device_describe(kiln_context_device(context))->backend, "check");
+    kiln_context_release(context);
+}
+
+TEST_MAIN(cmocka_unit_test(a_macro_kernels_finding_has_its_line_index_and_buffer),
+          cmocka_unit_test(a_race_shows_both_accesses),
+          cmocka_unit_test(a_block_may_be_freed_after_its_launch_but_not_before),
+          cmocka_unit_test(a_kernel_may_not_use_ordinary_memory),
+          cmocka_unit_test(a_copy_of_unwritten_memory_is_unwritten),
+          cmocka_unit_test(the_host_may_not_read_device_memory),
+          cmocka_unit_test(the_host_may_not_use_freed_memory),
+          cmocka_unit_test(a_missing_wait_shows_and_is_reported),
+          cmocka_unit_test(the_host_may_use_what_queued_work_does_not),
+          cmocka_unit_test(two_queues_need_a_wait_between_them),
+          cmocka_unit_test(early_returns_and_held_memory_only_warn),
+          cmocka_unit_test(the_setting_wins_over_the_programs_choice))
