@@ -187,30 +187,31 @@ enum { kiln_unroll_ };
 /* NOLINTBEGIN(bugprone-sizeof-expression): parameters may be pointers. */
 extern "C++" {
 namespace {
-template <class Tag> kiln_definition_ *kiln_own_;
-template <class T> constexpr bool kiln_has_size_ = false;
+template <class kiln_Tag> kiln_definition_ *kiln_own_;
+template <class kiln_T> constexpr bool kiln_has_size_ = false;
 template <> constexpr bool kiln_has_size_<char[2]> __attribute__((unused)) = true;
 
-template <class T> struct kiln_base_size_;
-template <class T> struct kiln_base_size_<T *> {
-    static constexpr size_t value = sizeof(T);
+template <class kiln_T> struct kiln_base_size_;
+template <class kiln_T> struct kiln_base_size_<kiln_T *> {
+    static constexpr size_t value = sizeof(kiln_T);
 };
 template <> struct kiln_base_size_<void *> : kiln_base_size_<char *> {};
 template <> struct kiln_base_size_<const void *> : kiln_base_size_<char *> {};
 
 /* Braces would refuse the narrowing that a call allows, so C++ packs through a real call. */
-template <class Prototype> struct kiln_caller_;
-template <class... P> struct kiln_caller_<int(kiln_range, P...)> {
+template <class kiln_Prototype> struct kiln_caller_;
+template <class... kiln_P> struct kiln_caller_<int(kiln_range, kiln_P...)> {
     static kiln_status call(kiln_queue *queue, kiln_definition_ *definition, kiln_range range,
-                            P... arguments) {
-        alignas(kiln_range) unsigned char call[(sizeof range + ... + (sizeof(P) + alignof(P)))];
+                            kiln_P... arguments) {
+        alignas(kiln_range) unsigned char
+            call[(sizeof range + ... + (sizeof(kiln_P) + alignof(kiln_P)))];
         size_t end = 0;
         auto add = [&](const void *value, size_t size, size_t alignment) {
             end = (end + alignment - 1) / alignment * alignment + size;
             __builtin_memcpy(call + end - size, value, size);
         };
         add(&range, sizeof range, 1);
-        (add(&arguments, sizeof(P), alignof(P)), ...);
+        (add(&arguments, sizeof(kiln_P), alignof(kiln_P)), ...);
         return kiln_call_(queue, definition, call);
     }
 };

@@ -54,11 +54,11 @@ static inline kiln_arg kiln_arg_(kiln_kind kind, size_t size, kiln_kind pointee_
 #ifdef __cplusplus
 extern "C++" {
 
-template <class T, bool is_enum = __is_enum(T)> struct kiln_type_ {
+template <class kiln_T, bool is_enum = __is_enum(kiln_T)> struct kiln_type_ {
     static constexpr kiln_kind kind = KILN_KIND_STRUCT;
     static constexpr size_t number_size = 0;
 };
-template <class T> struct kiln_type_<T, true> : kiln_type_<__underlying_type(T)> {};
+template <class kiln_T> struct kiln_type_<kiln_T, true> : kiln_type_<__underlying_type(kiln_T)> {};
 #define KILN_NUMBER_TYPE_(type, number_kind)                                                       \
     template <> struct kiln_type_<type> {                                                          \
         static constexpr kiln_kind kind = number_kind;                                             \
@@ -66,22 +66,25 @@ template <class T> struct kiln_type_<T, true> : kiln_type_<__underlying_type(T)>
     };
 KILN_NUMBERS_(KILN_NUMBER_TYPE_)
 
-template <class T> kiln_arg kiln_arg_of_(const T &value) {
-    static_assert(__is_trivially_copyable(T), "a kernel's argument must be trivially copyable");
-    return kiln_arg_(kiln_type_<T>::kind, sizeof value, KILN_KIND_NONE, 0, &value);
+template <class kiln_T> kiln_arg kiln_arg_of_(const kiln_T &value) {
+    static_assert(__is_trivially_copyable(kiln_T),
+                  "a kernel's argument must be trivially copyable");
+    return kiln_arg_(kiln_type_<kiln_T>::kind, sizeof value, KILN_KIND_NONE, 0, &value);
 }
-template <class T> kiln_arg kiln_pointer_arg_(const T *pointer) {
-    constexpr size_t size = kiln_type_<T>::number_size;
-    return kiln_arg_(KILN_KIND_POINTER, sizeof(void *), size ? kiln_type_<T>::kind : KILN_KIND_NONE,
-                     size, &pointer);
+template <class kiln_T> kiln_arg kiln_pointer_arg_(const kiln_T *pointer) {
+    constexpr size_t size = kiln_type_<kiln_T>::number_size;
+    return kiln_arg_(KILN_KIND_POINTER, sizeof(void *),
+                     size ? kiln_type_<kiln_T>::kind : KILN_KIND_NONE, size, &pointer);
 }
-template <class T> kiln_arg kiln_arg_of_(T *const &pointer) { return kiln_pointer_arg_(pointer); }
-template <class T, size_t count> kiln_arg kiln_arg_of_(const T (&array)[count]) {
+template <class kiln_T> kiln_arg kiln_arg_of_(kiln_T *const &pointer) {
+    return kiln_pointer_arg_(pointer);
+}
+template <class kiln_T, size_t count> kiln_arg kiln_arg_of_(const kiln_T (&array)[count]) {
     return kiln_pointer_arg_(array);
 }
 inline kiln_arg kiln_arg_of_(decltype(nullptr)) { return kiln_pointer_arg_<void>(nullptr); }
 
-template <class T> T *kiln_same_elements_(T *to, const T *from);
+template <class kiln_T> kiln_T *kiln_same_elements_(kiln_T *to, const kiln_T *from);
 }
 
 #define KILN_ARG(...) kiln_arg_of_(__VA_ARGS__)

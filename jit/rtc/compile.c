@@ -43,6 +43,7 @@ static void add_options(const kiln_jit_request *request, const rtc_pass *pass, r
     rtc_strings_add(out, "--device-as-default-execution-space");
     rtc_strings_add(out, "--device-int128");
     if (rtc.major > 12 || rtc.minor >= 9) {
+        if (pass->is_minimal) rtc_strings_add(out, "--minimal");
         /* Its own cache would start the driver, which takes longer than a small compile. */
         rtc_strings_add(out, "--no-cache");
         if (pass->only_names) rtc_strings_add(out, "--fdevice-syntax-only");

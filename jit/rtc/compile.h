@@ -9,6 +9,7 @@ typedef struct rtc_pass {
     const char *prologue;     /* code that none of the user's macros affect */
     const char *epilogue;     /* code that follows the source */
     const char *const *names; /* name expressions, ended by NULL */
+    bool is_minimal;          /* without textures and the runtime API, which is faster */
     bool only_names;          /* no code is wanted */
 } rtc_pass;
 

@@ -27,7 +27,7 @@ static bool name_instances(rtc_program program, const kiln_jit_request *request,
     return true;
 }
 
-/* Only an attempt without probes tells whether an error is the user's. */
+/* The first attempt is the quick one. Only a plain one tells whether an error is the user's. */
 static rtc_program compile_with_guess(const kiln_jit_request *request, const char *architecture,
                                       rtc_probes *probes, kiln_bytes *log) {
     rtc_pass plain = {.architecture = architecture, .names = request->instances}, probed = plain;
@@ -36,6 +36,7 @@ static rtc_program compile_with_guess(const kiln_jit_request *request, const cha
         for (const char *const *instance = request->instances; *instance; instance++)
             rtc_strings_add(&probes->expressions, "%s", *instance);
         rtc_probes_attach(probes, &probed);
+        probed.is_minimal = true;
         size_t logged = log->size;
         rtc_program program = rtc_compile(request, &probed, log);
         if (program) return program;
@@ -53,9 +54,10 @@ static bool answer(rtc_program program, const rtc_probes *probes, const kiln_jit
     bool ok = rtc_fetch(program, rtc.ptx_size, rtc.ptx, &ptx);
     if (ok) rtc_contents_read(ptx.data, &contents);
     if (!ok) kiln_bytes_printf(&reply->log, "with these options NVRTC gives nothing to load\n");
-    ok = ok && name_instances(program, request, &contents, &reply->log) &&
-         (rtc_probes_read(probes, program, &contents) ||
-          rtc_find_types(request, architecture, &contents, &reply->log));
+    ok =
+        ok && name_instances(program, request, &contents, &reply->log) &&
+        (rtc_probes_read(probes, program, &contents) ||
+         rtc_find_types(request, architecture, probes->subjects.count > 0, &contents, &reply->log));
     if (ok) {
         bool has_cubin = rtc_fetch(program, rtc.cubin_size, rtc.cubin, &cubin);
         kiln_jit_reply_binary(reply, has_cubin ? cubin.data : ptx.data,

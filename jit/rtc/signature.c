@@ -148,7 +148,7 @@ bool rtc_probes_read(const rtc_probes *probes, rtc_program program, rtc_contents
     return read_kernels(probes, program, contents) && read_variables(probes, program, contents);
 }
 
-static bool try_pass(const kiln_jit_request *request, const char *architecture, attempt how,
+static bool try_pass(const kiln_jit_request *request, rtc_pass pass, attempt how,
                      rtc_contents *contents, kiln_bytes *log) {
     rtc_probes probes = {0};
     if (how.with_namespaces) rtc_use_namespaces(request->source, &probes.code);
@@ -159,7 +159,6 @@ static bool try_pass(const kiln_jit_request *request, const char *architecture, 
             add_probe(&probes, "__variable",
                       address_of(&contents->strings, contents->variables[i].name));
 
-    rtc_pass pass = {.architecture = architecture, .only_names = true};
     rtc_probes_attach(&probes, &pass);
     rtc_program program = rtc_compile(request, &pass, log);
     bool ok = program && read_kernels(&probes, program, contents) &&
@@ -169,15 +168,18 @@ static bool try_pass(const kiln_jit_request *request, const char *architecture, 
     return ok;
 }
 
-bool rtc_find_types(const kiln_jit_request *request, int architecture, rtc_contents *contents,
-                    kiln_bytes *log) {
+bool rtc_find_types(const kiln_jit_request *request, int architecture, bool is_minimal,
+                    rtc_contents *contents, kiln_bytes *log) {
     static const attempt attempts[] = {{true, false}, {true, true}, {false, false}, {false, true}};
-    const char *name = rtc_strings_add(&contents->strings, "compute_%d", architecture);
+    rtc_pass pass = {.architecture =
+                         rtc_strings_add(&contents->strings, "compute_%d", architecture),
+                     .is_minimal = is_minimal,
+                     .only_names = true};
     kiln_bytes messages = {0};
     bool ok = false;
     for (size_t i = 0; !ok && i < sizeof attempts / sizeof *attempts; i++) {
         kiln_bytes_free(&messages);
-        ok = try_pass(request, name, attempts[i], contents, &messages);
+        ok = try_pass(request, pass, attempts[i], contents, &messages);
     }
     if (!ok)
         kiln_bytes_printf(log,

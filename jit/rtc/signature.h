@@ -19,6 +19,6 @@ void rtc_probes_free(rtc_probes *probes);
 /* Completes `contents` from a program compiled with the probes, if they cover all of it. */
 bool rtc_probes_read(const rtc_probes *probes, rtc_program program, rtc_contents *contents);
 
-/* Completes `contents` with a pass of the compiler's front end. */
-bool rtc_find_types(const kiln_jit_request *request, int architecture, rtc_contents *contents,
-                    kiln_bytes *log);
+/* Completes `contents` with a pass of the compiler's front end, as minimal as the first was. */
+bool rtc_find_types(const kiln_jit_request *request, int architecture, bool is_minimal,
+                    rtc_contents *contents, kiln_bytes *log);

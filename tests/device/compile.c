@@ -115,9 +115,14 @@ static void kernels_are_found_by_the_names_in_the_source(void **state) {
     assert_ptr_equal(test_kernel(program, "blur"), test_kernel(program, "image::blur"));
     assert_ptr_equal(test_kernel(program, "hidden"), test_kernel(program, "inner::hidden"));
     assert_string_equal(kiln_kernel_name(test_kernel(program, "sum< float >")), "sum<float>");
-    assert_int_equal(kiln_kernel_param(test_kernel(program, "_Z4twinf"), 0)->kind, KILN_KIND_FLOAT);
     kiln_kernel *kernel;
-    assert_fails(kiln_program_kernel(program, "twin", &kernel), KILN_ERROR_ARGUMENT, "_Z4twini");
+    assert_fails(kiln_program_kernel(program, "twin", &kernel), KILN_ERROR_ARGUMENT, "ambiguous");
+    char symbols[2][64];
+    assert_int_equal(sscanf(strstr(kiln_last_error(), "symbol: "), "symbol: %63s or %63s",
+                            symbols[0], symbols[1]),
+                     2);
+    assert_int_not_equal(kiln_kernel_param(test_kernel(program, symbols[0]), 0)->kind,
+                         kiln_kernel_param(test_kernel(program, symbols[1]), 0)->kind);
     assert_fails(kiln_program_kernel(program, "blurr", &kernel), KILN_ERROR_ARGUMENT,
                  "image::blur");
     assert_fails(kiln_program_kernel(program, "sum<nope>", &kernel), KILN_ERROR_COMPILE, "nope");
