@@ -36,7 +36,7 @@ constexpr const char *FIXED_ARGUMENTS[] = {
     "-O2", "-disable-llvm-passes", "-ffp-contract=fast-honor-pragmas",
     /* Kernels pun types through shared memory all the time. */
     "-relaxed-aliasing", "-debug-info-kind=line-tables-only", "-fdebug-compilation-dir=/",
-    "-ferror-limit", "20", "-fno-validate-pch", "-D__KILN_CPU__",
+    "-fno-strict-float-cast-overflow", "-ferror-limit", "20", "-fno-validate-pch", "-D__KILN_CPU__",
     /* What NVRTC accepts or ignores, and what it refuses. */
     "-Wno-c++11-narrowing", "-Wno-unknown-attributes", "-Wno-pass-failed",
     "-Werror=vla", "-Werror=reorder-init-list", "-Werror=c99-designator",

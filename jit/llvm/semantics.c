@@ -26,13 +26,13 @@ static void bound_query(ir_unit *u, ir_value call, primitive p) {
 }
 
 /* It saturates at 32 or 64 bits. NaN gives 0 from a float to 32 bits, and otherwise the top bit. */
-static void saturate_conversion(ir_unit *u, ir_value i) {
+static void saturate_conversion(ir_unit *u, ir_value i, bool is_signed) {
     ir_type to = LLVMTypeOf(i);
     if (!ir_is_kind(to, LLVMIntegerTypeKind) || LLVMGetIntTypeWidth(to) > 64) return;
     ir_value x = LLVMGetOperand(i, 0);
     if (ir_size(u, LLVMTypeOf(x)) < 4) x = LLVMBuildFPExt(u->b, x, u->f32, "");
     ir_type wide = LLVMGetIntTypeWidth(to) > 32 ? u->i64 : u->i32;
-    ir_value n = ir_intrinsic(u, ir_opcode(i) == LLVMFPToSI ? "llvm.fptosi.sat" : "llvm.fptoui.sat",
+    ir_value n = ir_intrinsic(u, is_signed ? "llvm.fptosi.sat" : "llvm.fptoui.sat",
                               IR_TYPES(wide, LLVMTypeOf(x)), IR_VALUES(x));
     if (wide == u->i64 || LLVMTypeOf(x) == u->f64)
         n = LLVMBuildSelect(u->b, LLVMBuildFCmp(u->b, LLVMRealUNO, x, x, ""),
@@ -88,10 +88,8 @@ void apply_gpu_semantics(ir_unit *u, bool no_contraction) {
             if (no_contraction && (op == LLVMFAdd || op == LLVMFSub || op == LLVMFMul))
                 ir_replace(
                     i, LLVMBuildBinOp(u->b, op, LLVMGetOperand(i, 0), LLVMGetOperand(i, 1), ""));
-            else if (LLVMIsACallInst(i))
-                apply_to_call(u, i);
-            else if (LLVMIsAFPToSIInst(i) || LLVMIsAFPToUIInst(i))
-                saturate_conversion(u, i);
+            else if (ir_calls(i, "llvm.fpto")) saturate_conversion(u, i, ir_calls(i, "llvm.fptosi"));
+            else if (LLVMIsACallInst(i)) apply_to_call(u, i);
         }
     }
 }

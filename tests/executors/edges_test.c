@@ -62,6 +62,13 @@ static void division_never_traps(void **state) {
     for (int t = 0; t < 64; t++) assert_int_equal(p[t], t % 3 == 2 ? INT32_MIN : 1);
 }
 
+static void a_constant_that_overflows_a_cast_saturates(void **state) {
+    (void)state;
+    int *p = test_zeros(sizeof *p);
+    assert_ok(run("__global__ void run(int *p, int n) { if ((int)(2e9 * 1.5) > n) *p = (int)-3e9f; }", kiln_blocks(1, 32), p, 5));
+    assert_int_equal(*p, INT32_MIN);
+}
+
 static void all_blocks_can_meet_at_a_barrier_of_their_own_making(void **state) {
     (void)state;
     int *p = test_zeros(101 * sizeof *p);
@@ -172,7 +179,7 @@ static void the_hosts_floating_point_mode_neither_leaks_in_nor_changes(void **st
 }
 
 TEST_MAIN(cmocka_unit_test(an_index_that_wraps_inside_a_warp_reaches_both_ends),
-          cmocka_unit_test(inactive_lanes_touch_nothing), cmocka_unit_test(division_never_traps),
+          cmocka_unit_test(inactive_lanes_touch_nothing), cmocka_unit_test(division_never_traps), cmocka_unit_test(a_constant_that_overflows_a_cast_saturates),
           cmocka_unit_test(all_blocks_can_meet_at_a_barrier_of_their_own_making),
           cmocka_unit_test(endless_recursion_is_an_error),
           cmocka_unit_test(sums_that_are_put_off_all_arrive),
