@@ -1,7 +1,6 @@
 # Back ends add their files with target_sources(kiln PRIVATE ...).
-add_library(kiln SHARED
-    arguments.c build.c context.c device.c event.c launch.c macro_kernel.c macro_source.c
-    macro_text.c memory.c module.c program.c queue.c range.c retire.c selftest.c source.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(kiln SHARED ${sources})
 add_library(Kiln::kiln ALIAS kiln)
 kiln_embed(kiln kiln_validation_kernels ${PROJECT_SOURCE_DIR}/kernels
            ${PROJECT_SOURCE_DIR}/kernels/validation/selftest.cu)

@@ -1,11 +1,12 @@
 include(support/Tests.cmake)
 
-add_subdirectory(unit)
+# These two define functions that the other folders use.
 add_subdirectory(host)
-add_subdirectory(device)
-add_subdirectory(single_source)
-add_subdirectory(scripts)
 add_subdirectory(dialect)
-add_subdirectory(conformance)
-add_subdirectory(executors)
-add_subdirectory(check)
+
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+list(TRANSFORM folders REPLACE "/.*" "")
+list(REMOVE_ITEM folders host dialect)
+foreach(folder IN LISTS folders)
+    add_subdirectory(${folder})
+endforeach()

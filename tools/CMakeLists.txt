@@ -1,3 +1,4 @@
-add_executable(kiln-command kiln/build.c kiln/info.c kiln/main.c kiln/selftest.c)
+file(GLOB sources CONFIGURE_DEPENDS kiln/*.c)
+add_executable(kiln-command ${sources})
 target_link_libraries(kiln-command PRIVATE kiln)
 set_target_properties(kiln-command PROPERTIES OUTPUT_NAME kiln)

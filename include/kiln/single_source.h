@@ -26,7 +26,7 @@
 #define KILN_SINGLE_SOURCE_H
 
 #include <kiln/each.h>
-#include <kiln/kiln.h>
+#include <kiln/launch.h>
 
 #ifdef __cplusplus
 extern "C" {

@@ -10,7 +10,8 @@
 #ifndef KILN_TYPED_H
 #define KILN_TYPED_H
 
-#include <kiln/kiln.h>
+#include <kiln/launch.h>
+#include <kiln/memory.h>
 
 static inline size_t kiln_bytes_(size_t count, size_t size) {
     size_t bytes;

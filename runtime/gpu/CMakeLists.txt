@@ -1,1 +1,2 @@
-target_sources(kiln PRIVATE cuda.c cuda_compiler.c device.c launch.c memory.c module.c queue.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+target_sources(kiln PRIVATE ${sources})

@@ -1,11 +1,4 @@
-# Tests that run programs and host compilers as a user does. Each script's arguments are the source
-# folder, the build folder and its own.
-function(kiln_add_script name script)
-    add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${PROJECT_SOURCE_DIR}
-                                  ${PROJECT_BINARY_DIR} ${ARGN})
-    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
-endfunction()
-
+# Tests that run programs and host compilers as a user does.
 kiln_add_script(command command.sh)
 kiln_add_script(examples.cpu examples.sh cpu)
 kiln_add_script(examples.cuda examples.sh cuda)

@@ -33,3 +33,11 @@ function(kiln_skip_test name reason)
     add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${reason}")
     set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
 endfunction()
+
+# kiln_add_script(NAME SCRIPT [ARGUMENT...])
+# The script gets the source folder, the build folder and its own arguments.
+function(kiln_add_script name script)
+    add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${PROJECT_SOURCE_DIR}
+                                  ${PROJECT_BINARY_DIR} ${ARGN})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+endfunction()

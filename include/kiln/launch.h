@@ -1,0 +1,75 @@
+/* Ranges, arguments and launches. Part of <kiln/kiln.h>. */
+#ifndef KILN_LAUNCH_H
+#define KILN_LAUNCH_H
+
+#include <kiln/program.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Make one with kiln_over or kiln_blocks. A zero or negative size on any axis makes the launch do
+ * nothing.
+ *
+ * A KILN_FOR kernel given blocks runs over grid * block indices per axis. A CUDA kernel given
+ * indices runs exactly that many threads, in blocks whose sizes divide the extents; its range must
+ * start at 0. */
+typedef struct kiln_range {
+    bool is_blocks;
+    int64_t start[3], extent[3]; /* indices */
+    int64_t grid[3], block[3];   /* blocks */
+    size_t shared_bytes;         /* dynamic shared memory per block */
+} kiln_range;
+
+static inline kiln_range kiln_over3(int64_t nx, int64_t ny, int64_t nz) {
+    kiln_range range = {false, {0, 0, 0}, {nx, ny, nz}, {0, 0, 0}, {0, 0, 0}, 0};
+    return range;
+}
+static inline kiln_range kiln_over2(int64_t nx, int64_t ny) { return kiln_over3(nx, ny, 1); }
+static inline kiln_range kiln_over(int64_t n) { return kiln_over3(n, 1, 1); }
+
+/* The same number of indices, starting at (x, y, z). */
+static inline kiln_range kiln_starting_at(kiln_range range, int64_t x, int64_t y, int64_t z) {
+    range.start[0] = x;
+    range.start[1] = y;
+    range.start[2] = z;
+    return range;
+}
+
+static inline kiln_range kiln_blocks3(int64_t gx, int64_t gy, int64_t gz, int64_t bx, int64_t by,
+                                      int64_t bz) {
+    kiln_range range = {true, {0, 0, 0}, {0, 0, 0}, {gx, gy, gz}, {bx, by, bz}, 0};
+    return range;
+}
+static inline kiln_range kiln_blocks(int64_t grid, int64_t block) {
+    return kiln_blocks3(grid, 1, 1, block, 1, 1);
+}
+
+/* Make one with KILN_ARG(value). It holds a copy of a number, a pointer or a struct of up to 64
+ * bytes. For a larger struct it is valid until the end of the enclosing block. */
+typedef struct kiln_arg {
+    kiln_kind kind, pointee_kind;
+    size_t size, pointee_size;
+    const void *large;
+    unsigned char bytes[64];
+} kiln_arg;
+
+/* Queues the kernel. Numbers convert to the parameters' types as in a C call; any other mismatch
+ * is an error. The arguments, at most 4096 bytes in all, are copied before the call returns. */
+KILN_API kiln_status kiln_launch(kiln_queue *queue, kiln_kernel *kernel, kiln_range range,
+                                 const kiln_arg *args, size_t count);
+
+typedef struct kiln_executor {
+    const char *name;   /* "vector" or "reference" on the CPU, "device" on a GPU */
+    const char *reason; /* why a slower executor was chosen, else ""; borrowed from the program */
+} kiln_executor;
+
+/* How a launch of the kernel over this range would run. It may compile. */
+KILN_API kiln_status kiln_kernel_executor(kiln_kernel *kernel, kiln_range range,
+                                          kiln_executor *out);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,82 @@
+/* Programs from strings and files, and their kernels. Part of <kiln/kiln.h>. */
+#ifndef KILN_PROGRAM_H
+#define KILN_PROGRAM_H
+
+#include <kiln/queue.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct kiln_program kiln_program;
+typedef struct kiln_kernel kiln_kernel;
+
+typedef struct kiln_source {
+    const char *text, *path;         /* exactly one of them; at most 16 MiB of source */
+    const char *name;                /* the file name that messages give to `text` */
+    const char *const *defines;      /* "N=4", "FAST" */
+    const char *const *include_dirs; /* relative ones start at the working directory */
+    const kiln_header *headers;      /* searched before include_dirs */
+    const char *const *options;      /* for the device's compiler: "--use_fast_math" */
+    const char *const *instances;    /* template kernels to build now: "sum<float>" */
+    int warp_size;                   /* 32, the default, or 64 on the CPU */
+    bool no_contraction;             /* never fuse a * b + c */
+} kiln_source;
+
+/* Compiles, or loads from the cache. A compile error is the call's error. */
+KILN_API kiln_status kiln_program_create(kiln_context *context, const kiln_source *source,
+                                         kiln_program **out);
+KILN_API void kiln_program_retain(kiln_program *program);
+KILN_API void kiln_program_release(kiln_program *program);
+
+/* The compiler's warnings; "" if it had none. */
+KILN_API const char *kiln_program_log(const kiln_program *program);
+
+/* The kernel is borrowed from the program. `name` is as in the source: "blur", "image::blur",
+ * "sum<float>". An instance that kiln_source did not list is compiled now, unless the program has
+ * device variables. */
+KILN_API kiln_status kiln_program_kernel(kiln_program *program, const char *name,
+                                         kiln_kernel **out);
+
+/* Copy to and from the start of a __device__ or __constant__ variable, in queue order, as
+ * kiln_copy does. */
+KILN_API kiln_status kiln_variable_write(kiln_queue *queue, kiln_program *program, const char *name,
+                                         const void *from, size_t bytes);
+KILN_API kiln_status kiln_variable_read(kiln_queue *queue, kiln_program *program, const char *name,
+                                        void *to, size_t bytes);
+
+/* Compiles for a target such as "cpu" or "sm_90" with no device present, and fills the cache. The
+ * binary goes to the file `output` unless that is NULL. */
+KILN_API kiln_status kiln_build(const char *target, const kiln_source *source, const char *output);
+
+/* An enumeration counts as its underlying integer type. */
+typedef enum kiln_kind {
+    KILN_KIND_NONE, /* void, or not known */
+    KILN_KIND_BOOL,
+    KILN_KIND_SIGNED,
+    KILN_KIND_UNSIGNED,
+    KILN_KIND_FLOAT,
+    KILN_KIND_POINTER,
+    KILN_KIND_STRUCT, /* anything else that is passed by value */
+} kiln_kind;
+
+typedef struct kiln_param {
+    kiln_kind kind;
+    size_t size, alignment;
+    const char *type; /* "const float *" */
+    const char *name; /* "" where the compiler does not give it */
+    kiln_kind pointee_kind;
+    size_t pointee_size; /* 0 for void, an incomplete type, or no pointer */
+    bool pointee_const;
+} kiln_param;
+
+KILN_API const char *kiln_kernel_name(const kiln_kernel *kernel);
+
+/* NULL past the last parameter. */
+KILN_API const kiln_param *kiln_kernel_param(const kiln_kernel *kernel, size_t index);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
