@@ -75,6 +75,11 @@ KILN_API const char *kiln_kernel_name(const kiln_kernel *kernel);
 /* NULL past the last parameter. */
 KILN_API const kiln_param *kiln_kernel_param(const kiln_kernel *kernel, size_t index);
 
+/* Private: how single-source kernels make themselves known, for building them ahead. */
+struct kiln_definition_;
+KILN_API void kiln_list_(const struct kiln_definition_ *definition);
+KILN_API void kiln_unlist_(const struct kiln_definition_ *definition);
+
 #ifdef __cplusplus
 }
 #endif
