@@ -78,9 +78,12 @@ kiln_status kiln_jit_build(kiln_jit *jit, const kiln_compiler *compiler,
         status = compile(jit, compiler, &encoded, out);
         if (!status) kiln_cache_put(&jit->cache, key, out->records.data, out->records.size);
     }
+    if (!status) {
+        out->request = encoded;
+        return KILN_OK;
+    }
     kiln_bytes_free(&encoded);
-    if (status)
-        kiln_set_error("cannot compile %s:\n%s", request->name ? request->name : "a kernel",
-                       kiln_last_error());
-    return status;
+    return kiln_fail(status, "cannot compile %s for %s:\n%s",
+                     request->name ? request->name : "a kernel",
+                     request->target ? request->target : "", kiln_last_error());
 }

@@ -156,5 +156,6 @@ void kiln_jit_result_free(kiln_jit_result *result) {
     free(result->variables);
     free(result->files);
     kiln_bytes_free(&result->records);
+    kiln_bytes_free(&result->request);
     *result = (kiln_jit_result){0};
 }

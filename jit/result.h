@@ -42,6 +42,7 @@ typedef struct kiln_jit_result {
     size_t kernel_count, variable_count, file_count, param_count;
     bool is_from_cache;
     kiln_bytes records; /* owns all that the fields above point to */
+    kiln_bytes request; /* as encoded, for a back end that builds variants */
 } kiln_jit_result;
 
 /* Takes `records` over, also when they are malformed or memory runs out. */

@@ -6,11 +6,16 @@
 #include <stdlib.h>
 
 void kiln_module_destroy(kiln_context *context, kiln_module *module) {
+    for (size_t i = 0; module->kernels && i < module->built.kernel_count; i++) {
+        kiln_route *route = module->kernels[i].route;
+        if (route) route->destroy(route);
+    }
     if (module->native) context->backend->module_unload(module->native);
     for (size_t i = 0; module->kernels && i < module->built.kernel_count; i++)
         free(module->kernels[i].offsets);
     free(module->kernels);
     kiln_jit_result_free(&module->built);
+    kiln_recipe_free(&module->recipe);
     free(module);
 }
 
@@ -37,6 +42,7 @@ kiln_status kiln_module_create(kiln_context *context, const kiln_jit_request *re
     module->retired.destroy = destroy_retired;
     kiln_status status = load(context, request, false, module);
     if (status && module->built.is_from_cache) status = load(context, request, true, module);
+    if (!status) status = kiln_recipe_copy(request, &module->recipe);
     if (!status) {
         module->kernels = calloc(module->built.kernel_count + 1, sizeof *module->kernels);
         if (!module->kernels) status = kiln_out_of_memory();
@@ -49,6 +55,7 @@ kiln_status kiln_module_create(kiln_context *context, const kiln_jit_request *re
         const kiln_jit_kernel *signature = &module->built.kernels[i];
         module->kernels[i] = (kiln_kernel){
             .context = context, .signature = signature, .name = signature->name, .index_count = 3};
+        module->kernels[i].module = module;
     }
     *out = module;
     return KILN_OK;

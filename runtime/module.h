@@ -3,6 +3,8 @@
 
 #include "runtime/backend.h"
 #include "runtime/retire.h"
+#include "runtime/route.h"
+#include "runtime/source.h"
 
 struct kiln_kernel {
     kiln_context *context;
@@ -13,10 +15,15 @@ struct kiln_kernel {
     int index_count; /* of an index kernel: how many axes it looks at */
     size_t argument_bytes;
     size_t *offsets; /* of the parameters, in a dispatch's arguments */
+    struct kiln_module *module;
+    _Atomic(kiln_route *) route; /* usually NULL; set once */
+    /* For a kernel with argument values compiled in: the one that takes any. Same layout. */
+    const kiln_kernel *general;
 };
 
 typedef struct kiln_module {
     kiln_retired retired;
+    kiln_recipe recipe; /* what it was built from */
     kiln_jit_result built;
     void *native;
     kiln_kernel *kernels; /* one for each of built.kernels */

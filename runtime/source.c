@@ -141,6 +141,17 @@ static kiln_status add_text(draft *work, const kiln_source *source) {
 }
 
 /* Encoding and decoding is the deep copy. */
+kiln_status kiln_recipe_copy(const kiln_jit_request *request, kiln_recipe *out) {
+    kiln_recipe recipe = {0};
+    kiln_jit_request_encode(request, &recipe.storage);
+    if (recipe.storage.failed || !kiln_jit_request_decode(&recipe.storage, &recipe.request)) {
+        kiln_recipe_free(&recipe);
+        return kiln_out_of_memory();
+    }
+    *out = recipe;
+    return KILN_OK;
+}
+
 static kiln_status copy_out(draft *work, kiln_recipe *out) {
     kiln_bytes_add(&work->headers, &(kiln_header){0}, sizeof(kiln_header));
     work->request.headers = (const kiln_header *)work->headers.data;
@@ -150,14 +161,7 @@ static kiln_status copy_out(draft *work, kiln_recipe *out) {
     if (work->headers.failed || work->defines.failed || work->include_dirs.failed ||
         work->options.failed)
         return kiln_out_of_memory();
-    kiln_recipe recipe = {0};
-    kiln_jit_request_encode(&work->request, &recipe.storage);
-    if (recipe.storage.failed || !kiln_jit_request_decode(&recipe.storage, &recipe.request)) {
-        kiln_recipe_free(&recipe);
-        return kiln_out_of_memory();
-    }
-    *out = recipe;
-    return KILN_OK;
+    return kiln_recipe_copy(&work->request, out);
 }
 
 static kiln_status finish(draft *work, const kiln_source *source, const kiln_recipe *defaults,

@@ -16,5 +16,7 @@ kiln_status kiln_recipe_create_defaults(const kiln_source *source, kiln_recipe *
 kiln_status kiln_recipe_create(const kiln_source *source, const char *folder,
                                const kiln_recipe *defaults, const char *target, kiln_recipe *out);
 
+kiln_status kiln_recipe_copy(const kiln_jit_request *request, kiln_recipe *out);
+
 /* Accepts a zeroed recipe. */
 void kiln_recipe_free(kiln_recipe *recipe);
