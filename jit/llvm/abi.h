@@ -81,7 +81,7 @@ typedef struct {
     kiln_cpu_thread_entry *entry;
     uint64_t flags;
     uint64_t declared_shared_bytes, static_shared_bytes; /* without padding, and with it */
-    uint64_t private_bytes;
+    uint64_t private_bytes, max_block_threads;
 } kiln_cpu_kernel;
 
 typedef struct {

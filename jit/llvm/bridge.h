@@ -14,7 +14,9 @@ extern "C" {
  * the call. */
 typedef struct {
     void *state;
-    void (*kernel)(void *state, LLVMValueRef function, const kiln_jit_kernel *kernel);
+    /* `most_threads` is from __launch_bounds__, or 0. */
+    void (*kernel)(void *state, LLVMValueRef function, const kiln_jit_kernel *kernel,
+                   uint64_t most_threads);
     void (*variable)(void *state, LLVMValueRef global, const kiln_jit_variable *variable);
 } bridge_listener;
 
@@ -39,6 +41,8 @@ LLVMBasicBlockRef bridge_split_block(LLVMValueRef instruction);
 /* Makes instructions of the constant expressions that use `global` in functions. */
 void bridge_expand_constant_users(LLVMValueRef global);
 LLVMMetadataRef bridge_copy_subprogram(LLVMMetadataRef subprogram);
+/* Drops the debug records of globals that have no definition, which would hide locals. */
+void bridge_forget_placeless_variables(LLVMModuleRef module);
 /* The text lasts until the next call. */
 const char *bridge_demangle(const char *symbol);
 /* `branch` is a loop's latch. */

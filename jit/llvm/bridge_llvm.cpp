@@ -5,7 +5,9 @@
 #include <llvm-c/Core.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
@@ -34,6 +36,15 @@ void bridge_expand_constant_users(LLVMValueRef global) {
 
 LLVMMetadataRef bridge_copy_subprogram(LLVMMetadataRef subprogram) {
     return wrap(MDNode::replaceWithDistinct(unwrap<MDNode>(subprogram)->clone()));
+}
+
+void bridge_forget_placeless_variables(LLVMModuleRef module) {
+    llvm::SmallVector<llvm::DIGlobalVariableExpression *> records;
+    for (const llvm::GlobalVariable &global : llvm::unwrap(module)->globals())
+        if (!global.isDeclaration()) global.getDebugInfo(records);
+    llvm::SmallVector<llvm::Metadata *> kept(records.begin(), records.end());
+    for (llvm::DICompileUnit *unit : llvm::unwrap(module)->debug_compile_units())
+        unit->replaceGlobalVariables(llvm::MDTuple::get(unit->getContext(), kept));
 }
 
 const char *bridge_demangle(const char *symbol) {

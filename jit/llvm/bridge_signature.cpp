@@ -3,6 +3,7 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
+#include <clang/AST/Expr.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <llvm/ADT/StringSet.h>
@@ -65,7 +66,12 @@ void report_kernel(const FunctionDecl &decl, llvm::Function &function, const cha
     kernel.param_count = params.size();
     for (const auto *note : decl.specific_attrs<AnnotateAttr>())
         kernel.is_index |= note->getAnnotation() == "kiln_index";
-    listener.kernel(listener.state, wrap(&function), &kernel);
+    const auto *bounds = decl.getAttr<CUDALaunchBoundsAttr>();
+    uint64_t most_threads =
+        bounds
+            ? bounds->getMaxThreads()->EvaluateKnownConstInt(decl.getASTContext()).getLimitedValue()
+            : 0;
+    listener.kernel(listener.state, wrap(&function), &kernel, most_threads);
 }
 
 const FunctionDecl *kernel_behind(CodeGenerator &generator, const llvm::Function *function) {

@@ -1,5 +1,7 @@
-/* Shows a debugger what is not an ordinary variable on the CPU: threadIdx and its kin. */
+/* Shows a debugger what is not an ordinary variable on the CPU: threadIdx, its kin and
+ * shared memory. */
 #include "passes.h"
+#include "primitive.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
@@ -38,21 +40,37 @@ void describe_indices(ir_unit *u, ir_value function, ir_value self) {
     LLVMDisposeDIBuilder(info);
 }
 
-void describe_shared(ir_unit *u, ir_value function, ir_value variable, ir_value address) {
-    if (!LLVMGetSubprogram(function)) return;
+/* The node that holds a global variable's name and type, or NULL. */
+static ir_value description_of(ir_unit *u, ir_value variable) {
     size_t count;
+    ir_value node = NULL;
     LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(variable, &count);
-    LLVMDIBuilderRef info = LLVMCreateDIBuilderDisallowUnresolved(u->module);
     for (unsigned k = 0; k < count; k++) {
         LLVMMetadataRef entry = LLVMValueMetadataEntriesGetMetadata(entries, k);
-        if (LLVMGetMetadataKind(entry) != LLVMDIGlobalVariableExpressionMetadataKind) continue;
-        ir_value node =
-            LLVMMetadataAsValue(u->context, LLVMDIGlobalVariableExpressionGetVariable(entry));
-        unsigned length;
-        const char *name = LLVMGetMDString(LLVMGetOperand(node, NAME_OPERAND), &length);
-        declare_at(u, info, function, name, length,
-                   LLVMValueAsMetadata(LLVMGetOperand(node, TYPE_OPERAND)), address);
+        if (LLVMGetMetadataKind(entry) == LLVMDIGlobalVariableExpressionMetadataKind)
+            node =
+                LLVMMetadataAsValue(u->context, LLVMDIGlobalVariableExpressionGetVariable(entry));
     }
-    LLVMDisposeDIBuilder(info);
     LLVMDisposeValueMetadataEntries(entries);
+    return node;
+}
+
+void describe_shared(ir_unit *u, ir_value function, ir_value variable, ir_value address) {
+    ir_value node = LLVMGetSubprogram(function) ? description_of(u, variable) : NULL;
+    if (!node) return;
+    unsigned length;
+    const char *name = LLVMGetMDString(LLVMGetOperand(node, NAME_OPERAND), &length);
+    LLVMDIBuilderRef info = LLVMCreateDIBuilderDisallowUnresolved(u->module);
+    declare_at(u, info, function, name, length,
+               LLVMValueAsMetadata(LLVMGetOperand(node, TYPE_OPERAND)), address);
+    LLVMDisposeDIBuilder(info);
+}
+
+ir_value after_prologue(ir_value function) {
+    ir_value i = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function));
+    while (LLVMGetSubprogram(function) && !LLVMIsATerminatorInst(i) &&
+           !LLVMInstructionGetDebugLoc(i) &&
+           (LLVMIsAAllocaInst(i) || (LLVMIsAStoreInst(i) && LLVMIsAArgument(LLVMGetOperand(i, 0)))))
+        i = LLVMGetNextInstruction(i);
+    return i;
 }

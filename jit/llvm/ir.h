@@ -128,7 +128,7 @@ void ir_remove_attribute(ir_value function_or_call, int index, const char *name)
 uint64_t ir_attribute_value(ir_value function_or_call, int index, const char *name); /* or 0 */
 unsigned ir_argument_alignment(ir_value call, unsigned argument);
 void ir_set_text_attribute(ir_unit *u, ir_value function, const char *name, const char *text);
-bool ir_has_text_attribute(ir_value function, const char *name);
+const char *ir_text_attribute(ir_value function, const char *name); /* NULL if it has none */
 void ir_run_passes(ir_unit *u, const char *pipeline);
 
 /* These build at the builder's position. ir_int splats over a vector type. */

@@ -233,7 +233,11 @@ void ir_set_text_attribute(ir_unit *u, ir_value function, const char *name, cons
                                                       text, (unsigned)strlen(text)));
 }
 
-bool ir_has_text_attribute(ir_value function, const char *name) {
-    return LLVMGetStringAttributeAtIndex(function, (unsigned)LLVMAttributeFunctionIndex, name,
-                                         (unsigned)strlen(name));
+const char *ir_text_attribute(ir_value function, const char *name) {
+    unsigned length;
+    LLVMAttributeRef attribute = LLVMGetStringAttributeAtIndex(
+        function, (unsigned)LLVMAttributeFunctionIndex, name, (unsigned)strlen(name));
+    if (!attribute) return NULL;
+    const char *text = LLVMGetStringAttributeValue(attribute, &length);
+    return length ? text : "";
 }

@@ -20,7 +20,8 @@ typedef struct {
     ir_list kernels, variables;
 } definitions;
 
-static void hear_kernel(void *state, ir_value function, const kiln_jit_kernel *kernel) {
+static void hear_kernel(void *state, ir_value function, const kiln_jit_kernel *kernel,
+                        uint64_t most_threads) {
     definitions *found = state;
     unsigned number = 0;
     while (number < found->kernels.count && found->kernels.items[number] != function) number++;
@@ -28,6 +29,10 @@ static void hear_kernel(void *state, ir_value function, const kiln_jit_kernel *k
         ir_push(found->u, &found->kernels, function);
         found->u->module = LLVMGetGlobalParent(function);
         add_thread_function(found->u, function, kernel->params, number, kernel->is_index);
+        if (!most_threads || most_threads > KILN_CPU_MAX_BLOCK_THREADS)
+            most_threads = KILN_CPU_MAX_BLOCK_THREADS;
+        ir_set_text_attribute(found->u, thread_function(found->u, number), MOST_THREADS_ATTRIBUTE,
+                              ir_format(found->u, "%u", (unsigned)most_threads));
     }
     kiln_jit_kernel record = *kernel;
     record.symbol = ir_format(found->u, "%u", number);

@@ -9,6 +9,7 @@
  * one thread. */
 #define THREAD_PREFIX "kiln.thread."
 #define INDEXED_ATTRIBUTE "kiln-indexed"
+#define MOST_THREADS_ATTRIBUTE "kiln-most-threads"
 ir_value thread_function(ir_unit *u, unsigned kernel); /* NULL past the last */
 
 /* unit.c. Fails, with a message, for an unknown target. */
@@ -46,7 +47,10 @@ void inline_as_written(ir_unit *u);
 void instrument_threads(ir_unit *u);
 void drop_helpers_returns(ir_unit *u, const ir_list *kernels);
 
-/* debug.c. Both build at the builder's position, if the function has debug information. */
+/* debug.c. Where a function's own set-up goes, so that a debugger still stops with its arguments in
+ * place. */
+ir_value after_prologue(ir_value function);
+/* Both build at the builder's position, if the function has debug information. */
 void describe_indices(ir_unit *u, ir_value function, ir_value self);
 void describe_shared(ir_unit *u, ir_value function, ir_value variable, ir_value address);
 

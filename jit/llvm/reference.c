@@ -5,6 +5,7 @@
 
 #include <llvm-c/DebugInfo.h>
 #include <stddef.h>
+#include <stdlib.h>
 
 #define ENTRY_PREFIX "kiln.reference."
 
@@ -71,13 +72,15 @@ static void lower_raise(ir_unit *u, ir_value self, ir_value i) {
 
 static void lower_function(ir_unit *u, ir_value f, bool suspends, uint64_t largest_frame) {
     ir_list all = ir_instructions(u, f), raises = {0};
-    ir_before(u, all.items[0]);
+    ir_before(u, after_prologue(f));
     ir_value self = self_of(u, f);
     describe_indices(u, f, self);
     unsigned site = 0;
     IR_EACH (i, all) {
         primitive p = primitive_of(i);
         ir_before(u, i);
+        if (u->purpose == FOR_DEBUGGING)
+            LLVMSetCurrentDebugLocation2(u->b, LLVMInstructionGetDebugLoc(i));
         site++;
         if (primitive_is_query(p))
             ir_replace(i, answer_query(u, self, p));
@@ -126,6 +129,8 @@ typedef struct {
 
 static ir_value describe_kernel(ir_unit *u, const common_code *common, unsigned number,
                                 uint64_t flags) {
+    long most_threads =
+        strtol(ir_text_attribute(thread_function(u, number), MOST_THREADS_ATTRIBUTE), NULL, 10);
     ir_value entry = make_entry(u, thread_function(u, number), number);
     uint64_t stack = private_bytes(u, entry);
     lower_function(u, entry, flags & KILN_CPU_SUSPENDS, common->largest_frame);
@@ -149,9 +154,10 @@ static ir_value describe_kernel(ir_unit *u, const common_code *common, unsigned 
                            "a kernel has %llu bytes of static shared memory; the limit is %d, "
                            "and more needs `extern __shared__`",
                            (unsigned long long)declared, KILN_CPU_MAX_STATIC_SHARED));
-    return unit_record(
-        u, IR_VALUES(entry, ir_int(u->i64, (int64_t)flags), ir_int(u->i64, (int64_t)declared),
-                     ir_int(u->i64, (int64_t)shared), ir_int(u->i64, (int64_t)stack)));
+    return unit_record(u,
+                       IR_VALUES(entry, ir_int(u->i64, (int64_t)flags),
+                                 ir_int(u->i64, (int64_t)declared), ir_int(u->i64, (int64_t)shared),
+                                 ir_int(u->i64, (int64_t)stack), ir_int(u->i64, most_threads)));
 }
 
 void build_reference(ir_unit *u, LLVMMemoryBufferRef bitcode) {
@@ -178,6 +184,7 @@ void build_reference(ir_unit *u, LLVMMemoryBufferRef bitcode) {
 
     ir_value *kernels = IR_NEW(u, ir_value, count);
     for (unsigned k = 0; k < count; k++) kernels[k] = describe_kernel(u, &common, k, flags[k]);
+    bridge_forget_placeless_variables(u->module);
     size_t size = bitcode ? LLVMGetBufferSize(bitcode) : 0;
     ir_value bytes = LLVMConstStringInContext2(
         u->context, bitcode ? LLVMGetBufferStart(bitcode) : "", size, true);

@@ -62,6 +62,8 @@ static void retarget_function(ir_unit *u, ir_value f) {
     for (size_t k = 0; k < sizeof dropped / sizeof *dropped; k++)
         LLVMRemoveStringAttributeAtIndex(f, (unsigned)LLVMAttributeFunctionIndex, dropped[k],
                                          (unsigned)strlen(dropped[k]));
+    /* gdb finds the end of a prologue by its frame pointer. */
+    if (u->purpose == FOR_DEBUGGING) ir_set_text_attribute(u, f, "frame-pointer", "all");
     LLVMSetFunctionCallConv(f, LLVMCCallConv);
     LLVMSetVisibility(f, LLVMDefaultVisibility);
     if (LLVMIsDeclaration(f)) {

@@ -88,8 +88,10 @@ void apply_gpu_semantics(ir_unit *u, bool no_contraction) {
             if (no_contraction && (op == LLVMFAdd || op == LLVMFSub || op == LLVMFMul))
                 ir_replace(
                     i, LLVMBuildBinOp(u->b, op, LLVMGetOperand(i, 0), LLVMGetOperand(i, 1), ""));
-            else if (ir_calls(i, "llvm.fpto")) saturate_conversion(u, i, ir_calls(i, "llvm.fptosi"));
-            else if (LLVMIsACallInst(i)) apply_to_call(u, i);
+            else if (ir_calls(i, "llvm.fpto"))
+                saturate_conversion(u, i, ir_calls(i, "llvm.fptosi"));
+            else if (LLVMIsACallInst(i))
+                apply_to_call(u, i);
         }
     }
 }

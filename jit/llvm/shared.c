@@ -27,7 +27,7 @@ static uint64_t offset_of(ir_unit *u, ir_value variable, ir_map *offsets, uint64
 uint64_t place_shared(ir_unit *u, ir_value function, shared_base *base, ir_map *offsets,
                       uint64_t taken) {
     ir_map addresses = {0};
-    ir_value start = NULL;
+    ir_value start = NULL, first = after_prologue(function);
     ir_list all = ir_instructions(u, function);
     IR_EACH (i, all)
         for (unsigned k = 0; k < ir_operand_count(i); k++) {
@@ -35,7 +35,7 @@ uint64_t place_shared(ir_unit *u, ir_value function, shared_base *base, ir_map *
             if (!is_shared_variable(variable)) continue;
             ir_value address = ir_get(&addresses, variable);
             if (!address) {
-                ir_before(u, all.items[0]);
+                ir_before(u, first);
                 if (!start) start = base(u, function);
                 int64_t offset = (int64_t)offset_of(u, variable, offsets, &taken);
                 address = ir_offset(u, start, ir_int(u->i64, -offset));

@@ -109,9 +109,9 @@ uint64_t survey_thread(ir_unit *u, ir_value function) {
         IR_EACH_FUNCTION (f, u->module)
             if (ir_name_starts(f, DEFINITION_PREFIX)) flags |= survey_function(u, f, true);
     }
-    if (ir_has_text_attribute(function, INDEXED_ATTRIBUTE))
+    if (ir_text_attribute(function, INDEXED_ATTRIBUTE))
         flags = (flags | KILN_CPU_INDEXED) & ~(uint64_t)KILN_CPU_WARP_AWARE;
-    else if (ir_has_text_attribute(function, RESHAPEABLE_ATTRIBUTE) &&
+    else if (ir_text_attribute(function, RESHAPEABLE_ATTRIBUTE) &&
              !(flags & (KILN_CPU_SUSPENDS | KILN_CPU_WARP_AWARE)))
         flags |= KILN_CPU_RESHAPEABLE;
     return flags;
@@ -162,7 +162,7 @@ void refuse_unsupported(ir_unit *u) {
         const char *last = "";
         ir_list all = ir_instructions(u, f);
         IR_EACH (i, all) {
-            const char *why = objection_to(u, i, ir_has_text_attribute(f, INDEXED_ATTRIBUTE));
+            const char *why = objection_to(u, i, ir_text_attribute(f, INDEXED_ATTRIBUTE));
             if (why && strcmp(why, last) != 0) ir_error(u, i, last = why);
         }
         uint64_t bytes = private_bytes(u, f);

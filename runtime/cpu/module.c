@@ -85,8 +85,8 @@ kiln_status kiln_cpu_function_find(void *module, const kiln_jit_kernel *kernel,
                                  kernel->name, "vector");
     }
     *out = (kiln_function){.native = function,
-                           .static_shared_bytes =
-                               program->module->kernels[number].declared_shared_bytes};
+                           .max_block_threads = (int64_t)function->kernel->max_block_threads,
+                           .static_shared_bytes = function->kernel->declared_shared_bytes};
     return KILN_OK;
 }
 

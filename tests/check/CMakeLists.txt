@@ -4,3 +4,7 @@ endif()
 
 kiln_add_test(check-planted SOURCES planted_test.c DEVICES check)
 kiln_add_test(check-host SOURCES host_test.c DEVICES check)
+
+add_executable(debuggee debuggee.c)
+target_link_libraries(debuggee PRIVATE kiln)
+kiln_add_script(debug debug.sh)

@@ -105,7 +105,7 @@ static void fix_row_length(ir_unit *u, unsigned columns) {
 
 static void prepare(ir_unit *u, form *f) {
     f->thread = thread_function(u, f->number);
-    f->indexed = ir_has_text_attribute(f->thread, INDEXED_ATTRIBUTE);
+    f->indexed = ir_text_attribute(f->thread, INDEXED_ATTRIBUTE);
     f->refusal = vet_instructions(u, f->thread);
     if (f->refusal) {
         LLVMDeleteFunction(f->thread);
