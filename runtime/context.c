@@ -17,6 +17,8 @@ static kiln_status open_context(kiln_context *context, const kiln_context_option
     if (!status) status = kiln_device_select(options->device, &context->device);
     if (status) return status;
     context->backend = context->device->backend;
+    context->geometry = options->geometry;
+    context->geometry_user = options->geometry_user;
     void *native = NULL;
     status = context->backend->context_create(context->device, context, &native);
     if (!status) context->native = native;

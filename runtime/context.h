@@ -18,6 +18,8 @@ struct kiln_context {
     void *native;
     kiln_jit jit;
     kiln_recipe defaults; /* the options that every build starts from */
+    kiln_geometry_function *geometry;
+    void *geometry_user;
 
     pthread_mutex_t queue_lock;
     kiln_queue *queues;

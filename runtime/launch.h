@@ -17,5 +17,9 @@ bool kiln_range_is_empty(const kiln_range *range);
  * against the limits. */
 kiln_status kiln_range_resolve(const kiln_kernel *kernel, kiln_range *range);
 
+/* Queues exactly this kernel, whatever its route. */
+kiln_status kiln_launch_direct(kiln_queue *queue, const kiln_kernel *kernel,
+                               const kiln_range *range, const kiln_arguments *arguments);
+
 kiln_status kiln_launch_packed(kiln_queue *queue, const kiln_kernel *kernel,
                                const kiln_range *range, const kiln_arguments *arguments);

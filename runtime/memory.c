@@ -165,3 +165,25 @@ kiln_status kiln_zero(kiln_queue *queue, void *to, size_t bytes) {
         kiln_blocks_check(queue->context, "the memory to zero", to, bytes, &is_foreign);
     return status ? status : queue->backend->zero(queue->native, to, bytes, is_foreign);
 }
+
+bool kiln_block_extent(kiln_context *context, const void *pointer, kiln_extent *out) {
+    pthread_mutex_lock(&context->blocks.lock);
+    const block *found = find(&context->blocks, pointer);
+    bool is_live = found && !found->is_freed;
+    if (is_live) *out = (kiln_extent){found->start, found->bytes, found->kind};
+    pthread_mutex_unlock(&context->blocks.lock);
+    return is_live;
+}
+
+static void list_block(const void *node, VISIT visit, void *extents) {
+    const block *found = *(const block *const *)node;
+    if ((visit == postorder || visit == leaf) && !found->is_freed)
+        kiln_bytes_add(extents, &(kiln_extent){found->start, found->bytes, found->kind},
+                       sizeof(kiln_extent));
+}
+
+void kiln_blocks_list(kiln_context *context, kiln_bytes *extents) {
+    pthread_mutex_lock(&context->blocks.lock);
+    twalk_r(context->blocks.tree, list_block, extents);
+    pthread_mutex_unlock(&context->blocks.lock);
+}

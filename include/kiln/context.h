@@ -3,6 +3,7 @@
 #define KILN_CONTEXT_H
 
 #include <kiln/device.h>
+#include <kiln/geometry.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -15,6 +16,41 @@ typedef struct kiln_header {
     const char *name, *text;
 } kiln_header;
 
+/* A debug fill is 0 for none, KILN_FILL_DEFAULT, or KILN_FILL_BYTE(0x00) to KILN_FILL_BYTE(0xFF).
+ */
+#define KILN_FILL_DEFAULT 0x200
+#define KILN_FILL_BYTE(byte) (0x100 | (unsigned char)(byte))
+
+#define KILN_CACHE_NOTHING ((size_t)1)
+#define KILN_CACHE_UNLIMITED SIZE_MAX
+
+typedef struct kiln_allocator_options {
+    /* A request is rounded up to a bin: min_bin_bytes (2^8) times a power of bin_growth (2), up to
+     * max_bin_bytes (2^30). A larger one is neither rounded nor cached. */
+    unsigned bin_growth;
+    size_t min_bin_bytes, max_bin_bytes;
+
+    /* Idle blocks stay within both. The fraction (0.8) is of the memory that they come from. The
+     * default for the bytes is no limit on a GPU, 1/16 of the host's memory for pinned blocks, and
+     * on the CPU that or 512 MiB, whichever is less. */
+    size_t max_cached_bytes;
+    double max_cached_fraction;
+
+    int fill_on_allocation; /* 0xA5 */
+    int fill_on_reuse;      /* 0x69; wins when the block comes from the cache */
+    int fill_on_release;    /* 0x5A */
+    int fill_on_caching;    /* 0x96; wins when the block goes to the cache */
+} kiln_allocator_options;
+
+typedef struct kiln_allocator_stats {
+    uint64_t live_blocks, live_bytes; /* allocated and not yet freed, at their bins' sizes */
+    uint64_t requested_bytes;         /* what was asked for those blocks */
+    uint64_t cached_blocks, cached_bytes;
+    uint64_t releasing_bytes; /* freed and not cached, but the device may still be busy */
+    uint64_t peak_bytes;      /* the most that live_bytes has been */
+    uint64_t hits, misses;    /* allocations served from the cache, and by the device */
+} kiln_allocator_stats;
+
 typedef struct kiln_context_options {
     /* "cpu", "gpu", "cuda", "cuda:1" or a kiln_device_info's selector. The default is KILN_DEVICE;
      * without that a GPU by node-local rank; without one the CPU. */
@@ -25,6 +61,13 @@ typedef struct kiln_context_options {
     const kiln_header *headers;
     int warp_size;
     bool no_contraction;
+
+    /* Replaces Kiln's choice of blocks for index kernels on a GPU. */
+    kiln_geometry_function *geometry;
+    void *geometry_user;
+
+    /* Managed memory has a cache of its own, with the settings of pinned memory. */
+    kiln_allocator_options device_memory, host_memory;
 } kiln_context_options;
 
 typedef struct kiln_stats {
@@ -32,7 +75,8 @@ typedef struct kiln_stats {
     uint64_t disk_hits;     /* builds that came from the cache */
     double compile_seconds; /* spent waiting for compilers */
     uint64_t live_blocks;   /* allocated and not yet freed */
-    uint64_t live_bytes;
+    uint64_t live_bytes;    /* as requested */
+    kiln_allocator_stats device_memory, host_memory, shared_memory;
 } kiln_stats;
 
 KILN_API kiln_status kiln_context_create(const kiln_context_options *options, kiln_context **out);
@@ -43,6 +87,15 @@ KILN_API void kiln_context_retain(kiln_context *context);
 KILN_API void kiln_context_release(kiln_context *context);
 KILN_API kiln_device *kiln_context_device(const kiln_context *context);
 KILN_API kiln_stats kiln_context_stats(kiln_context *context);
+
+/* Waits for every queue of the context, and returns the first error that one reported. */
+KILN_API kiln_status kiln_context_wait(kiln_context *context);
+
+/* Gives every freed block back to the device, after waiting for the work that may still use it. */
+KILN_API kiln_status kiln_context_trim(kiln_context *context);
+
+/* The device, the queues and the allocators as lines of text. */
+KILN_API void kiln_context_print(kiln_context *context, FILE *to);
 
 #ifdef __cplusplus
 }

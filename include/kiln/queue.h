@@ -12,8 +12,10 @@ typedef struct kiln_queue kiln_queue;
 typedef struct kiln_event kiln_event;
 
 typedef struct kiln_queue_options {
-    const char *name;  /* for messages */
-    bool out_of_order; /* permits reordering; every queue currently runs in order */
+    const char *name; /* for messages */
+    /* Work waits only for the earlier work that it conflicts with. A `const T *` parameter reads
+     * its allocation and a `T *` writes it. What Kiln cannot see through is ordered with all. */
+    bool out_of_order;
 } kiln_queue_options;
 
 KILN_API kiln_status kiln_queue_create(kiln_context *context, const kiln_queue_options *options,
@@ -24,6 +26,11 @@ KILN_API void kiln_queue_retain(kiln_queue *queue);
 KILN_API void kiln_queue_release(kiln_queue *queue);
 KILN_API kiln_context *kiln_queue_context(const kiln_queue *queue);
 KILN_API const char *kiln_queue_name(const kiln_queue *queue);
+
+/* The context's queues, oldest first, or the oldest of a name; NULL if there is none. Release the
+ * queue that you get. */
+KILN_API kiln_queue *kiln_context_queue_at(kiln_context *context, size_t index);
+KILN_API kiln_queue *kiln_context_queue_named(kiln_context *context, const char *name);
 
 /* Waits for the work queued so far and returns the first error that it reported. The queue stays
  * usable after kiln_raise or a failed assert. */
@@ -37,13 +44,27 @@ KILN_API kiln_status kiln_event_record(kiln_queue *queue, kiln_event **out);
 KILN_API kiln_status kiln_event_wait(kiln_event *event);
 KILN_API kiln_status kiln_event_poll(kiln_event *event, bool *done);
 
+/* Work queued after this call starts after the event. The call returns at once, unless the event
+ * is from another back end: then it waits. */
+KILN_API kiln_status kiln_queue_wait_event(kiln_queue *queue, kiln_event *event);
+
+/* Calls the function on another thread, after the work queued so far and before any later work.
+ * The function must not call Kiln or the GPU's driver. */
+typedef void kiln_host_function(void *user);
+KILN_API kiln_status kiln_queue_call(kiln_queue *queue, kiln_host_function *function, void *user);
+
+/* A named range of this thread's time, for profilers that read NVTX or ROCTX. Ranges nest. */
+KILN_API kiln_status kiln_trace_push(const char *name);
+KILN_API kiln_status kiln_trace_pop(void);
+
 /* Waits for two events of one context and gives the device's time from `start` to `end`. */
 KILN_API kiln_status kiln_event_elapsed(kiln_event *start, kiln_event *end, double *seconds);
 KILN_API void kiln_event_release(kiln_event *event);
 
 /* Checks a queue with small kernels: indices, barriers and shared memory, atomics, double
  * precision, copies and aligned allocations. A failure names the queue and the device, with the
- * expected and the actual value. */
+ * expected and the actual value. Where memory allows it also tries blocks past 2 GiB; if those fail
+ * it warns and lowers the device's limit. */
 KILN_API kiln_status kiln_queue_selftest(kiln_queue *queue);
 
 #ifdef __cplusplus

@@ -28,13 +28,18 @@ typedef enum kiln_status { KILN_STATUSES(KILN_ENUMERATOR_) } kiln_status;
 KILN_API const char *kiln_status_name(kiln_status status);
 
 /* This thread's last failure, whole, compiler log included; "" before the first. The text stays
- * valid until the thread's next failure. */
+ * valid until the thread's next failure. It ends with the host's name. */
 KILN_API const char *kiln_last_error(void);
 
 /* Warnings go to stderr until this replaces the callback for the whole process. NULL restores the
  * default. The callback may run on any thread and must not call Kiln. */
 typedef void kiln_log_callback(const char *message, void *user);
 KILN_API void kiln_set_log_callback(kiln_log_callback *callback, void *user);
+
+/* Whether devices, compiles and allocations go to the log too, and whether errors end with a
+ * backtrace. They start as KILN_VERBOSE and KILN_BACKTRACE say. */
+KILN_API void kiln_set_verbose(bool on);
+KILN_API void kiln_set_backtrace(bool on);
 
 #ifdef __cplusplus
 }

@@ -13,6 +13,24 @@ typedef struct CUstream_st *gpu_stream;
 typedef struct CUevent_st *gpu_event_handle;
 typedef struct CUmod_st *gpu_module_handle;
 typedef struct CUfunc_st *gpu_function_handle;
+typedef struct CUgraph_st *gpu_graph_handle;
+typedef struct CUgraphExec_st *gpu_replay_handle;
+typedef struct CUuuid_st gpu_uuid; /* 16 bytes */
+typedef struct CUDA_MEMCPY2D_st gpu_rows_copy;
+typedef struct CUgraphExecUpdateResultInfo_st gpu_update_report;
+
+/* A gpu_rows_copy. Both vendors lay it out so. */
+typedef struct gpu_rows {
+    struct gpu_rows_end {
+        size_t x, y;
+        unsigned memory_type;
+        void *host;
+        gpu_address address;
+        void *array;
+        size_t pitch;
+    } from, to;
+    size_t width, count;
+} gpu_rows;
 
 #define GPU_FUNCTIONS(X)                                                                           \
     X(gpu_result, init, cuInit, (unsigned))                                                        \
@@ -23,6 +41,12 @@ typedef struct CUfunc_st *gpu_function_handle;
     X(gpu_result, device_name, cuDeviceGetName, (char *, int, int))                                \
     X(gpu_result, device_memory, cuDeviceTotalMem_v2, (size_t *, int))                             \
     X(gpu_result, device_attribute, cuDeviceGetAttribute, (int *, unsigned, int))                  \
+    X(gpu_result, device_pci_address, cuDeviceGetPCIBusId, (char *, int, int))                     \
+    X(gpu_result, device_uuid, cuDeviceGetUuid_v2, (gpu_uuid *, int))                              \
+    X(gpu_result, memory_free, cuMemGetInfo_v2, (size_t *, size_t *))                              \
+    X(gpu_result, profiler_stop, cuProfilerStop, (void))                                           \
+    X(gpu_result, context_reset, cuDevicePrimaryCtxReset_v2, (int))                                \
+    X(gpu_result, context_state, cuDevicePrimaryCtxGetState, (int, unsigned *, int *))             \
     X(gpu_result, context_retain, cuDevicePrimaryCtxRetain, (gpu_context_handle *, int))           \
     X(gpu_result, context_release, cuDevicePrimaryCtxRelease_v2, (int))                            \
     X(gpu_result, context_push, cuCtxPushCurrent_v2, (gpu_context_handle))                         \
@@ -32,6 +56,16 @@ typedef struct CUfunc_st *gpu_function_handle;
     X(gpu_result, stream_wait, cuStreamSynchronize, (gpu_stream))                                  \
     X(gpu_result, stream_query, cuStreamQuery, (gpu_stream))                                       \
     X(gpu_result, stream_follow, cuStreamWaitEvent, (gpu_stream, gpu_event_handle, unsigned))      \
+    X(gpu_result, stream_call, cuLaunchHostFunc, (gpu_stream, void (*)(void *), void *))           \
+    X(gpu_result, capture_begin, cuStreamBeginCapture_v2, (gpu_stream, unsigned))                  \
+    X(gpu_result, capture_end, cuStreamEndCapture, (gpu_stream, gpu_graph_handle *))               \
+    X(gpu_result, graph_destroy, cuGraphDestroy, (gpu_graph_handle))                               \
+    X(gpu_result, replay_create, cuGraphInstantiateWithFlags,                                      \
+      (gpu_replay_handle *, gpu_graph_handle, unsigned long long))                                 \
+    X(gpu_result, replay_update, cuGraphExecUpdate_v2,                                             \
+      (gpu_replay_handle, gpu_graph_handle, gpu_update_report *))                                  \
+    X(gpu_result, replay_launch, cuGraphLaunch, (gpu_replay_handle, gpu_stream))                   \
+    X(gpu_result, replay_destroy, cuGraphExecDestroy, (gpu_replay_handle))                         \
     X(gpu_result, event_create, cuEventCreate, (gpu_event_handle *, unsigned))                     \
     X(gpu_result, event_destroy, cuEventDestroy_v2, (gpu_event_handle))                            \
     X(gpu_result, event_record, cuEventRecord, (gpu_event_handle, gpu_stream))                     \
@@ -44,9 +78,15 @@ typedef struct CUfunc_st *gpu_function_handle;
     X(gpu_result, alloc_host, cuMemHostAlloc, (void **, size_t, unsigned))                         \
     X(gpu_result, free_device, cuMemFree_v2, (gpu_address))                                        \
     X(gpu_result, free_host, cuMemFreeHost, (void *))                                              \
+    X(gpu_result, host_register, cuMemHostRegister_v2, (void *, size_t, unsigned))                 \
+    X(gpu_result, host_unregister, cuMemHostUnregister, (void *))                                  \
     X(gpu_result, pointer_attribute, cuPointerGetAttribute, (void *, unsigned, gpu_address))       \
     X(gpu_result, copy, cuMemcpyAsync, (gpu_address, gpu_address, size_t, gpu_stream))             \
     X(gpu_result, fill, cuMemsetD8Async, (gpu_address, unsigned char, size_t, gpu_stream))         \
+    X(gpu_result, fill_words, cuMemsetD32Async, (gpu_address, unsigned, size_t, gpu_stream))       \
+    X(gpu_result, copy_rows, cuMemcpy2DAsync_v2, (const gpu_rows_copy *, gpu_stream))              \
+    X(gpu_result, fill_rows, cuMemsetD2D8Async,                                                    \
+      (gpu_address, size_t, unsigned char, size_t, size_t, gpu_stream))                            \
     X(gpu_result, module_load, cuModuleLoadData, (gpu_module_handle *, const void *))              \
     X(gpu_result, module_unload, cuModuleUnload, (gpu_module_handle))                              \
     X(gpu_result, module_function, cuModuleGetFunction,                                            \
@@ -55,6 +95,8 @@ typedef struct CUfunc_st *gpu_function_handle;
       (gpu_address *, size_t *, gpu_module_handle, const char *))                                  \
     X(gpu_result, function_attribute, cuFuncGetAttribute, (int *, unsigned, gpu_function_handle))  \
     X(gpu_result, function_set, cuFuncSetAttribute, (gpu_function_handle, unsigned, int))          \
+    X(gpu_result, occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor,                          \
+      (int *, gpu_function_handle, int, size_t))                                                   \
     X(gpu_result, launch, cuLaunchKernel,                                                          \
       (gpu_function_handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,  \
        gpu_stream, void **, void **))
@@ -65,6 +107,8 @@ typedef struct CUfunc_st *gpu_function_handle;
     X(no_device, CUDA_ERROR_NO_DEVICE, 100)                                                        \
     X(not_ready, CUDA_ERROR_NOT_READY, 600)                                                        \
     X(illegal_address, CUDA_ERROR_ILLEGAL_ADDRESS, 700)                                            \
+    X(timed_out, CUDA_ERROR_LAUNCH_TIMEOUT, 702)                                                   \
+    X(bad_ecc, CUDA_ERROR_ECC_UNCORRECTABLE, 214)                                                  \
     X(failed_assert, CUDA_ERROR_ASSERT, 710)                                                       \
     X(first_trap, CUDA_ERROR_HARDWARE_STACK_ERROR, 714)                                            \
     X(last_trap, CUDA_ERROR_LAUNCH_FAILED, 719)                                                    \
@@ -76,10 +120,30 @@ typedef struct CUfunc_st *gpu_function_handle;
     X(major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                     \
     X(minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                     \
     X(max_shared, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97)                       \
+    X(constant_bytes, CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY, 9)                                \
+    X(max_pitch, CU_DEVICE_ATTRIBUTE_MAX_PITCH, 11)                                                \
+    X(block_registers, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK, 12)                            \
+    X(clock_khz, CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 13)                                               \
+    X(maps_host, CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY, 19)                                      \
+    X(concurrent_kernels, CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS, 31)                              \
+    X(ecc, CU_DEVICE_ATTRIBUTE_ECC_ENABLED, 32)                                                    \
+    X(memory_clock_khz, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, 36)                                 \
+    X(bus_bits, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, 37)                                   \
+    X(l2_bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 38)                                             \
+    X(unit_threads, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 39)                        \
+    X(copy_engines, CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT, 40)                                    \
+    X(unit_shared, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 81)                   \
+    X(unit_registers, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR, 82)                    \
     X(function_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)                                \
     X(function_static_shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                              \
     X(function_dynamic_shared, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                 \
     X(memory_type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                                            \
+    X(is_managed, CU_POINTER_ATTRIBUTE_IS_MANAGED, 8)                                              \
+    X(host_memory, CU_MEMORYTYPE_HOST, 1)                                                          \
+    X(any_memory, CU_MEMORYTYPE_UNIFIED, 4)                                                        \
+    X(relaxed_capture, CU_STREAM_CAPTURE_MODE_RELAXED, 2)                                          \
+    X(register_portable, CU_MEMHOSTREGISTER_PORTABLE, 1)                                           \
+    X(register_mapped, CU_MEMHOSTREGISTER_DEVICEMAP, 2)                                            \
     X(non_blocking, CU_STREAM_NON_BLOCKING, 1)                                                     \
     X(untimed, CU_EVENT_DISABLE_TIMING, 2)                                                         \
     X(attach_global, CU_MEM_ATTACH_GLOBAL, 1)                                                      \

@@ -28,20 +28,19 @@ static kiln_status discover(kiln_device **devices, size_t *count, bool *present)
     void *library = dlopen(DRIVER, RTLD_NOW);
     if (!library)
         return kiln_fail(KILN_ERROR_DEVICE,
-                         "no NVIDIA driver: tried " DRIVER " on the loader's path (%s)", dlerror());
+                         "no library: there is no NVIDIA driver's " DRIVER
+                         " on the loader's path (%s)",
+                         dlerror());
     const char *missing = NULL;
 #define LOAD(result, field, symbol, parameters)                                                    \
     kiln_symbol_load(library, #symbol, (void *)&cuda.field, &missing);
     GPU_FUNCTIONS(LOAD)
-    if (missing) return kiln_fail(KILN_ERROR_DEVICE, DRIVER " is too old: it lacks %s", missing);
+    if (missing)
+        return kiln_fail(KILN_ERROR_DEVICE, "no driver for CUDA 12 or later: " DRIVER " lacks %s",
+                         missing);
 
-    gpu_result result = cuda.init(0);
-    /* Hiding the GPUs with CUDA_VISIBLE_DEVICES is a choice, not a fault to warn of. */
-    if (result == cuda.code.no_device) *present = false;
-    if (gpu_check(&cuda, cuda.names.init, result) ||
-        GPU_CALL(&cuda, driver_version, &driver_version))
-        return KILN_ERROR_DEVICE;
-    return gpu_list_devices(&cuda, devices, count);
+    cuda.driver_version(&driver_version);
+    return gpu_start(&cuda, devices, count, present);
 }
 
 static kiln_status find_compiler(kiln_compiler *out) {

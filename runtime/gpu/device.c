@@ -52,14 +52,20 @@ static kiln_status describe(const gpu_api *api, int index, gpu_device *gpu, kiln
     return gpu_check(api, api->names.device_attribute, result);
 }
 
-kiln_status gpu_list_devices(const gpu_api *api, kiln_device **devices, size_t *count) {
-    int total;
-    if (GPU_CALL(api, device_count, &total)) return KILN_ERROR_DEVICE;
-    if (total <= 0) return kiln_fail(KILN_ERROR_DEVICE, "the driver finds no GPU");
+kiln_status gpu_start(const gpu_api *api, kiln_device **devices, size_t *count, bool *present) {
+    int total = 0;
+    gpu_result result = api->init(0);
+    kiln_status status = gpu_check(api, api->names.init, result);
+    if (!status) status = GPU_CALL(api, device_count, &total);
+    if (status && result != api->code.no_device)
+        return kiln_fail(KILN_ERROR_DEVICE, "no driver that works: %s", kiln_last_error());
+    if (total <= 0) {
+        *present = false; /* hiding the GPUs is a choice, not a fault to warn of */
+        return kiln_fail(KILN_ERROR_DEVICE, "no device: the driver finds no visible GPU");
+    }
     kiln_device *list = calloc((size_t)total, sizeof *list + sizeof(gpu_device));
     if (!list) return kiln_out_of_memory();
     gpu_device *gpus = (gpu_device *)(list + total);
-    kiln_status status = KILN_OK;
     for (int i = 0; !status && i < total; i++) status = describe(api, i, &gpus[i], &list[i]);
     if (status) {
         free(list);
@@ -71,11 +77,11 @@ kiln_status gpu_list_devices(const gpu_api *api, kiln_device **devices, size_t *
 }
 
 kiln_status gpu_context_create(const kiln_device *device, kiln_context *owner, void **out) {
-    (void)owner;
     const gpu_device *gpu = device->native;
     gpu_context *context = malloc(sizeof *context);
     if (!context) return kiln_out_of_memory();
-    *context = (gpu_context){.api = gpu->api, .device = device, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *context = (gpu_context){
+        .api = gpu->api, .device = device, .owner = owner, .lock = PTHREAD_MUTEX_INITIALIZER};
     kiln_status status = GPU_CALL(gpu->api, context_retain, &context->handle, gpu->handle);
     if (status) {
         free(context);

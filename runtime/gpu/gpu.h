@@ -18,6 +18,7 @@ typedef struct gpu_device {
 typedef struct gpu_context {
     const gpu_api *api;
     const kiln_device *device;
+    kiln_context *owner;
     gpu_context_handle handle; /* the device's primary context */
     pthread_mutex_t lock;      /* guards the list of queues, and their reports */
     struct gpu_queue *queues;
@@ -31,26 +32,6 @@ typedef struct gpu_queue {
     _Atomic(__kiln_raise_report *) report; /* made for the first kernel that can raise */
     struct gpu_queue *next;
 } gpu_queue;
-
-typedef struct gpu_module {
-    gpu_context *context;
-    gpu_module_handle handle;
-    pthread_mutex_t lock; /* guards the rest; held through a launch that can raise */
-    struct gpu_function *functions;
-    gpu_address link; /* its __kiln_raise_link, which leads to these two: */
-    uint64_t linked_queue;
-    const struct gpu_function *linked_function;
-} gpu_module;
-
-typedef struct gpu_function {
-    gpu_module *module;
-    gpu_function_handle handle;
-    const kiln_jit_kernel *signature;
-    int64_t max_threads;
-    int most_dynamic_shared;
-    atomic_size_t dynamic_shared; /* what the driver allows it so far */
-    struct gpu_function *next;
-} gpu_function;
 
 /* Turns a failed call's result into a status and a message. */
 kiln_status gpu_failure(const gpu_api *api, const char *call, gpu_result result);
@@ -82,8 +63,9 @@ static inline kiln_status gpu_leave(const gpu_context *context, kiln_status stat
          ? (void)0                                                                                 \
          : (void)((context)->api->field(__VA_ARGS__), gpu_leave(context, KILN_OK)))
 
-/* The devices of a driver that is loaded and started. */
-kiln_status gpu_list_devices(const gpu_api *api, kiln_device **devices, size_t *count);
+/* The rest of `discover`, once the table is loaded: starts the driver and lists its devices. The
+ * error starts with "no driver" or "no device"; the caller's own starts with "no library". */
+kiln_status gpu_start(const gpu_api *api, kiln_device **devices, size_t *count, bool *present);
 
 /* With the context current: makes `queue` wait for the work now on the queue of that ID. */
 kiln_status gpu_queue_follow(gpu_queue *queue, uint64_t id);

@@ -1,5 +1,5 @@
 /* Launches: the geometry of index kernels, and the link that kiln_raise reports through. */
-#include "runtime/gpu/gpu.h"
+#include "runtime/gpu/module.h"
 
 #include <stdio.h>
 

@@ -1,11 +1,15 @@
 /* Allocations and transfers. Addresses are unified, so the driver works out directions. */
 #include "runtime/gpu/gpu.h"
 
+enum { SPACED_BYTES = 4 << 20 };
+
 kiln_status gpu_alloc(void *in, kiln_memory_kind kind, size_t bytes, void **out) {
     const gpu_context *context = in;
     const gpu_api *api = context->api;
     if (kind == KILN_MEMORY_HOST)
         return GPU_CALL_IN(context, alloc_host, out, bytes, api->code.portable | api->code.mapped);
+    /* Then no large array ends where another starts, and a launch can prove that they differ. */
+    bytes += bytes >= SPACED_BYTES;
     gpu_address address = 0;
     kiln_status status =
         kind == KILN_MEMORY_SHARED

@@ -4,6 +4,7 @@
 #include "tests/support/support.h"
 
 #include <cuda.h>
+#include <cudaProfiler.h>
 #include <nvrtc.h>
 
 /* An enumeration is compatible with the unsigned int that Kiln declares in its place. */
@@ -35,6 +36,16 @@ static void constants_have_the_toolkits_values(void **state) {
     assert_int_equal(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + 2);
 }
 
-TEST_MAIN(cmocka_unit_test(functions_have_the_toolkits_types),
+static void a_copy_of_rows_has_the_toolkits_layout(void **state) {
+    (void)state;
+    assert_int_equal(sizeof(gpu_rows), sizeof(CUDA_MEMCPY2D));
+    assert_int_equal(offsetof(gpu_rows, from.memory_type), offsetof(CUDA_MEMCPY2D, srcMemoryType));
+    assert_int_equal(offsetof(gpu_rows, from.address), offsetof(CUDA_MEMCPY2D, srcDevice));
+    assert_int_equal(offsetof(gpu_rows, to.pitch), offsetof(CUDA_MEMCPY2D, dstPitch));
+    assert_int_equal(offsetof(gpu_rows, count), offsetof(CUDA_MEMCPY2D, Height));
+}
+
+TEST_MAIN(cmocka_unit_test(a_copy_of_rows_has_the_toolkits_layout),
+          cmocka_unit_test(functions_have_the_toolkits_types),
           cmocka_unit_test(symbols_are_the_current_versions),
           cmocka_unit_test(constants_have_the_toolkits_values))

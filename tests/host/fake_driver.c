@@ -10,7 +10,7 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 #define VALUE(field, name, value) name = (value),
-enum { GPU_CONSTANTS(VALUE) INVALID_VALUE = 1, INVALID_IMAGE = 200 };
+enum { GPU_CONSTANTS(VALUE) INVALID_VALUE = 1, NOT_SUPPORTED = 801, INVALID_IMAGE = 200 };
 
 #define DECLARE(result, field, symbol, parameters) result symbol parameters;
 GPU_FUNCTIONS(DECLARE)
@@ -33,7 +33,10 @@ static gpu_result give(int *out, int value) {
 }
 
 /* NOLINTBEGIN(performance-no-int-to-ptr,readability-non-const-parameter): the driver's types. */
-gpu_result cuInit(unsigned flags) { return 0; }
+gpu_result cuInit(unsigned flags) {
+    const char *result = getenv("FAKE_DRIVER_INIT");
+    return result ? (gpu_result)strtoul(result, NULL, 10) : 0;
+}
 gpu_result cuDriverGetVersion(int *out) { return give(out, 13000); }
 gpu_result cuDeviceGetCount(int *out) { return give(out, 2); }
 gpu_result cuDeviceGet(int *out, int index) { return give(out, index); }
@@ -53,7 +56,7 @@ gpu_result cuDeviceTotalMem_v2(size_t *out, int device) {
 }
 
 gpu_result cuDeviceGetAttribute(int *out, unsigned which, int device) {
-    static const int values[] = {
+    static const int values[256] = {
         [CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = 1024,
         [CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X] = 1024,
         1024,
@@ -62,6 +65,8 @@ gpu_result cuDeviceGetAttribute(int *out, unsigned which, int device) {
         65535,
         65535,
         [CU_DEVICE_ATTRIBUTE_WARP_SIZE] = 32,
+        [CU_DEVICE_ATTRIBUTE_MAX_PITCH] = 1 << 12,
+        [CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR] = 2048,
         [CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT] = 1,
         [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] = 9,
         [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN] = 1 << 16,
@@ -69,6 +74,26 @@ gpu_result cuDeviceGetAttribute(int *out, unsigned which, int device) {
     return give(out, values[which]);
 }
 
+gpu_result cuDeviceGetPCIBusId(char *out, int size, int device) {
+    return snprintf(out, (size_t)size, "0000:0%d:00.0", device) < 0;
+}
+
+gpu_result cuDeviceGetUuid_v2(gpu_uuid *out, int device) {
+    memset(out, 0xA0 + device, 16);
+    return 0;
+}
+
+gpu_result cuMemGetInfo_v2(size_t *available, size_t *total) {
+    cuDeviceTotalMem_v2(total, 0);
+    *available = *total / 2;
+    return in_context();
+}
+
+gpu_result cuProfilerStop(void) { return in_context() + count(&fake_driver.profiler_stops, 1); }
+gpu_result cuDevicePrimaryCtxReset_v2(int device) { return count(&fake_driver.primary_resets, 1); }
+gpu_result cuDevicePrimaryCtxGetState(int device, unsigned *flags, int *is_active) {
+    return give(is_active, fake_driver.retained_contexts > 0);
+}
 gpu_result cuDevicePrimaryCtxRetain(gpu_context_handle *out, int device) {
     *out = NULL;
     return count(&fake_driver.retained_contexts, 1);
@@ -83,24 +108,51 @@ gpu_result cuCtxPopCurrent_v2(gpu_context_handle *out) {
     return count(&fake_driver.current_contexts, -1);
 }
 
-gpu_result cuStreamCreate(gpu_stream *out, unsigned flags) { return in_context(); }
-gpu_result cuStreamDestroy_v2(gpu_stream stream) { return in_context(); }
+gpu_result cuStreamCreate(gpu_stream *out, unsigned flags) {
+    return in_context() + count(&fake_driver.live_streams, 1);
+}
+gpu_result cuStreamDestroy_v2(gpu_stream stream) {
+    return in_context() + count(&fake_driver.live_streams, -1);
+}
 gpu_result cuStreamSynchronize(gpu_stream stream) { return in_context() + fake_driver.wait_result; }
-gpu_result cuStreamQuery(gpu_stream stream) { return in_context(); }
+gpu_result cuStreamQuery(gpu_stream stream) { return in_context() + fake_driver.query_result; }
 gpu_result cuStreamWaitEvent(gpu_stream stream, gpu_event_handle event, unsigned flags) {
     return in_context();
 }
-gpu_result cuEventCreate(gpu_event_handle *out, unsigned flags) { return in_context(); }
-gpu_result cuEventDestroy_v2(gpu_event_handle event) { return in_context(); }
+gpu_result cuLaunchHostFunc(gpu_stream stream, void (*function)(void *), void *user) {
+    function(user);
+    return in_context();
+}
+gpu_result cuStreamBeginCapture_v2(gpu_stream stream, unsigned mode) { return NOT_SUPPORTED; }
+gpu_result cuStreamEndCapture(gpu_stream stream, gpu_graph_handle *out) { return NOT_SUPPORTED; }
+gpu_result cuGraphDestroy(gpu_graph_handle graph) { return NOT_SUPPORTED; }
+gpu_result cuGraphInstantiateWithFlags(gpu_replay_handle *out, gpu_graph_handle graph,
+                                       unsigned long long flags) {
+    return NOT_SUPPORTED;
+}
+gpu_result cuGraphExecUpdate_v2(gpu_replay_handle replay, gpu_graph_handle graph,
+                                gpu_update_report *report) {
+    return NOT_SUPPORTED;
+}
+gpu_result cuGraphLaunch(gpu_replay_handle replay, gpu_stream stream) { return NOT_SUPPORTED; }
+gpu_result cuGraphExecDestroy(gpu_replay_handle replay) { return NOT_SUPPORTED; }
+gpu_result cuEventCreate(gpu_event_handle *out, unsigned flags) {
+    return in_context() + count(&fake_driver.live_events, 1);
+}
+gpu_result cuEventDestroy_v2(gpu_event_handle event) {
+    return in_context() + count(&fake_driver.live_events, -1);
+}
 gpu_result cuEventRecord(gpu_event_handle event, gpu_stream stream) { return in_context(); }
 gpu_result cuEventSynchronize(gpu_event_handle event) { return in_context(); }
-gpu_result cuEventQuery(gpu_event_handle event) { return in_context(); }
+gpu_result cuEventQuery(gpu_event_handle event) { return in_context() + fake_driver.query_result; }
 gpu_result cuEventElapsedTime(float *out, gpu_event_handle start, gpu_event_handle end) {
     return INVALID_VALUE;
 }
 
 gpu_result cuMemHostAlloc(void **out, size_t bytes, unsigned flags) {
-    if (posix_memalign(out, 256, bytes)) return CUDA_ERROR_OUT_OF_MEMORY;
+    if ((fake_driver.refused_bytes && bytes >= fake_driver.refused_bytes) ||
+        posix_memalign(out, 256, bytes))
+        return CUDA_ERROR_OUT_OF_MEMORY;
     return in_context() + count(&fake_driver.live_blocks, 1);
 }
 gpu_result cuMemAlloc_v2(gpu_address *out, size_t bytes) {
@@ -117,6 +169,12 @@ gpu_result cuMemFreeHost(void *block) {
     return in_context() + count(&fake_driver.live_blocks, -1);
 }
 gpu_result cuMemFree_v2(gpu_address block) { return cuMemFreeHost((void *)block); }
+gpu_result cuMemHostRegister_v2(void *start, size_t bytes, unsigned flags) {
+    return in_context() + count(&fake_driver.registered_ranges, 1);
+}
+gpu_result cuMemHostUnregister(void *start) {
+    return in_context() + count(&fake_driver.registered_ranges, -1);
+}
 gpu_result cuPointerGetAttribute(void *out, unsigned which, gpu_address address) {
     return INVALID_VALUE;
 }
@@ -126,6 +184,24 @@ gpu_result cuMemcpyAsync(gpu_address to, gpu_address from, size_t bytes, gpu_str
 }
 gpu_result cuMemsetD8Async(gpu_address to, unsigned char byte, size_t bytes, gpu_stream stream) {
     memset((void *)to, byte, bytes);
+    return in_context();
+}
+gpu_result cuMemsetD32Async(gpu_address to, unsigned word, size_t words, gpu_stream stream) {
+    if (to % sizeof word) return INVALID_VALUE;
+    for (size_t i = 0; i < words; i++) ((unsigned *)to)[i] = word;
+    return in_context();
+}
+gpu_result cuMemcpy2DAsync_v2(const gpu_rows_copy *copy, gpu_stream stream) {
+    const gpu_rows *rows = (const gpu_rows *)copy;
+    if (rows->to.pitch > 1 << 12 || rows->from.pitch > 1 << 12) return INVALID_VALUE;
+    for (size_t i = 0; i < rows->count; i++)
+        cuMemcpyAsync(rows->to.address + i * rows->to.pitch,
+                      rows->from.address + i * rows->from.pitch, rows->width, stream);
+    return in_context();
+}
+gpu_result cuMemsetD2D8Async(gpu_address to, size_t pitch, unsigned char byte, size_t width,
+                             size_t rows, gpu_stream stream) {
+    for (size_t i = 0; i < rows; i++) memset((void *)(to + i * pitch), byte, width);
     return in_context();
 }
 
@@ -151,6 +227,10 @@ gpu_result cuFuncGetAttribute(int *out, unsigned which, gpu_function_handle func
 }
 gpu_result cuFuncSetAttribute(gpu_function_handle function, unsigned which, int value) {
     return in_context();
+}
+gpu_result cuOccupancyMaxActiveBlocksPerMultiprocessor(int *out, gpu_function_handle function,
+                                                       int threads, size_t shared) {
+    return in_context() + give(out, threads > 64 ? 2048 / threads : 32);
 }
 
 gpu_result cuLaunchKernel(gpu_function_handle function, unsigned gx, unsigned gy, unsigned gz,

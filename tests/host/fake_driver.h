@@ -7,6 +7,8 @@ typedef struct fake_state {
     int current_contexts, retained_contexts, live_blocks, live_modules;
     int calls_without_context;
     int loads_to_refuse;
-    unsigned wait_result;
+    int live_streams, live_events, registered_ranges, profiler_stops, primary_resets;
+    unsigned wait_result, query_result;
+    uint64_t refused_bytes; /* allocations of this size or more fail, unless it is 0 */
     uint64_t launches, threads;
 } fake_state;
