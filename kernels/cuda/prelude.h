@@ -7,3 +7,4 @@
 #include "kiln_base.h"
 
 #include "kiln_launch.h"
+#include "kiln_raise.h"

@@ -18,7 +18,7 @@
     __kiln_raise(file ":" #line ": assertion failed: " test)
 #define __printf_chk(level, ...) printf(__VA_ARGS__)
 
-#ifndef __KILN_CPU__
+#ifndef __clang__
 #define __builtin_inff() INFINITY
 #define __builtin_nanf(payload) NAN
 #define __builtin_huge_val() HUGE_VAL

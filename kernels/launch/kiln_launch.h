@@ -1,8 +1,5 @@
-/* The device's half of a launch: index kernels and kiln_raise. Every prelude includes this, on the
- * CPU after primitives.h. It needs nothing else from the dialect. */
+/* The device's half of a launch of an index kernel. Every prelude includes this. */
 #pragma once
-
-#define kiln_raise(message) __kiln_raise(message)
 
 /* KILN_FOR becomes
  *   __KILN_INDEX_KERNEL void name(parameters __KILN_INDEX_RANGE(,)) { __KILN_INDICES_1(i) body } */
@@ -17,6 +14,10 @@ constexpr unsigned long __kiln_base_size(const void *) { return 1; }
 constexpr unsigned long __kiln_base_size(void *) { return 1; }
 
 #ifdef __KILN_CPU__
+
+#ifndef kiln_raise
+#define kiln_raise(message) __kiln_raise(message)
+#endif
 
 /* The back end runs the loops. */
 #define __KILN_INDEX_KERNEL extern "C" __global__ __attribute__((annotate("kiln_index")))
@@ -34,27 +35,5 @@ constexpr unsigned long __kiln_base_size(void *) { return 1; }
     int64_t name = (int64_t)blockIdx.axis * blockDim.axis + threadIdx.axis;                        \
     if (name >= __kiln_range.extent[n]) return;                                                    \
     name += __kiln_range.start[n];
-
-/* Templates, so that a module has the variable only if it mentions kiln_raise or assert. */
-template <int> __device__ __kiln_raise_link __kiln_link;
-
-template <unsigned size> __device__ void __kiln_store(volatile char (&to)[size], const char *text) {
-    unsigned length = 0;
-    for (; length < size - 1 && text[length]; length++) to[length] = text[length];
-    to[length] = 0;
-}
-
-template <int zero = 0>
-[[noreturn]] __device__ __forceinline__ void __kiln_raise(const char *text) {
-    volatile __kiln_raise_report *report = __kiln_link<zero>.report;
-    if (!report->is_claimed && !atomicExch((unsigned *)&report->is_claimed, 1U)) {
-        __kiln_store(report->kernel, __kiln_link<zero>.kernel);
-        __kiln_store(report->message, text);
-        __threadfence_system();
-        report->is_written = 1;
-    }
-    asm volatile("exit;");
-    __builtin_unreachable();
-}
 
 #endif
