@@ -1,11 +1,11 @@
-/* One run of NVRTC over a request's source. */
+/* One run of a vendor's compiler over a request's source. kiln-rtc and kiln-hiprtc each link their
+ * own rtc_start and rtc_compile. */
 #pragma once
 
 #include "jit/request.h"
-#include "jit/rtc/nvrtc.h"
+#include "jit/rtc/contents.h"
 
 typedef struct rtc_pass {
-    const char *architecture; /* "sm_90" or "compute_90" */
     const char *prologue;     /* code that none of the user's macros affect */
     const char *epilogue;     /* code that follows the source */
     const char *const *names; /* name expressions, ended by NULL */
@@ -13,20 +13,35 @@ typedef struct rtc_pass {
     bool only_names;          /* no code is wanted */
 } rtc_pass;
 
-/* Appends the compiler's messages to the log. Gives NULL on failure; else destroy the program. */
-rtc_program rtc_compile(const kiln_jit_request *request, const rtc_pass *pass, kiln_bytes *log);
+typedef struct rtc_output {
+    kiln_bytes binary;
+    rtc_contents contents; /* all but the kernels' parameters and the variables' constness */
+    rtc_strings symbols;   /* one for each of the pass's names; "" where there is none */
+} rtc_output;
 
-/* Appends what a pair of NVRTC's getters gives. */
+/* Loads the compiler the first time, and checks that it can serve this request. */
+bool rtc_start(const char *library, const kiln_jit_request *request, kiln_bytes *log);
+
+/* Appends the compiler's messages to the log. Free the output whether or not this succeeds. */
+bool rtc_compile(const kiln_jit_request *request, const rtc_pass *pass, rtc_output *out,
+                 kiln_bytes *log);
+void rtc_output_free(rtc_output *output);
+
+/* The text to compile. `vendor` is the folder of its prelude. */
+void rtc_write_source(const kiln_jit_request *request, const rtc_pass *pass, const char *vendor,
+                      kiln_bytes *text);
+
+/* The request's include folders, then the vendor's and the shared built-in ones. */
+void rtc_add_folders(const kiln_jit_request *request, const char *vendor, const char *built_in_flag,
+                     rtc_strings *options);
+
+/* Whether one of the request's options starts with `name`, after its dashes. */
+bool rtc_has_option(const kiln_jit_request *request, const char *name);
+
+/* Both compilers' libraries have these types. */
+typedef struct _nvrtcProgram *rtc_program;
+typedef unsigned rtc_result;
+
+/* Appends what a pair of the compiler's getters gives. */
 bool rtc_fetch(rtc_program program, rtc_result (*size_of)(rtc_program, size_t *),
                rtc_result (*get)(rtc_program, char *), kiln_bytes *out);
-
-/* A list of strings that are freed together. */
-typedef struct rtc_strings {
-    char **items; /* ended by NULL, once anything was added */
-    size_t count;
-} rtc_strings;
-
-/* Returns the string added. A worker that runs out of memory aborts, which fails the build. */
-const char *rtc_strings_add(rtc_strings *list, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
-void rtc_strings_free(rtc_strings *list);

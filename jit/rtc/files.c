@@ -2,18 +2,17 @@
 
 #include "base/file.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define BOM "\xef\xbb\xbf"
 
 typedef struct seen_file {
     struct seen_file *next;
+    rtc_file file;
     kiln_bytes contents;
     int error;
     char path[];
@@ -69,83 +68,53 @@ static const kiln_header *find_in(const kiln_header *headers, const char *folder
     return NULL;
 }
 
-static const kiln_header *find_virtual(const char *path) {
+bool rtc_files_watches(const char *path) {
+    return current_request && !starts_with(path, "/proc/") && !starts_with(path, "/sys/");
+}
+
+bool rtc_files_is_virtual(const char *path) { return starts_with(path, RTC_ROOT); }
+
+void rtc_files_no_folder(const char *path) { kiln_jit_reply_no_folder(current_reply, path); }
+
+static int read_virtual(const char *path, rtc_file *file) {
     const kiln_header *header = find_in(kiln_builtin_headers, RTC_BUILTIN_FOLDER, path);
     if (!header) header = find_in(current_request->headers, RTC_MEMORY_FOLDER, path);
-    if (!header) errno = ENOENT;
-    return header;
+    if (!header) return ENOENT;
+    *file = (rtc_file){header->text, strlen(header->text), (uintptr_t)header};
+    return 0;
 }
 
-static const seen_file *read_once(const char *path) {
-    for (const seen_file *file = seen; file; file = file->next)
-        if (!strcmp(file->path, path)) return file;
-    size_t size = strlen(path) + 1;
-    seen_file *file = calloc(1, sizeof *file + size);
-    if (!file) abort();
-    memcpy(file->path, path, size);
-    file->next = seen;
-    seen = file;
-    file->error = kiln_file_read(path, KILN_MAX_SOURCE_BYTES, &file->contents);
-    if (file->error) {
-        kiln_jit_reply_absent(current_reply, path);
-    } else {
-        kiln_jit_reply_read(current_reply, path, file->contents.data, file->contents.size);
-    }
-    return file;
-}
-
-static FILE *open_text(const char *text, size_t size) {
-    size_t skipped = starts_with(text, BOM) ? strlen(BOM) : 0;
-    return fmemopen((char *)text + skipped, size - skipped, "r");
-}
-
-static bool may_be_header(const char *path, const char *mode) {
-    return current_request && *mode == 'r' && !starts_with(path, "/proc/") &&
-           !starts_with(path, "/sys/");
-}
-
-static FILE *open_file(const char *path, const char *mode) {
-    if (!may_be_header(path, mode)) {
-        FILE *(*real)(const char *, const char *);
-        void *address = dlsym(RTLD_NEXT, "fopen");
-        memcpy((void *)&real, (const void *)&address, sizeof real);
-        return real(path, mode);
-    }
-    if (starts_with(path, RTC_ROOT)) {
-        const kiln_header *header = find_virtual(path);
-        return header ? open_text(header->text, strlen(header->text)) : NULL;
-    }
-    if (*path != '/') {
-        errno = ENOENT;
-        return NULL;
-    }
-    const seen_file *file = read_once(path);
-    if (file->error == EFBIG)
-        kiln_bytes_printf(&current_reply->log, "%s exceeds the limit of %d bytes\n", path,
+static int read_from_disk(seen_file *entry) {
+    kiln_bytes *contents = &entry->contents;
+    int error = kiln_file_read(entry->path, KILN_MAX_SOURCE_BYTES, contents);
+    if (error == EFBIG)
+        kiln_bytes_printf(&current_reply->log, "%s exceeds the limit of %d bytes\n", entry->path,
                           KILN_MAX_SOURCE_BYTES);
-    errno = file->error;
-    return file->error ? NULL : open_text(file->contents.data, file->contents.size);
+    if (error) {
+        kiln_jit_reply_absent(current_reply, entry->path);
+        return error;
+    }
+    kiln_jit_reply_read(current_reply, entry->path, contents->data, contents->size);
+    size_t skipped = starts_with(contents->data, BOM) ? strlen(BOM) : 0;
+    entry->file = (rtc_file){contents->data + skipped, contents->size - skipped, 0};
+    return 0;
 }
 
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved. */
-KILN_API FILE *fopen(const char *path, const char *mode) { return open_file(path, mode); }
-KILN_API FILE *fopen64(const char *path, const char *mode) { return open_file(path, mode); }
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
-
-/* The stat of the old glibc that NVRTC is built for. `#pragma once` goes by the inode. */
-KILN_API int __xstat(int version, const char *path, struct stat *status) {
-    (void)version;
-    if (!current_request) return stat(path, status);
-    if (starts_with(path, RTC_ROOT)) {
-        const kiln_header *header = find_virtual(path);
-        if (!header) return -1;
-        *status = (struct stat){.st_mode = S_IFREG | S_IRUSR,
-                                .st_ino = (uintptr_t)header,
-                                .st_size = (off_t)strlen(header->text)};
-        return 0;
+const rtc_file *rtc_files_read(const char *path) {
+    seen_file *entry = seen;
+    while (entry && strcmp(entry->path, path) != 0) entry = entry->next;
+    if (!entry) {
+        size_t size = strlen(path) + 1;
+        entry = calloc(1, sizeof *entry + size);
+        if (!entry) abort();
+        memcpy(entry->path, path, size);
+        entry->next = seen;
+        seen = entry;
+        if (rtc_files_is_virtual(path))
+            entry->error = read_virtual(path, &entry->file);
+        else
+            entry->error = *path == '/' ? read_from_disk(entry) : ENOENT;
     }
-    int result = stat(path, status);
-    /* NVRTC passes over a folder with a header's name without opening it. */
-    if (!result && *path == '/' && !S_ISREG(status->st_mode)) read_once(path);
-    return result;
+    errno = entry->error;
+    return entry->error ? NULL : &entry->file;
 }

@@ -1,7 +1,7 @@
 /* The compiler's view of the file system.
  *
- * NVRTC cannot list the headers that it read or looked for, so this executable defines the
- * functions of libc that it reads them with. They report each path on disk, and serve built-in and
+ * Neither compiler can list the headers that it looked for, so each worker defines the functions
+ * of libc that its compiler reads them with. They report each path on disk, and serve built-in and
  * in-memory headers from folders that exist only here. */
 #pragma once
 
@@ -15,3 +15,17 @@
 /* Between the two calls each file is read once, so that all passes see the same bytes. */
 void rtc_files_begin(const kiln_jit_request *request, kiln_jit_reply *reply);
 void rtc_files_end(void);
+
+typedef struct rtc_file {
+    const char *text; /* without a BOM */
+    size_t size;
+    uintptr_t identity; /* of a virtual file, whatever its path's spelling; else 0 */
+} rtc_file;
+
+/* Whether a compile is under way, and the path could be a header's. */
+bool rtc_files_watches(const char *path);
+bool rtc_files_is_virtual(const char *path);
+
+/* NULL, with errno set, if there is no such file. A relative path is never found. */
+const rtc_file *rtc_files_read(const char *path);
+void rtc_files_no_folder(const char *path);

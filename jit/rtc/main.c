@@ -1,18 +1,21 @@
-/* kiln-rtc LIBRARY: the worker that compiles for NVIDIA GPUs. */
+/* kiln-rtc LIBRARY and kiln-hiprtc LIBRARY: the workers that compile for NVIDIA's and AMD's GPUs.
+ */
 #include "jit/rtc/files.h"
 #include "jit/rtc/signature.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const char *library_path;
 
 /* Names each listed instance as the request does. Two spellings of one instance both stay. */
-static bool name_instances(rtc_program program, const kiln_jit_request *request,
-                           rtc_contents *contents, kiln_bytes *log) {
+static bool name_instances(const kiln_jit_request *request, const rtc_probes *probes,
+                           rtc_output *output, kiln_bytes *log) {
+    rtc_contents *contents = &output->contents;
+    size_t next = probes->subjects.count;
     for (const char *const *instance = request->instances; *instance; instance++) {
-        const char *symbol = "";
-        rtc.lowered_name(program, *instance, &symbol);
+        const char *symbol = output->symbols.items[next++];
         size_t i = 0;
         while (i < contents->kernel_count && strcmp(contents->kernels[i].symbol, symbol) != 0) i++;
         if (i == contents->kernel_count) {
@@ -28,9 +31,9 @@ static bool name_instances(rtc_program program, const kiln_jit_request *request,
 }
 
 /* The first attempt is the quick one. Only a plain one tells whether an error is the user's. */
-static rtc_program compile_with_guess(const kiln_jit_request *request, const char *architecture,
-                                      rtc_probes *probes, kiln_bytes *log) {
-    rtc_pass plain = {.architecture = architecture, .names = request->instances}, probed = plain;
+static bool compile_with_guess(const kiln_jit_request *request, rtc_probes *probes,
+                               rtc_output *output, kiln_bytes *log) {
+    rtc_pass plain = {.names = request->instances}, probed = plain;
     rtc_probes_guess(request, probes);
     if (probes->subjects.count) {
         for (const char *const *instance = request->instances; *instance; instance++)
@@ -38,77 +41,45 @@ static rtc_program compile_with_guess(const kiln_jit_request *request, const cha
         rtc_probes_attach(probes, &probed);
         probed.is_minimal = true;
         size_t logged = log->size;
-        rtc_program program = rtc_compile(request, &probed, log);
-        if (program) return program;
+        if (rtc_compile(request, &probed, output, log)) return true;
         log->size = logged;
         kiln_bytes_add(log, "", 0);
         rtc_probes_free(probes);
+        rtc_output_free(output);
     }
-    return rtc_compile(request, &plain, log);
+    return rtc_compile(request, &plain, output, log);
 }
 
-static bool answer(rtc_program program, const rtc_probes *probes, const kiln_jit_request *request,
-                   int architecture, kiln_jit_reply *reply) {
-    kiln_bytes ptx = {0}, cubin = {0};
-    rtc_contents contents = {0};
-    bool ok = rtc_fetch(program, rtc.ptx_size, rtc.ptx, &ptx);
-    if (ok) rtc_contents_read(ptx.data, &contents);
-    if (!ok) kiln_bytes_printf(&reply->log, "with these options NVRTC gives nothing to load\n");
-    ok =
-        ok && name_instances(program, request, &contents, &reply->log) &&
-        (rtc_probes_read(probes, program, &contents) ||
-         rtc_find_types(request, architecture, probes->subjects.count > 0, &contents, &reply->log));
-    if (ok) {
-        bool has_cubin = rtc_fetch(program, rtc.cubin_size, rtc.cubin, &cubin);
-        kiln_jit_reply_binary(reply, has_cubin ? cubin.data : ptx.data,
-                              has_cubin ? cubin.size : strlen(ptx.data));
-        for (size_t i = 0; i < contents.kernel_count; i++)
-            kiln_jit_reply_kernel(reply, &contents.kernels[i]);
-        for (size_t i = 0; i < contents.variable_count; i++)
-            kiln_jit_reply_variable(reply, &contents.variables[i]);
-    }
-    rtc_contents_free(&contents);
-    kiln_bytes_free(&ptx);
-    kiln_bytes_free(&cubin);
+static bool compile_general(const kiln_jit_request *request, rtc_output *output, kiln_bytes *log) {
+    rtc_probes probes = {0};
+    bool ok = compile_with_guess(request, &probes, output, log) &&
+              name_instances(request, &probes, output, log) &&
+              (rtc_probes_read(&probes, output) ||
+               rtc_find_types(request, probes.subjects.count > 0, &output->contents, log));
+    rtc_probes_free(&probes);
     return ok;
 }
 
 static bool compile(const kiln_jit_request *request, kiln_jit_reply *reply) {
-    static bool is_open;
-    if (!is_open) is_open = rtc_open(library_path, &reply->log);
-    if (!is_open) return false;
-    if (request->warp_size != 32) {
-        kiln_bytes_printf(&reply->log, "warp_size is %u, but NVIDIA's warps have 32 lanes",
-                          request->warp_size);
-        return false;
-    }
-
-    /* For a GPU newer than NVRTC, the driver compiles the newest PTX. */
-    int wanted = (int)strtol(request->target + strlen("sm_"), NULL, 10);
-    int architecture = rtc_nearest_architecture(wanted);
-    char virtual_target[32];
-    snprintf(virtual_target, sizeof virtual_target, "compute_%d", architecture);
-    if (architecture != wanted)
-        kiln_bytes_printf(&reply->log, "NVRTC %d.%d does not know %s: %s%s\n", rtc.major, rtc.minor,
-                          request->target,
-                          architecture ? "the result is PTX for " : "name an older NVRTC in ",
-                          architecture ? virtual_target : "KILN_NVRTC_LIBRARY");
-    if (!architecture) return false;
-
-    const char *target = architecture == wanted ? request->target : virtual_target;
-    rtc_probes probes = {0};
+    if (!rtc_start(library_path, request, &reply->log)) return false;
+    rtc_output output = {0};
     rtc_files_begin(request, reply);
-    rtc_program program = compile_with_guess(request, target, &probes, &reply->log);
-    bool ok = program && answer(program, &probes, request, architecture, reply);
-    if (program) rtc.destroy(&program);
-    rtc_probes_free(&probes);
+    bool ok = compile_general(request, &output, &reply->log);
     rtc_files_end();
+    if (ok) {
+        kiln_jit_reply_binary(reply, output.binary.data, output.binary.size);
+        for (size_t i = 0; i < output.contents.kernel_count; i++)
+            kiln_jit_reply_kernel(reply, &output.contents.kernels[i]);
+        for (size_t i = 0; i < output.contents.variable_count; i++)
+            kiln_jit_reply_variable(reply, &output.contents.variables[i]);
+    }
+    rtc_output_free(&output);
     return ok;
 }
 
 int main(int argc, char **argv) {
     if (argc != 2 || *argv[1] != '/') {
-        fputs("kiln-rtc is started by libkiln, with the full path of NVRTC\n", stderr);
+        fputs("this worker is started by libkiln, with the full path of its compiler\n", stderr);
         return EXIT_FAILURE;
     }
     library_path = argv[1];

@@ -1,6 +1,7 @@
 #include "jit/rtc/names.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 #define SPACE " \t\r\n"

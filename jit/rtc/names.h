@@ -1,7 +1,8 @@
 /* From mangled symbols to the names and types that users write. */
 #pragma once
 
-#include "jit/rtc/compile.h"
+#include "base/bytes.h"
+#include "jit/rtc/string_list.h"
 
 /* The symbol demangled, without the namespaces that cannot be written. `pool` owns the results. */
 const char *rtc_demangle(rtc_strings *pool, const char *symbol);

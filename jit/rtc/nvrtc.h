@@ -1,13 +1,10 @@
 /* NVRTC, opened at run time, and the toolkit around it. */
 #pragma once
 
-#include "base/bytes.h"
 #include "base/symbols.h"
+#include "jit/rtc/compile.h"
 
 #include <limits.h>
-
-typedef struct _nvrtcProgram *rtc_program;
-typedef unsigned rtc_result;
 
 #define NVRTC_FUNCTIONS(X)                                                                         \
     X(rtc_result, version, nvrtcVersion, (int *, int *))                                           \

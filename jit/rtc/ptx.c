@@ -1,47 +1,13 @@
 #include "jit/rtc/ptx.h"
 
-#include "jit/rtc/names.h"
 #include "kernels/launch/kiln_gpu_abi.h"
 
 #include <stdlib.h>
-
-static void *append(void *array, size_t *count, const void *item, size_t size) {
-    char *grown = reallocarray(array, *count + 1, size);
-    if (!grown) abort();
-    memcpy(grown + (*count)++ * size, item, size);
-    return grown;
-}
-
-void rtc_contents_add_kernel(rtc_contents *contents, kiln_jit_kernel kernel) {
-    contents->kernels = append(contents->kernels, &contents->kernel_count, &kernel, sizeof kernel);
-}
+#include <string.h>
 
 static bool skip(const char **at, const char *word) {
     if (strncmp(*at, word, strlen(word)) != 0) return false;
     *at += strlen(word);
-    return true;
-}
-
-static void read_kernel(const char *at, rtc_contents *out) {
-    const char *parameters;
-    kiln_jit_kernel kernel = {0};
-    kernel.symbol = rtc_strings_add(&out->strings, "%.*s", (int)strcspn(at, "( \n"), at);
-    kernel.name = rtc_function_name(&out->strings, kernel.symbol, &parameters);
-    rtc_contents_add_kernel(out, kernel);
-}
-
-static bool is_users(const char *name) {
-    static const char *const others[] = {"$",
-                                         "__",
-                                         "nv::",
-                                         "cuda::",
-                                         "cub::",
-                                         "thrust::",
-                                         "cooperative_groups::",
-                                         "vtable for",
-                                         "guard variable"};
-    for (size_t i = 0; i < sizeof others / sizeof *others; i++)
-        if (skip(&name, others[i])) return false;
     return true;
 }
 
@@ -55,23 +21,19 @@ static void read_variable(const char *at, rtc_contents *out) {
     if (*end != ' ') return;
     at = end + 1;
     size_t length = strcspn(at, "[ ;\n");
-    kiln_jit_variable variable = {.size = bits / 8};
-    if (at[length] == '[') variable.size *= strtoul(at + length + 1, NULL, 10);
-    variable.symbol = rtc_strings_add(&out->strings, "%.*s", (int)length, at);
-    variable.name = rtc_demangle(&out->strings, variable.symbol);
-    if (is_users(variable.name))
-        out->variables = append(out->variables, &out->variable_count, &variable, sizeof variable);
+    size_t count = at[length] == '[' ? strtoul(at + length + 1, NULL, 10) : 1;
+    rtc_contents_found_variable(out, at, length, bits / 8 * count);
 }
 
 /* Declarations start in the first column, and instructions do not. */
-void rtc_contents_read(const char *ptx, rtc_contents *out) {
-    bool is_in_kernel = false, has_raising_function = false;
+void rtc_read_ptx(const char *ptx, rtc_contents *out) {
+    bool is_in_kernel = false;
     for (const char *line = ptx, *end; *line; line = *end ? end + 1 : end) {
         const char *at = line;
         end = strchrnul(line, '\n');
         if (!skip(&at, ".visible ")) skip(&at, ".weak ");
         if (skip(&at, ".entry ")) {
-            read_kernel(at, out);
+            rtc_contents_found_kernel(out, at, strcspn(at, "( \n"));
             is_in_kernel = true;
         } else if (skip(&at, ".func ")) {
             is_in_kernel = false;
@@ -80,16 +42,9 @@ void rtc_contents_read(const char *ptx, rtc_contents *out) {
         } else if (*line == '\t' && memmem(line, (size_t)(end - line), __KILN_LINK_SYMBOL,
                                            strlen(__KILN_LINK_SYMBOL))) {
             if (is_in_kernel) out->kernels[out->kernel_count - 1].can_raise = true;
-            has_raising_function |= !is_in_kernel;
+            out->has_raising_function |= !is_in_kernel;
         }
     }
     for (size_t i = 0; i < out->kernel_count; i++)
-        out->kernels[i].can_raise |= has_raising_function;
-}
-
-void rtc_contents_free(rtc_contents *contents) {
-    for (size_t i = 0; i < contents->kernel_count; i++) free((void *)contents->kernels[i].params);
-    free(contents->kernels);
-    free(contents->variables);
-    rtc_strings_free(&contents->strings);
+        out->kernels[i].can_raise |= out->has_raising_function;
 }

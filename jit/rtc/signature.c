@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define PARAM_START "__kiln_types::typed<__kiln_types::param<"
 
@@ -36,11 +37,8 @@ static kiln_param read_param(const char *at, rtc_strings *pool) {
                         .pointee_const = facts[5]};
 }
 
-/* Gives an array for free(), and false if the name is not a probe's. */
-static bool read_probe(rtc_program program, const char *probe, rtc_strings *pool,
-                       kiln_param **params, size_t *count) {
-    const char *symbol;
-    if (!probe || rtc.lowered_name(program, probe, &symbol)) return false;
+/* Gives an array for free(), and false if the symbol is not a probe's. */
+static bool read_probe(const char *symbol, rtc_strings *pool, kiln_param **params, size_t *count) {
     const char *at = strstr(rtc_demangle(pool, symbol), "__kiln_types::list<");
     if (!at) return false;
     kiln_bytes list = {0};
@@ -108,20 +106,22 @@ void rtc_probes_free(rtc_probes *probes) {
     kiln_bytes_free(&probes->code);
 }
 
-/* NULL if the subject was not probed. */
-static const char *find_probe(const rtc_probes *probes, const char *subject) {
+/* The probe's symbol; "" if the subject was not probed. */
+static const char *find_probe(const rtc_probes *probes, const rtc_strings *symbols,
+                              const char *subject) {
     for (size_t i = 0; i < probes->subjects.count; i++)
-        if (!strcmp(probes->subjects.items[i], subject)) return probes->expressions.items[i];
-    return NULL;
+        if (!strcmp(probes->subjects.items[i], subject)) return symbols->items[i];
+    return "";
 }
 
-static bool read_kernels(const rtc_probes *probes, rtc_program program, rtc_contents *contents) {
+static bool read_kernels(const rtc_probes *probes, const rtc_strings *symbols,
+                         rtc_contents *contents) {
     for (size_t i = 0; i < contents->kernel_count; i++) {
         kiln_jit_kernel *kernel = &contents->kernels[i];
-        const char *probe = find_probe(probes, kernel_address(contents, kernel));
+        const char *probe = find_probe(probes, symbols, kernel_address(contents, kernel));
         kiln_param *params;
         size_t count;
-        if (!read_probe(program, probe, &contents->strings, &params, &count)) return false;
+        if (!read_probe(probe, &contents->strings, &params, &count)) return false;
         kernel->is_index = count && !strcmp(params[count - 1].type, "__kiln_index_range");
         free((void *)kernel->params);
         kernel->params = params;
@@ -130,22 +130,25 @@ static bool read_kernels(const rtc_probes *probes, rtc_program program, rtc_cont
     return true;
 }
 
-static bool read_variables(const rtc_probes *probes, rtc_program program, rtc_contents *contents) {
+static bool read_variables(const rtc_probes *probes, const rtc_strings *symbols,
+                           rtc_contents *contents) {
     for (size_t i = 0; i < contents->variable_count; i++) {
         kiln_jit_variable *variable = &contents->variables[i];
         if (!is_nameable(variable)) continue;
-        const char *probe = find_probe(probes, address_of(&contents->strings, variable->name));
+        const char *probe =
+            find_probe(probes, symbols, address_of(&contents->strings, variable->name));
         kiln_param *params;
         size_t count;
-        if (!read_probe(program, probe, &contents->strings, &params, &count)) return false;
+        if (!read_probe(probe, &contents->strings, &params, &count)) return false;
         variable->is_const = count && params->pointee_const;
         free(params);
     }
     return true;
 }
 
-bool rtc_probes_read(const rtc_probes *probes, rtc_program program, rtc_contents *contents) {
-    return read_kernels(probes, program, contents) && read_variables(probes, program, contents);
+bool rtc_probes_read(const rtc_probes *probes, rtc_output *output) {
+    return read_kernels(probes, &output->symbols, &output->contents) &&
+           read_variables(probes, &output->symbols, &output->contents);
 }
 
 static bool try_pass(const kiln_jit_request *request, rtc_pass pass, attempt how,
@@ -160,21 +163,19 @@ static bool try_pass(const kiln_jit_request *request, rtc_pass pass, attempt how
                       address_of(&contents->strings, contents->variables[i].name));
 
     rtc_probes_attach(&probes, &pass);
-    rtc_program program = rtc_compile(request, &pass, log);
-    bool ok = program && read_kernels(&probes, program, contents) &&
-              (!how.with_variables || read_variables(&probes, program, contents));
-    if (program) rtc.destroy(&program);
+    rtc_output output = {0};
+    bool ok = rtc_compile(request, &pass, &output, log) &&
+              read_kernels(&probes, &output.symbols, contents) &&
+              (!how.with_variables || read_variables(&probes, &output.symbols, contents));
+    rtc_output_free(&output);
     rtc_probes_free(&probes);
     return ok;
 }
 
-bool rtc_find_types(const kiln_jit_request *request, int architecture, bool is_minimal,
-                    rtc_contents *contents, kiln_bytes *log) {
+bool rtc_find_types(const kiln_jit_request *request, bool is_minimal, rtc_contents *contents,
+                    kiln_bytes *log) {
     static const attempt attempts[] = {{true, false}, {true, true}, {false, false}, {false, true}};
-    rtc_pass pass = {.architecture =
-                         rtc_strings_add(&contents->strings, "compute_%d", architecture),
-                     .is_minimal = is_minimal,
-                     .only_names = true};
+    rtc_pass pass = {.is_minimal = is_minimal, .only_names = true};
     kiln_bytes messages = {0};
     bool ok = false;
     for (size_t i = 0; !ok && i < sizeof attempts / sizeof *attempts; i++) {

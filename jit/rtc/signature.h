@@ -3,7 +3,7 @@
  * compiling. So the first pass probes a guess, and a second pass follows if that was not all. */
 #pragma once
 
-#include "jit/rtc/ptx.h"
+#include "jit/rtc/compile.h"
 
 typedef struct rtc_probes {
     rtc_strings subjects;    /* the names probed */
@@ -16,9 +16,9 @@ void rtc_probes_guess(const kiln_jit_request *request, rtc_probes *out);
 void rtc_probes_attach(const rtc_probes *probes, rtc_pass *pass);
 void rtc_probes_free(rtc_probes *probes);
 
-/* Completes `contents` from a program compiled with the probes, if they cover all of it. */
-bool rtc_probes_read(const rtc_probes *probes, rtc_program program, rtc_contents *contents);
+/* Completes the contents of a program compiled with the probes, if they cover all of it. */
+bool rtc_probes_read(const rtc_probes *probes, rtc_output *output);
 
 /* Completes `contents` with a pass of the compiler's front end, as minimal as the first was. */
-bool rtc_find_types(const kiln_jit_request *request, int architecture, bool is_minimal,
-                    rtc_contents *contents, kiln_bytes *log);
+bool rtc_find_types(const kiln_jit_request *request, bool is_minimal, rtc_contents *contents,
+                    kiln_bytes *log);

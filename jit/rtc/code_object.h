@@ -1,0 +1,11 @@
+/* What a program defines, read from the code object that hipRTC wrote. */
+#pragma once
+
+#include "jit/rtc/compile.h"
+
+/* A table of the addresses of a pass's names. */
+#define RTC_NAMES_SYMBOL "__kiln_names"
+
+/* Fills the output's contents and `name_count` symbols from its binary. False if that is not a
+ * well-formed ELF file. */
+bool rtc_read_code_object(rtc_output *output, size_t name_count);

@@ -1,0 +1,177 @@
+/* A pass with hipRTC. */
+#include "jit/nvrtc_options.h"
+#include "jit/rtc/code_object.h"
+#include "jit/rtc/files.h"
+#include "jit/rtc/hiprtc.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+static struct {
+    HIPRTC_FUNCTIONS(KILN_SYMBOL_FIELD)
+} hiprtc;
+
+/* These would change the result behind the back of the cache's key. */
+static void clean_environment(void) {
+    static const char *const names[] = {"HIPRTC_COMPILE_OPTIONS_APPEND",
+                                        "HIPRTC_LINK_OPTIONS_APPEND",
+                                        "AMD_COMGR_DRIVER_OPTIONS_APPEND",
+                                        "AMD_COMGR_SAVE_TEMPS",
+                                        "CPATH",
+                                        "C_INCLUDE_PATH",
+                                        "CPLUS_INCLUDE_PATH"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) unsetenv(names[i]);
+    /* The cache of ROCm 6.4 and later would run the preprocessor a second time. */
+    setenv("AMD_COMGR_CACHE", "0", true);
+}
+
+bool rtc_start(const char *library, const kiln_jit_request *request, kiln_bytes *log) {
+    (void)request;
+    static bool is_open;
+    if (is_open) return true;
+    clean_environment();
+    void *handle = dlopen(library, RTLD_LAZY);
+    if (!handle) {
+        kiln_bytes_printf(log, "cannot load hipRTC: %s", dlerror());
+        return false;
+    }
+    const char *missing = NULL;
+#define LOAD(result, field, symbol, parameters)                                                    \
+    kiln_symbol_load(handle, #symbol, (void *)&hiprtc.field, &missing);
+    HIPRTC_FUNCTIONS(LOAD)
+    if (missing) kiln_bytes_printf(log, "%s is not hipRTC: it lacks %s", library, missing);
+    is_open = !missing;
+    return is_open;
+}
+
+static void add_options(const kiln_jit_request *request, bool inlines_all, rtc_strings *out) {
+    static const char *const fixed[] = {"--hiprtc-no-builtin-header", "-nostdinc", "-std=c++17",
+                                        "-O3", "-fdeclspec", "-fno-rtti", "-fno-threadsafe-statics",
+                                        /* Otherwise it is random, and so is the output. */
+                                        "-cuid=kiln",
+                                        /* What kernels that were written for NVRTC rely on. */
+                                        "-fno-strict-aliasing", "-fno-strict-float-cast-overflow",
+                                        "-Wno-c++11-narrowing", "-Wno-unknown-attributes",
+                                        "-Wno-pass-failed", "-Werror=vla", "-fno-show-column",
+                                        "-fmacro-prefix-map=" RTC_MEMORY_FOLDER "="};
+    for (size_t i = 0; i < sizeof fixed / sizeof *fixed; i++) rtc_strings_add(out, "%s", fixed[i]);
+    rtc_strings_add(out, "--offload-arch=%s", request->target);
+    rtc_strings_add(out, "-D__KILN_WARP_SIZE=%u", request->warp_size);
+    if (inlines_all) {
+        rtc_strings_add(out, "-D__noinline__=");
+        rtc_strings_add(out, "-mllvm=-inline-threshold=1000000");
+        rtc_strings_add(out, "-mllvm=-amdgpu-inline-max-bb=0");
+    }
+    rtc_add_folders(request, "hip", "-isystem", out);
+    rtc_strings_add(out, "-isystem" RTC_BUILTIN_FOLDER "cpu");
+
+    bool no_contraction = request->no_contraction;
+    for (const char *const *option = request->options; *option; option++) {
+        const char *prefix, *rest = kiln_option_for_clang(*option, &prefix, &no_contraction);
+        if (rest) rtc_strings_add(out, "%s%s", prefix, rest);
+    }
+    rtc_strings_add(out, "-ffp-contract=%s", no_contraction ? "off" : "fast-honor-pragmas");
+}
+
+/* hipRTC's own name expressions lose the spaces in `sum<unsigned int>`. */
+static size_t add_names(const rtc_pass *pass, kiln_bytes *text) {
+    size_t count = 0;
+    if (!pass->names || !*pass->names) return 0;
+    kiln_bytes_line_directive(text, 1, "<instances>");
+    kiln_bytes_printf(text, "__attribute__((device, used)) const void *" RTC_NAMES_SYMBOL "[] = {");
+    for (; pass->names[count]; count++)
+        kiln_bytes_printf(text, "(const void *)%s%s,\n", *pass->names[count] == '&' ? "" : "&",
+                          pass->names[count]);
+    kiln_bytes_printf(text, "};\n");
+    return count;
+}
+
+static void add_log(rtc_program program, kiln_bytes *log) {
+    kiln_bytes text = {0};
+    const char *line = rtc_fetch(program, hiprtc.log_size, hiprtc.log, &text) ? text.data : "";
+    for (size_t length; *line; line += length) {
+        length = strcspn(line, "\n");
+        length += line[length] == '\n';
+        /* The file that includes the source is not the user's, and its name is random. */
+        if (memmem(line, length, "/input/" HIPRTC_SOURCE, strlen("/input/" HIPRTC_SOURCE)))
+            continue;
+        size_t folder = strlen(RTC_MEMORY_FOLDER);
+        if (strncmp(line, RTC_MEMORY_FOLDER, folder) != 0) folder = 0;
+        kiln_bytes_add(log, line + folder, length - folder);
+    }
+    kiln_bytes_free(&text);
+}
+
+static bool run(const kiln_jit_request *request, bool inlines_all, const char *source,
+                kiln_bytes *binary, kiln_bytes *log) {
+    rtc_program program = NULL;
+    rtc_strings options = {0};
+    add_options(request, inlines_all, &options);
+    rtc_result result = hiprtc.create(&program, source, HIPRTC_SOURCE, 0, NULL, NULL);
+    if (!result)
+        result = hiprtc.compile(program, (int)options.count, (const char *const *)options.items);
+    rtc_strings_free(&options);
+
+    size_t logged = log->size;
+    if (program) add_log(program, log);
+    if (result && log->size == logged) kiln_bytes_printf(log, "%s\n", hiprtc.error_string(result));
+    bool ok = !result && rtc_fetch(program, hiprtc.code_size, hiprtc.code, binary);
+    if (!ok && !result) kiln_bytes_printf(log, "with these options hipRTC gives nothing to load\n");
+    if (program) hiprtc.destroy(&program);
+    return ok;
+}
+
+/* Clang drops a missing folder from its list before it opens the source. */
+static void report_missing_folders(const kiln_jit_request *request) {
+    struct stat status;
+    for (const char *const *folder = request->include_dirs; *folder; folder++)
+        if (stat(*folder, &status) || !S_ISDIR(status.st_mode)) rtc_files_no_folder(*folder);
+}
+
+/* hipRTC puts its source in a temporary folder. That one only includes the real source, which
+ * appears in the folder where its quoted includes belong. */
+static bool compile(const kiln_jit_request *request, const rtc_pass *pass, bool inlines_all,
+                    rtc_output *out, kiln_bytes *log) {
+    kiln_bytes text = {0};
+    rtc_strings strings = {0};
+    rtc_write_source(request, pass, "hip", &text);
+    size_t name_count = add_names(pass, &text);
+    kiln_bytes_printf(&text, "\n#if __has_include(\"" HIPRTC_END "\")\n#endif\n");
+    if (text.failed) abort();
+    struct stat status;
+    bool has_folder = *request->folder && !stat(request->folder, &status);
+    if (*request->folder && !has_folder) rtc_files_no_folder(request->folder);
+    const char *path = rtc_strings_add(&strings, "%s/" HIPRTC_SOURCE,
+                                       has_folder ? request->folder : RTC_EMPTY_FOLDER);
+    report_missing_folders(request);
+
+    hiprtc_files_begin(request, path, &text);
+    const char *include = strchr(path, '"') ? rtc_strings_add(&strings, "#include <%s>\n", path)
+                                            : rtc_strings_add(&strings, "#include \"%s\"\n", path);
+    bool ok = run(request, inlines_all, include, &out->binary, log);
+    hiprtc_files_end();
+    if (ok && !rtc_read_code_object(out, name_count)) {
+        kiln_bytes_printf(log, "hipRTC's output is not a code object\n");
+        ok = false;
+    }
+    rtc_strings_free(&strings);
+    kiln_bytes_free(&text);
+    return ok;
+}
+
+/* Only code that is inlined into its kernel can stop a single lane. */
+bool rtc_compile(const kiln_jit_request *request, const rtc_pass *pass, rtc_output *out,
+                 kiln_bytes *log) {
+    size_t logged = log->size;
+    bool ok = compile(request, pass, false, out, log);
+    if (!ok || pass->only_names || !out->contents.has_raising_function) return ok;
+    rtc_output_free(out);
+    log->size = logged;
+    kiln_bytes_add(log, "", 0);
+    ok = compile(request, pass, true, out, log);
+    if (ok && out->contents.has_raising_function)
+        kiln_bytes_printf(log, "warning: a function that is recursive or called through a pointer "
+                               "can raise; on an AMD GPU the rest of that wavefront's work is then "
+                               "undefined\n");
+    return ok;
+}

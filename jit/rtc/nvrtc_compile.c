@@ -1,0 +1,140 @@
+/* A pass with NVRTC. */
+#include "jit/rtc/files.h"
+#include "jit/rtc/nvrtc.h"
+#include "jit/rtc/ptx.h"
+
+#include <stdlib.h>
+
+static int wanted_architecture(const kiln_jit_request *request) {
+    return (int)strtol(request->target + strlen("sm_"), NULL, 10);
+}
+
+bool rtc_start(const char *library, const kiln_jit_request *request, kiln_bytes *log) {
+    static bool is_open;
+    if (!is_open) is_open = rtc_open(library, log);
+    if (!is_open) return false;
+    if (request->warp_size != 32) {
+        kiln_bytes_printf(log, "warp_size is %u, but NVIDIA's warps have 32 lanes",
+                          request->warp_size);
+        return false;
+    }
+    int architecture = rtc_nearest_architecture(wanted_architecture(request));
+    if (architecture == wanted_architecture(request)) return true;
+    kiln_bytes_printf(log, "NVRTC %d.%d does not know %s: ", rtc.major, rtc.minor, request->target);
+    if (architecture)
+        kiln_bytes_printf(log, "the result is PTX for compute_%d\n", architecture);
+    else
+        kiln_bytes_printf(log, "name an older NVRTC in KILN_NVRTC_LIBRARY\n");
+    return architecture != 0;
+}
+
+static void add_options(const kiln_jit_request *request, const rtc_pass *pass, rtc_strings *out) {
+    /* For a GPU newer than NVRTC, the driver compiles the newest PTX. */
+    int architecture = rtc_nearest_architecture(wanted_architecture(request));
+    if (pass->only_names || architecture != wanted_architecture(request))
+        rtc_strings_add(out, "--gpu-architecture=compute_%d", architecture);
+    else
+        rtc_strings_add(out, "--gpu-architecture=%s", request->target);
+    if (!rtc_has_option(request, "std")) rtc_strings_add(out, "--std=c++17");
+    rtc_strings_add(out, "--device-as-default-execution-space");
+    rtc_strings_add(out, "--device-int128");
+    if (rtc.major > 12 || rtc.minor >= 9) {
+        if (pass->is_minimal) rtc_strings_add(out, "--minimal");
+        /* Its own cache would start the driver, which takes longer than a small compile. */
+        rtc_strings_add(out, "--no-cache");
+        if (pass->only_names) rtc_strings_add(out, "--fdevice-syntax-only");
+    }
+    rtc_strings_add(out, "-D__KILN_WARP_SIZE=%u", request->warp_size);
+
+    rtc_add_folders(request, "cuda", "-I", out);
+    if (*rtc.include_dir) {
+        rtc_strings_add(out, "-I%s", rtc.include_dir);
+        rtc_strings_add(out, "-I%s/cccl", rtc.include_dir);
+    }
+    for (const char *const *option = request->options; *option; option++)
+        rtc_strings_add(out, "%s", *option);
+    if (request->no_contraction) rtc_strings_add(out, "--fmad=false");
+}
+
+/* Writes "file(12): error" as "file:12: error", as Clang does and editors expect. */
+static void add_log_line(const char *line, size_t length, kiln_bytes *log) {
+    if (!strncmp(line, RTC_MEMORY_FOLDER, strlen(RTC_MEMORY_FOLDER))) {
+        size_t folder = strlen(RTC_MEMORY_FOLDER);
+        folder += strspn(line + folder, "/");
+        line += folder;
+        length -= folder;
+    }
+    const char *close = *line == ' ' ? NULL : memmem(line, length, "): ", 3), *digits = close;
+    while (digits && digits > line && digits[-1] >= '0' && digits[-1] <= '9') digits--;
+    if (digits == close || digits == line || digits[-1] != '(') {
+        kiln_bytes_add(log, line, length);
+        return;
+    }
+    kiln_bytes_printf(log, "%.*s:%.*s%.*s", (int)(digits - 1 - line), line, (int)(close - digits),
+                      digits, (int)(line + length - close - 1), close + 1);
+}
+
+static void add_log(rtc_program program, kiln_bytes *log) {
+    kiln_bytes text = {0};
+    const char *line = rtc_fetch(program, rtc.log_size, rtc.log, &text) ? text.data : "";
+    for (size_t length; *line; line += length) {
+        length = strcspn(line, "\n");
+        length += line[length] == '\n';
+        /* The closing count names the file that stands in for the source. */
+        if (!memmem(line, length, "detected in the compilation of", 30))
+            add_log_line(line, length, log);
+    }
+    kiln_bytes_free(&text);
+}
+
+static rtc_result create(const kiln_jit_request *request, const rtc_pass *pass, rtc_program *out) {
+    kiln_bytes text = {0}, path = {0};
+    rtc_write_source(request, pass, "cuda", &text);
+    /* NVRTC looks for quoted includes in the folder of this name. */
+    kiln_bytes_printf(&path, "%s/<source>", *request->folder ? request->folder : RTC_EMPTY_FOLDER);
+    if (path.failed) abort();
+    rtc_result result = rtc.create(out, text.data, path.data, 0, NULL, NULL);
+    kiln_bytes_free(&text);
+    kiln_bytes_free(&path);
+    return result;
+}
+
+static bool collect(rtc_program program, const rtc_pass *pass, rtc_output *out, kiln_bytes *log) {
+    for (const char *const *name = pass->names; name && *name; name++) {
+        const char *symbol;
+        rtc_strings_add(&out->symbols, "%s",
+                        rtc.lowered_name(program, *name, &symbol) ? "" : symbol);
+    }
+    if (pass->only_names) return true;
+    kiln_bytes ptx = {0};
+    bool ok = rtc_fetch(program, rtc.ptx_size, rtc.ptx, &ptx);
+    if (ok) {
+        rtc_read_ptx(ptx.data, &out->contents);
+        if (!rtc_fetch(program, rtc.cubin_size, rtc.cubin, &out->binary))
+            kiln_bytes_printf(&out->binary, "%s", ptx.data);
+    } else {
+        kiln_bytes_printf(log, "with these options NVRTC gives nothing to load\n");
+    }
+    kiln_bytes_free(&ptx);
+    return ok && !out->binary.failed;
+}
+
+bool rtc_compile(const kiln_jit_request *request, const rtc_pass *pass, rtc_output *out,
+                 kiln_bytes *log) {
+    rtc_program program = NULL;
+    rtc_strings options = {0};
+    add_options(request, pass, &options);
+    rtc_result result = create(request, pass, &program);
+    for (const char *const *name = pass->names; !result && name && *name; name++)
+        result = rtc.add_name(program, *name);
+    if (!result)
+        result = rtc.compile(program, (int)options.count, (const char *const *)options.items);
+    rtc_strings_free(&options);
+
+    size_t logged = log->size;
+    if (program) add_log(program, log);
+    if (result && log->size == logged) kiln_bytes_printf(log, "%s\n", rtc.error_string(result));
+    bool ok = !result && collect(program, pass, out, log);
+    if (program) rtc.destroy(&program);
+    return ok;
+}

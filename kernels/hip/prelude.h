@@ -1,0 +1,38 @@
+/* What every kernel for an AMD GPU sees before its first line: all that NVRTC offers with no
+ * include. hipRTC's own header is left out, since its vector types, half precision and warp masks
+ * are not CUDA's and change between releases. Instead the CPU's dialect, which is plain Clang code,
+ * is put on top of AMD's primitives, atomics and math library. */
+#pragma once
+#pragma clang system_header
+
+#pragma clang force_cuda_host_device begin
+
+#define __KILN_HIP__ 1
+#define __KILN_DEVICE_NAME "the HIP back end"
+#undef __CUDA_ARCH__
+#define __CUDA_ARCH__ 800
+
+#include "primitives.h"
+
+#include "kiln_raise.h"
+
+#include "builtin/language.h"
+#include "kiln_base.h"
+
+#undef __launch_bounds__
+#define __KILN_FIRST(first, ...) first
+#define __launch_bounds__(...)                                                                     \
+    __attribute__((amdgpu_flat_work_group_size(1, __KILN_FIRST(__VA_ARGS__, 0))))
+
+#include "builtin/vectors.h"
+
+#include "builtin/indices.h"
+
+#include "atomics.h"
+#include "builtin/integers.h"
+#include "builtin/packed.h"
+#include "builtin/refusals.h"
+#include "builtin/warp.h"
+#include "ocml.h"
+
+#include "kiln_launch.h"
