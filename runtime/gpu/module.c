@@ -42,6 +42,7 @@ void gpu_module_unload(void *self) {
 static kiln_status describe(gpu_function *function, kiln_function *out) {
     gpu_module *module = function->module;
     const gpu_api *api = module->context->api;
+    size_t size;
     int threads = 0, fixed = 0, dynamic = 0;
     kiln_status status = GPU_CALL(api, module_function, &function->handle, module->handle,
                                   function->signature->symbol);
@@ -55,8 +56,8 @@ static kiln_status describe(gpu_function *function, kiln_function *out) {
         status = GPU_CALL(api, function_attribute, attributes[i].value, attributes[i].code,
                           function->handle);
     if (!status && function->signature->can_raise && !module->link)
-        status =
-            GPU_CALL(api, module_variable, &module->link, NULL, module->handle, __KILN_LINK_SYMBOL);
+        status = GPU_CALL(api, module_variable, &module->link, &size, module->handle,
+                          __KILN_LINK_SYMBOL);
     function->max_threads = threads;
     function->most_dynamic_shared = (int)module->context->device->info.max_shared_bytes - fixed;
     function->dynamic_shared = (size_t)dynamic;
@@ -81,8 +82,9 @@ kiln_status gpu_function_find(void *parent, const kiln_jit_kernel *kernel, kiln_
 kiln_status gpu_variable_find(void *parent, const kiln_jit_variable *variable, void **address) {
     const gpu_module *module = parent;
     gpu_address found = 0;
-    kiln_status status = GPU_CALL_IN(module->context, module_variable, &found, NULL, module->handle,
-                                     variable->symbol);
+    size_t size;
+    kiln_status status = GPU_CALL_IN(module->context, module_variable, &found, &size,
+                                     module->handle, variable->symbol);
     *address = gpu_pointer(found);
     return status;
 }

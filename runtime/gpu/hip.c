@@ -1,0 +1,203 @@
+/* AMD's half of the GPU back end: the HIP library, hipRTC's place and the names of targets. */
+#include "base/error.h"
+#include "runtime/gpu/gpu.h"
+#include "runtime/gpu/hip_api.h"
+#include "runtime/gpu/library_search.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum { MAX_NESTING = 8 };
+
+static const gpu_toolkit rocm = {{"ROCM_PATH", "HIP_PATH"}, "/opt/rocm", NULL};
+
+static struct {
+    HIP_OWN_FUNCTIONS(KILN_SYMBOL_FIELD)
+} own;
+static gpu_api hip;
+
+/* HIP writes 6.3 as 603xxxxx, and CUDA would write 6030. */
+static gpu_result driver_version(int *out) {
+    gpu_result result = own.version(out);
+    if (!result) *out = *out / 10000000 * 1000 + *out / 100000 % 100 * 10;
+    return result;
+}
+
+/* A context is only a device's number, since hipCtxPopCurrent would leave the thread on Kiln's
+ * device. */
+static _Thread_local struct {
+    int devices[MAX_NESTING], depth;
+} host_choice;
+
+static gpu_result context_retain(gpu_context_handle *out, int device) {
+    *out = gpu_pointer((gpu_address)device + 1);
+    return 0;
+}
+
+static gpu_result context_release(int device) {
+    (void)device;
+    return 0;
+}
+
+static gpu_result context_push(gpu_context_handle context) {
+    if (host_choice.depth == MAX_NESTING) return HIP_INVALID_VALUE;
+    gpu_result result = own.get_device(&host_choice.devices[host_choice.depth]);
+    if (!result) result = own.set_device((int)((uintptr_t)context - 1));
+    host_choice.depth += !result;
+    return result;
+}
+
+static gpu_result context_pop(gpu_context_handle *out) {
+    *out = NULL;
+    return own.set_device(host_choice.devices[--host_choice.depth]);
+}
+
+static gpu_result context_reset(int device) {
+    gpu_context_handle context;
+    context_retain(&context, device);
+    gpu_result result = context_push(context);
+    if (result) return result;
+    result = own.reset_device();
+    context_pop(&context);
+    return result;
+}
+
+static gpu_result replay_update(gpu_replay_handle replay, gpu_graph_handle graph,
+                                gpu_update_report *report) {
+    (void)report;
+    void *node;
+    unsigned verdict;
+    return own.update(replay, graph, &node, &verdict);
+}
+
+/* Unlike CUDA, HIP also describes ordinary memory. */
+static gpu_result pointer_attribute(void *out, unsigned which, gpu_address address) {
+    hip_pointer_facts facts = {0};
+    gpu_result result = own.describe(&facts, address);
+    if (result) return result;
+    *(unsigned *)out = which == hip.code.is_managed ? (unsigned)facts.is_managed : facts.type;
+    return facts.type == HIP_UNREGISTERED_MEMORY ? HIP_INVALID_VALUE : 0;
+}
+
+static gpu_result copy(gpu_address to, gpu_address from, size_t bytes, gpu_stream stream) {
+    return own.copy(to, from, bytes, HIP_COPY_BY_ADDRESS, stream);
+}
+
+static gpu_address first_byte(const struct gpu_rows_end *end) {
+    return (end->address ? end->address : (uintptr_t)end->host) + end->y * end->pitch + end->x;
+}
+
+static gpu_result copy_rows(const gpu_rows_copy *description, gpu_stream stream) {
+    const gpu_rows *rows = (const gpu_rows *)description;
+    return own.copy_rows(first_byte(&rows->to), rows->to.pitch, first_byte(&rows->from),
+                         rows->from.pitch, rows->width, rows->count, HIP_COPY_BY_ADDRESS, stream);
+}
+
+static gpu_result fill_rows(gpu_address to, size_t pitch, unsigned char byte, size_t width,
+                            size_t count, gpu_stream stream) {
+    return own.fill_rows(to, pitch, byte, width, count, stream);
+}
+
+/* A kernel may use all shared memory without asking. */
+static gpu_result function_set(gpu_function_handle function, unsigned which, int value) {
+    (void)function, (void)which, (void)value;
+    return 0;
+}
+
+/* Code for the bare processor runs with any setting of the features that follow its name. */
+static gpu_result name_target(const gpu_api *api, int device, char *out, size_t size) {
+    (void)api;
+    hip_properties properties = {0};
+    gpu_result result = own.properties(&properties, device);
+    snprintf(out, size, "%.*s", (int)strcspn(properties.architecture, ":"),
+             properties.architecture);
+    return result;
+}
+
+#define NAME(field, symbol) .field = #symbol,
+#define ADAPTER(field, symbol) .field = (field),
+#define VALUE(field, name, value) .field = (value),
+static gpu_api hip = {.names = {HIP_FUNCTIONS(NAME) HIP_ADAPTERS(NAME)},
+                      .code = {HIP_CONSTANTS(VALUE)},
+                      .name_target = name_target,
+                      HIP_ADAPTERS(ADAPTER)};
+static int runtime_version; /* 6030 is 6.3 */
+
+/* The host program's own HIP comes first: two in one process would not share memory. */
+static kiln_status open_library(void **library) {
+    static const char *const files[] = {"libamdhip64.so.7", "libamdhip64.so.6"};
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++)
+        if ((*library = dlopen(files[i], RTLD_NOW | RTLD_NOLOAD))) return KILN_OK;
+    char path[PATH_MAX];
+    kiln_bytes tried = {0};
+    kiln_status status = KILN_OK;
+    if (!gpu_find_library(&rocm, files[0], path, &tried) &&
+        !gpu_find_library(&rocm, files[1], path, &tried))
+        status =
+            kiln_fail(KILN_ERROR_DEVICE, "no library: there is no HIP of ROCm 6 or 7. Tried:%s",
+                      kiln_bytes_text(&tried));
+    else if (!(*library = dlopen(path, RTLD_NOW)))
+        status = kiln_fail(KILN_ERROR_DEVICE, "no library that loads: %s", dlerror());
+    kiln_bytes_free(&tried);
+    return status;
+}
+
+static kiln_status discover(kiln_device **devices, size_t *count, bool *present) {
+    void *library;
+    /* Many desktops have an AMD GPU for their display alone, which is no fault to warn of. */
+    *present = false;
+    if (open_library(&library)) return KILN_ERROR_DEVICE;
+    *present = access("/dev/kfd", F_OK) == 0;
+    const char *missing = NULL;
+#define LOAD(field, symbol) kiln_symbol_load(library, #symbol, (void *)&hip.field, &missing);
+#define LOAD_OWN(result, field, symbol, parameters)                                                \
+    kiln_symbol_load(library, #symbol, (void *)&own.field, &missing);
+    HIP_FUNCTIONS(LOAD)
+    HIP_OWN_FUNCTIONS(LOAD_OWN)
+    if (missing)
+        return kiln_fail(KILN_ERROR_DEVICE, "no library of ROCm 6 or 7: this HIP lacks %s",
+                         missing);
+    kiln_status status = gpu_start(&hip, devices, count, present);
+    if (!status) driver_version(&runtime_version);
+    return status;
+}
+
+/* hipRTC is a thin layer over the code object manager beside it, which holds the compiler. */
+static kiln_status add_code_object_manager(kiln_compiler *compiler) {
+    int folder = (int)(strrchr(compiler->argument, '/') - compiler->argument);
+    kiln_status status = KILN_OK;
+    for (int major = 2; !status && major <= 3; major++) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%.*s/libamd_comgr.so.%d", folder, compiler->argument, major);
+        if (!access(path, R_OK)) status = kiln_compiler_add_file(compiler, path);
+    }
+    return status;
+}
+
+static kiln_status find_compiler(kiln_compiler *out) {
+    static const char *const files[] = {"libhiprtc.so.7", "libhiprtc.so.6"};
+    bool prefers_6 = runtime_version / 1000 == 6;
+    gpu_compiler_search wanted = {.toolkit = &rocm,
+                                  .worker = "kiln-hiprtc",
+                                  .variable = "KILN_HIPRTC_LIBRARY",
+                                  .name = "hipRTC",
+                                  .advice = "install ROCm 6 or 7",
+                                  .files = {files[prefers_6], files[!prefers_6]}};
+    kiln_status status = gpu_find_compiler(&wanted, out);
+    return status ? status : add_code_object_manager(out);
+}
+
+/* "gfx90a", "gfx1100" */
+static const char *resolve_target(const char *name) {
+    if (strncmp(name, "gfx", 3) != 0) return NULL;
+    size_t digits = strspn(name + 3, "0123456789abcdef");
+    return (digits == 3 || digits == 4) && !name[3 + digits] ? name : NULL;
+}
+
+const kiln_backend kiln_hip_backend = {
+    .name = "hip",
+    .discover = discover,
+    .find_compiler = find_compiler,
+    .resolve_target = resolve_target,
+    GPU_SHARED_SLOTS,
+};
