@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -45,10 +46,35 @@ int kiln_file_write_open(int file, const void *data, size_t size) {
     return 0;
 }
 
-static bool find_build_id(int file, const Elf64_Phdr *segment, kiln_bytes *out) {
-    char notes[1024];
-    size_t size = segment->p_filesz < sizeof notes ? segment->p_filesz : sizeof notes;
-    if (pread(file, notes, size, (off_t)segment->p_offset) != (ssize_t)size) return false;
+int kiln_make_folders(const char *folder, unsigned mode) {
+    char path[PATH_MAX];
+    for (size_t end = 1; folder[end - 1]; end++) {
+        if (folder[end] != '/' && folder[end]) continue;
+        if (snprintf(path, sizeof path, "%.*s", (int)end, folder) >= PATH_MAX) return ENAMETOOLONG;
+        if (mkdir(path, mode) && !folder[end] && errno != EEXIST) return errno;
+    }
+    return 0;
+}
+
+int kiln_path_absolute(const char *path, size_t length, char out[PATH_MAX]) {
+    out[0] = '\0';
+    if ((!length || *path != '/') && !getcwd(out, PATH_MAX)) return errno;
+    size_t size = strcmp(out, "/") ? strlen(out) : 0;
+    for (size_t at = 0, part; at < length; at += part + 1) {
+        const char *slash = memchr(path + at, '/', length - at);
+        part = slash ? (size_t)(slash - path) - at : length - at;
+        if (!part || (part == 1 && path[at] == '.')) continue;
+        if (size + part + 2 > PATH_MAX) return ENAMETOOLONG;
+        out[size++] = '/';
+        memcpy(out + size, path + at, part);
+        size += part;
+    }
+    if (!size) out[size++] = '/';
+    out[size] = '\0';
+    return 0;
+}
+
+bool kiln_notes_build_id(const char *notes, size_t size, kiln_bytes *out) {
     for (size_t at = 0; at + sizeof(Elf64_Nhdr) <= size;) {
         Elf64_Nhdr note;
         memcpy(&note, notes + at, sizeof note);
@@ -61,6 +87,13 @@ static bool find_build_id(int file, const Elf64_Phdr *segment, kiln_bytes *out) 
         }
     }
     return false;
+}
+
+static bool find_build_id(int file, const Elf64_Phdr *segment, kiln_bytes *out) {
+    char notes[1024];
+    size_t size = segment->p_filesz < sizeof notes ? segment->p_filesz : sizeof notes;
+    return pread(file, notes, size, (off_t)segment->p_offset) == (ssize_t)size &&
+           kiln_notes_build_id(notes, size, out);
 }
 
 static int read_build_id(int file, kiln_bytes *out) {

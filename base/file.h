@@ -3,6 +3,8 @@
 
 #include "base/bytes.h"
 
+#include <limits.h>
+
 /* Appends a regular file. A folder gives EISDIR, a pipe or device EINVAL, and more than `limit`
  * bytes EFBIG. */
 int kiln_file_read(const char *path, size_t limit, kiln_bytes *out);
@@ -10,6 +12,16 @@ int kiln_file_read_open(int file, size_t limit, kiln_bytes *out);
 
 int kiln_file_write_open(int file, const void *data, size_t size);
 
+/* With those above it. One that exists is no error. */
+int kiln_make_folders(const char *folder, unsigned mode);
+
+/* The first `length` bytes of `path` from the working directory, without "." and spare slashes.
+ * Links and ".." stay as they are. */
+int kiln_path_absolute(const char *path, size_t length, char out[PATH_MAX]);
+
 /* Appends the GNU build ID of a 64-bit ELF file, without loading it. Other files give ENOEXEC, and
  * one with no ID gives ENODATA. */
 int kiln_file_build_id(const char *path, kiln_bytes *out);
+
+/* The same from one segment of ELF notes, if it is there. */
+bool kiln_notes_build_id(const char *notes, size_t size, kiln_bytes *out);

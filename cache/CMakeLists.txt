@@ -1,2 +1,2 @@
-add_library(kiln-cache STATIC cache.c folder.c prune.c)
+add_library(kiln-cache STATIC cache.c claim.c entry.c folder.c memory.c place.c prune.c work.c)
 target_link_libraries(kiln-cache PUBLIC kiln-base)

@@ -1,96 +1,166 @@
 #include "cache/cache.h"
 
-#include "base/file.h"
-#include "cache/folder.h"
+#include "base/error.h"
+#include "cache/entry.h"
+#include "cache/memory.h"
+#include "cache/prune.h"
+#include "cache/work.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/random.h>
-#include <sys/resource.h>
-#include <time.h>
 #include <unistd.h>
 
-enum { MAX_ENTRY_BYTES = 1 << 30, TOUCH_AFTER_SECONDS = 60 };
+enum { STORE_TRIES = 3 };
 
-/* Follows the payload. docs/cache.md describes the format. */
-typedef struct trailer {
-    kiln_hash key, checksum;
-    uint64_t size;
-    char format[8];
-} trailer;
-
-static trailer make_trailer(kiln_hash key, const void *data, size_t size) {
-    return (trailer){key, kiln_hash_bytes(data, size), size, "kiln 1\n"};
+static bool find_in(const char *path, bool is_tier, kiln_hash key, kiln_cache_search *search) {
+    kiln_folder folder;
+    int error = kiln_folder_open(path, is_tier, false, &folder);
+    if (error == EPERM) search->fault = error;
+    if (error) return false;
+    bool hit = false;
+    for (int way = 0; !hit && way < KILN_CACHE_WAYS; way++) {
+        char name[KILN_NAME_SIZE];
+        kiln_bytes entry = {0};
+        kiln_name_write(name, key, way, KILN_ENTRY_SUFFIX);
+        error = kiln_entry_read(folder, name, key, &entry);
+        if (error && error != ENOENT) search->fault = error;
+        hit = !error && search->accept(&entry, search->state);
+        kiln_bytes_free(&entry);
+        /* Pruning goes by this time, since access times are often off. */
+        if (hit && !is_tier) utimensat(folder.descriptor, name, NULL, AT_SYMLINK_NOFOLLOW);
+    }
+    close(folder.descriptor);
+    return hit;
 }
 
-static void name_file(char name[KILN_NAME_SIZE], kiln_hash digits, const char *suffix) {
-    snprintf(name, KILN_NAME_SIZE, "%016" PRIx64 "%016" PRIx64 "%s", digits.high64, digits.low64,
-             suffix);
+bool kiln_cache_find(const kiln_cache *cache, kiln_hash key, kiln_cache_search *search) {
+    bool hit = kiln_memory_cache_find(cache, key, search) ||
+               (*cache->folder && find_in(cache->folder, cache->is_tier, key, search));
+    for (const char *tier = cache->tiers; !hit && *tier; tier = kiln_next_tier(tier))
+        hit = find_in(tier, true, key, search);
+    return hit;
 }
 
-static bool read_entry(int file, kiln_hash key, kiln_bytes *out) {
-    struct stat status;
-    if (fstat(file, &status) || !kiln_cache_trusts(&status) ||
-        kiln_file_read_open(file, MAX_ENTRY_BYTES, out) || out->size < sizeof(trailer))
-        return false;
-    out->size -= sizeof(trailer);
-    trailer expected = make_trailer(key, out->data, out->size);
-    if (memcmp(out->data + out->size, &expected, sizeof expected) != 0) return false;
-    out->data[out->size] = '\0';
-    /* Pruning goes by this time, since access times are often off. */
-    if (time(NULL) - status.st_mtime > TOUCH_AFTER_SECONDS) futimens(file, NULL);
+static bool take_any(kiln_bytes *entry, void *out) {
+    *(kiln_bytes *)out = *entry;
+    *entry = (kiln_bytes){0};
     return true;
 }
 
 bool kiln_cache_get(const kiln_cache *cache, kiln_hash key, kiln_bytes *out) {
-    int folder = *cache->folder ? kiln_cache_open_folder(cache, false) : -1;
-    if (folder < 0) return false;
-    char name[KILN_NAME_SIZE];
-    name_file(name, key, KILN_ENTRY_SUFFIX);
-    int file = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    close(folder);
-    if (file < 0) return false;
-    bool hit = read_entry(file, key, out);
-    close(file);
-    if (!hit) kiln_bytes_free(out);
-    return hit;
+    return kiln_cache_find(cache, key, &(kiln_cache_search){.accept = take_any, .state = out});
 }
 
-/* There is no fsync: the checksum rejects an entry that a power cut left incomplete. */
-static int publish(int folder, kiln_hash key, const void *data, size_t size) {
-    /* Writing past this limit would raise SIGXFSZ in the host. */
-    struct rlimit limit;
-    if (!getrlimit(RLIMIT_FSIZE, &limit) && size + sizeof(trailer) > limit.rlim_cur) return EFBIG;
+typedef struct store {
+    const kiln_cache *cache;
+    kiln_hash key;
+    const void *data;
+    size_t size;
+    bool keeps_others;
+} store;
 
+/* The way that a new entry pushes out: its twin, else an empty or damaged one, else the last. */
+static int spare_way(kiln_folder folder, const store *job) {
+    int spare = -1;
+    for (int way = 0; way < KILN_CACHE_WAYS; way++) {
+        char name[KILN_NAME_SIZE];
+        kiln_bytes old = {0};
+        kiln_name_write(name, job->key, way, KILN_ENTRY_SUFFIX);
+        int error = kiln_entry_read(folder, name, job->key, &old);
+        bool is_twin = !error && old.size == job->size && !memcmp(old.data, job->data, old.size);
+        kiln_bytes_free(&old);
+        if (is_twin) return way;
+        if (error && spare < 0) spare = way;
+    }
+    return spare < 0 ? KILN_CACHE_WAYS - 1 : spare;
+}
+
+/* The newer entries each move one way back, which is the direction that readers search in. */
+static int publish(kiln_folder folder, const store *job, int work, const char *partial) {
+    char name[KILN_NAME_SIZE], newer[KILN_NAME_SIZE];
+    struct stat old;
+    int way = job->keeps_others ? spare_way(folder, job) : 0, place = folder.descriptor;
+    kiln_name_write(name, job->key, way, KILN_ENTRY_SUFFIX);
+    bool replaces = !fstatat(place, name, &old, AT_SYMLINK_NOFOLLOW);
+    while (way-- > 0) {
+        kiln_name_write(newer, job->key, way, KILN_ENTRY_SUFFIX);
+        renameat(place, newer, place, name);
+        memcpy(name, newer, sizeof name);
+    }
+    if (renameat(work, partial, place, name)) return errno;
+    int64_t bytes = (int64_t)(job->size + KILN_TRAILER_BYTES) - (replaces ? old.st_size : 0);
+    if (!folder.is_tier) kiln_prune_after_store(folder, job->cache->limit, bytes, !replaces);
+    return 0;
+}
+
+static int write_partial(kiln_folder folder, const store *job, int work) {
     kiln_hash unique;
     if (getrandom(&unique, sizeof unique, 0) != sizeof unique) return errno;
-    char partial[KILN_NAME_SIZE], name[KILN_NAME_SIZE];
-    name_file(partial, unique, KILN_PARTIAL_SUFFIX);
-    name_file(name, key, KILN_ENTRY_SUFFIX);
-    int file = openat(folder, partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    char partial[KILN_NAME_SIZE];
+    kiln_name_write(partial, unique, 0, KILN_PARTIAL_SUFFIX);
+    int file = openat(work, partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                      folder.is_tier ? 0644 : 0600);
     if (file < 0) return errno;
+    /* A sweeper may get in before the lock. */
+    int error = flock(file, LOCK_EX | LOCK_NB) && errno == EAGAIN ? ENOENT : 0;
+    if (!error) error = kiln_entry_write(file, job->key, job->data, job->size);
+    /* Other nodes read a tier, and a network file system reports a full disk only now. */
+    if (!error && folder.is_tier && fsync(file)) error = errno;
+    if (!error) error = publish(folder, job, work, partial);
+    if (error) unlinkat(work, partial, 0);
+    kiln_work_close(file);
+    return error;
+}
 
-    trailer end = make_trailer(key, data, size);
-    int error = kiln_file_write_open(file, data, size);
-    if (!error) error = kiln_file_write_open(file, &end, sizeof end);
-    if (close(file) && !error) error = errno;
-    if (!error && renameat(folder, partial, folder, name)) error = errno;
-    if (error) unlinkat(folder, partial, 0);
+static int store_in_folder(const store *job) {
+    kiln_folder folder;
+    int error = kiln_folder_open(job->cache->folder, job->cache->is_tier, true, &folder);
+    if (error) return error;
+    int work = kiln_work_open(folder, true);
+    if (work < 0) {
+        error = errno;
+    } else {
+        kiln_work_sweep(work);
+        error = write_partial(folder, job, work);
+        close(work);
+    }
+    close(folder.descriptor);
+    return error;
+}
+
+static void warn_once(const kiln_cache *cache, int error) {
+    static atomic_flag warned = ATOMIC_FLAG_INIT;
+    if (atomic_flag_test_and_set(&warned)) return;
+    kiln_warn("kernels are cached in memory only: cannot use %s: %s. Set KILN_CACHE_DIR to a local "
+              "folder of your own",
+              *cache->folder ? cache->folder : "the cache folder or temporary storage",
+              *cache->folder ? kiln_cache_fault_text(error) : "neither is local and writable");
+}
+
+static int store_somewhere(const store *job) {
+    const kiln_cache *cache = job->cache;
+    if (!cache->limit.bytes) return EFBIG;
+    bool fits = job->size + KILN_TRAILER_BYTES <= cache->limit.bytes;
+    int error = fits ? ENOENT : EFBIG;
+    /* ENOENT: someone cleared the cache meanwhile, which is their right. */
+    for (int tries = 0; *cache->folder && error == ENOENT && tries < STORE_TRIES; tries++)
+        error = store_in_folder(job);
+    if (cache->is_tier) return error;
+    if (!job->keeps_others) kiln_memory_cache_forget(cache, job->key);
+    if (error) kiln_memory_cache_add(cache, job->key, job->data, job->size);
+    if (error && fits && (error != ENOENT || !*cache->folder)) warn_once(cache, error);
     return error;
 }
 
 void kiln_cache_put(const kiln_cache *cache, kiln_hash key, const void *data, size_t size) {
-    if (!*cache->folder) return;
-    int folder = kiln_cache_open_folder(cache, true);
-    if (folder < 0) {
-        kiln_cache_warn(cache, errno);
-        return;
-    }
-    int error = size + sizeof(trailer) <= cache->max_bytes ? publish(folder, key, data, size) : 0;
-    /* ENOENT: someone cleared the cache meanwhile, which is their right. */
-    if (error && error != ENOENT) kiln_cache_warn(cache, error);
-    kiln_cache_prune(cache, folder);
+    store_somewhere(&(store){cache, key, data, size, false});
+}
+
+int kiln_cache_add(const kiln_cache *cache, kiln_hash key, const void *data, size_t size) {
+    return store_somewhere(&(store){cache, key, data, size, true});
 }

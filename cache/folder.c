@@ -1,115 +1,79 @@
 #include "cache/folder.h"
 
-#include "base/error.h"
-#include "base/setting.h"
+#include "base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/magic.h>
-#include <stdatomic.h>
+#include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
-enum { DEFAULT_MAX_BYTES = 1 << 30 };
+enum { HALF_DIGITS = 16, KEY_DIGITS = 2 * HALF_DIGITS };
 
-bool kiln_cache_trusts(const struct stat *status) {
+void kiln_name_write(char name[KILN_NAME_SIZE], kiln_hash key, int number, const char *suffix) {
+    snprintf(name, KILN_NAME_SIZE, "%016" PRIx64 "%016" PRIx64 "-%c%s", key.high64, key.low64,
+             '0' + number, suffix);
+}
+
+bool kiln_name_read(const char *name, const char *suffix, kiln_hash *key) {
+    if (strspn(name, "0123456789abcdef") != KEY_DIGITS || name[KEY_DIGITS] != '-' ||
+        strspn(name + KEY_DIGITS + 1, "0123456789") != 1 ||
+        strcmp(name + KEY_DIGITS + 2, suffix) != 0)
+        return false;
+    char high[HALF_DIGITS + 1] = "";
+    memcpy(high, name, HALF_DIGITS);
+    key->high64 = strtoull(high, NULL, 16);
+    key->low64 = strtoull(name + HALF_DIGITS, NULL, 16);
+    return true;
+}
+
+bool kiln_folder_trusts(kiln_folder folder, const struct stat *status) {
+    if (folder.is_tier) return !(status->st_mode & S_IWOTH);
     return status->st_uid == geteuid() && !(status->st_mode & (S_IWGRP | S_IWOTH));
 }
 
-static int make_folders(const char *folder) {
-    char path[PATH_MAX];
-    for (size_t end = 1; folder[end - 1]; end++) {
-        if (folder[end] != '/' && folder[end]) continue;
-        snprintf(path, sizeof path, "%.*s", (int)end, folder);
-        if (mkdir(path, S_IRWXU) && !folder[end] && errno != EEXIST) return -1;
+int kiln_folder_open(const char *path, bool is_tier, bool create, kiln_folder *out) {
+    const int flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC | (is_tier ? 0 : O_NOFOLLOW);
+    kiln_folder folder = {open(path, flags), is_tier};
+    int error = folder.descriptor < 0 ? errno : 0;
+    if (error == ENOENT && create && !(error = kiln_make_folders(path, is_tier ? 0755 : 0700))) {
+        folder.descriptor = open(path, flags);
+        if (folder.descriptor < 0) error = errno;
     }
+    *out = folder;
+    if (folder.descriptor < 0) return error;
+    struct stat status;
+    if (!fstat(folder.descriptor, &status) && kiln_folder_trusts(folder, &status)) return 0;
+    close(folder.descriptor);
+    return EPERM;
+}
+
+int kiln_folder_visit(int folder, const char *suffix, kiln_file_visitor *visit, void *state) {
+    int copy = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (copy < 0) return errno;
+    DIR *listing = fdopendir(copy);
+    if (!listing) {
+        close(copy);
+        return ENOMEM;
+    }
+    for (struct dirent *item; (item = readdir(listing));) {
+        kiln_hash key;
+        struct stat status;
+        if (kiln_name_read(item->d_name, suffix, &key) &&
+            !fstatat(folder, item->d_name, &status, AT_SYMLINK_NOFOLLOW) && S_ISREG(status.st_mode))
+            visit(folder, item->d_name, &status, state);
+    }
+    closedir(listing);
     return 0;
 }
 
-int kiln_cache_open_folder(const kiln_cache *cache, bool create) {
-    const int flags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
-    int folder = open(cache->folder, flags);
-    if (folder < 0 && errno == ENOENT && create && !make_folders(cache->folder))
-        folder = open(cache->folder, flags);
-    struct stat status;
-    if (folder < 0 || (!fstat(folder, &status) && kiln_cache_trusts(&status))) return folder;
-    close(folder);
-    errno = EPERM;
-    return -1;
-}
+const char *kiln_next_tier(const char *tier) { return tier + strlen(tier) + 1; }
 
-void kiln_cache_warn(const kiln_cache *cache, int error) {
-    static atomic_flag warned = ATOMIC_FLAG_INIT;
-    if (atomic_flag_test_and_set(&warned)) return;
-    kiln_warn("kernels are not cached in %s: %s. Set KILN_CACHE_DIR to a folder of your own",
-              cache->folder, error == EPERM ? "another user can write there" : strerror(error));
-}
-
-/* Judges the nearest folder above that exists. */
-static bool is_on_network(const char *folder) {
-    enum { LUSTRE = 0x0bd00bd0, GPFS = 0x47504653, BEEGFS = 0x19830326, PANFS = -0x55285516 };
-    static const uint32_t network[] = {NFS_SUPER_MAGIC,
-                                       AFS_SUPER_MAGIC,
-                                       CEPH_SUPER_MAGIC,
-                                       CIFS_SUPER_MAGIC,
-                                       SMB2_SUPER_MAGIC,
-                                       LUSTRE,
-                                       GPFS,
-                                       BEEGFS,
-                                       (uint32_t)PANFS};
-    char path[PATH_MAX];
-    struct statfs system;
-    snprintf(path, sizeof path, "%s", folder);
-    while (statfs(path, &system)) {
-        char *slash = strrchr(path, '/');
-        if (!slash) return false;
-        *slash = '\0';
-    }
-    for (size_t i = 0; i < sizeof network / sizeof *network; i++)
-        if ((uint32_t)system.f_type == network[i]) return true;
-    return false;
-}
-
-/* Users who share `parent` each get a private folder in it. */
-static bool name_folder(kiln_cache *cache, const char *parent, const char *below) {
-    return snprintf(cache->folder, PATH_MAX, "%s/%s%skiln-%u", parent, below, *below ? "/" : "",
-                    geteuid()) < PATH_MAX;
-}
-
-static bool try_default(kiln_cache *cache, const char *parent, const char *below) {
-    if (!parent || *parent != '/' || !name_folder(cache, parent, below) ||
-        is_on_network(cache->folder))
-        return false;
-    int folder = kiln_cache_open_folder(cache, true);
-    if (folder < 0) return false;
-    bool is_writable = faccessat(folder, ".", W_OK, AT_EACCESS) == 0;
-    close(folder);
-    return is_writable;
-}
-
-static kiln_status use_named(kiln_cache *cache, const char *named) {
-    char here[PATH_MAX];
-    if (*named == '/' ? name_folder(cache, named, "")
-                      : getcwd(here, sizeof here) && name_folder(cache, here, named))
-        return KILN_OK;
-    return kiln_fail(KILN_ERROR_ARGUMENT, "KILN_CACHE_DIR is \"%s\", which has no usable full path",
-                     named);
-}
-
-kiln_status kiln_cache_init(kiln_cache *cache) {
-    cache->folder[0] = '\0';
-    cache->max_bytes = DEFAULT_MAX_BYTES;
-    cache->max_entries = KILN_CACHE_MAX_ENTRIES;
-    kiln_status status =
-        kiln_setting_number("KILN_CACHE_MAX_BYTES", "bytes", 0, INT64_MAX, &cache->max_bytes);
-    if (status || !cache->max_bytes) return status;
-
-    const char *named = kiln_setting("KILN_CACHE_DIR"), *xdg = kiln_setting("XDG_CACHE_HOME");
-    if (named) return use_named(cache, named);
-    bool found =
-        xdg ? try_default(cache, xdg, "") : try_default(cache, kiln_setting("HOME"), ".cache");
-    if (!found && !try_default(cache, kiln_setting("TMPDIR"), "")) name_folder(cache, P_tmpdir, "");
-    return KILN_OK;
+const char *kiln_cache_fault_text(int error) {
+    return error == EPERM     ? "another user can write it"
+           : error == EBADMSG ? "it is damaged"
+                              : strerror(error);
 }

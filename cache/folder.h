@@ -1,24 +1,36 @@
-/* The cache's folder and the names in it. */
+/* A folder of entries: the names in it, and who may have written it. */
 #pragma once
 
 #include "cache/cache.h"
 
 #include <sys/stat.h>
 
-/* An entry is named by its key in hex and the suffix. A file being written has random digits. */
-enum { KILN_NAME_DIGITS = 32, KILN_NAME_SIZE = 48 };
+/* Kiln's files are named KEY-N.SUFFIX, with 32 hex digits and one decimal digit. */
+enum { KILN_NAME_SIZE = 48 };
 #define KILN_ENTRY_SUFFIX ".kiln"
-#define KILN_PARTIAL_SUFFIX ".kiln-part"
+#define KILN_PARTIAL_SUFFIX ".part"
+#define KILN_LOCK_SUFFIX ".lock"
 
-/* Whether only this user can have written the file or folder. */
-bool kiln_cache_trusts(const struct stat *status);
+void kiln_name_write(char name[KILN_NAME_SIZE], kiln_hash key, int number, const char *suffix);
+bool kiln_name_read(const char *name, const char *suffix, kiln_hash *key);
 
-/* A descriptor, or -1 with errno set; EPERM means that the folder is not trusted. The check is on
- * the open folder, so whoever controls its parents cannot swap it afterwards. */
-int kiln_cache_open_folder(const kiln_cache *cache, bool create);
+typedef struct kiln_folder {
+    int descriptor;
+    bool is_tier;
+} kiln_folder;
 
-/* Warns once per process. */
-void kiln_cache_warn(const kiln_cache *cache, int error);
+/* In the user's folder, whether only this user can have written it. In a tier, whether it is not
+ * open to everyone. */
+bool kiln_folder_trusts(kiln_folder folder, const struct stat *status);
 
-/* Takes the descriptor over. Removes only files with the cache's own names. */
-void kiln_cache_prune(const kiln_cache *cache, int folder);
+/* Returns 0 or an errno value; EPERM means that the folder is not trusted. The check is on the
+ * open folder, so whoever controls its parents cannot swap it afterwards. */
+int kiln_folder_open(const char *path, bool is_tier, bool create, kiln_folder *out);
+
+/* Calls `visit` for each regular file that has one of Kiln's names with this suffix. */
+typedef void kiln_file_visitor(int folder, const char *name, const struct stat *status,
+                               void *state);
+int kiln_folder_visit(int folder, const char *suffix, kiln_file_visitor *visit, void *state);
+
+/* The tiers: for (tier = cache->tiers; *tier; tier = kiln_next_tier(tier)). */
+const char *kiln_next_tier(const char *tier);

@@ -9,7 +9,7 @@
 typedef struct kiln_compiler {
     char worker[PATH_MAX];
     char argument[PATH_MAX]; /* the worker's argv[1], unless empty */
-    kiln_hash identity;      /* part of every cache key */
+    kiln_hash identity;      /* recorded in each cache entry */
 } kiln_compiler;
 
 /* Finds the worker of this name in Kiln's libexec folder, and starts the identity with its build

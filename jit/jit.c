@@ -4,86 +4,234 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/setting.h"
+#include "cache/claim.h"
+#include "cache/memory.h"
+#include "jit/current.h"
+#include "jit/dump.h"
+#include "jit/expansion.h"
+#include "jit/explain.h"
 #include "jit/pool.h"
 #include "jit/protocol.h"
 
-#include <sys/stat.h>
+#include <string.h>
+
+/* How long a compile runs before its source is searched for the cause. */
+#define SUSPICIOUS_SECONDS 2.0
 
 kiln_status kiln_jit_init(kiln_jit *jit) {
     jit->limits = (kiln_limits){.seconds = 120, .resident_bytes = UINT64_C(4) << 30};
     jit->compiles = jit->disk_hits = jit->compile_nanoseconds = 0;
+    jit->is_closing = jit->must_not_compile = jit->explains = false;
     kiln_status status =
         kiln_setting_number("KILN_COMPILE_TIMEOUT", "seconds", 1, INT32_MAX, &jit->limits.seconds);
     if (!status)
         status = kiln_setting_number("KILN_COMPILE_MAX_BYTES", "bytes", 1, INT64_MAX,
                                      &jit->limits.resident_bytes);
+    if (!status) status = kiln_setting_flag("KILN_NO_COMPILE", &jit->must_not_compile);
+    if (!status) status = kiln_setting_flag("KILN_CACHE_EXPLAIN", &jit->explains);
+    const char *dump = kiln_setting("KILN_DUMP");
+    jit->dump_folder[0] = '\0';
+    if (!status && dump && kiln_path_absolute(dump, strlen(dump), jit->dump_folder))
+        status = kiln_fail(KILN_ERROR_ARGUMENT,
+                           "KILN_DUMP is \"%s\", which has no usable full path", dump);
     return status ? status : kiln_cache_init(&jit->cache);
 }
 
-/* Contents decide, never sizes or times. */
-static bool is_unchanged(const kiln_jit_file *file) {
-    if (file->state != KILN_FILE_READ) {
-        struct stat status;
-        if (stat(file->path, &status)) return true;
-        return file->state == KILN_FILE_ABSENT ? !S_ISREG(status.st_mode)
-                                               : !S_ISDIR(status.st_mode);
-    }
-    kiln_bytes now = {0};
-    bool same = !kiln_file_read(file->path, KILN_MAX_SOURCE_BYTES, &now) &&
-                kiln_hash_equal(kiln_hash_bytes(now.data, now.size), file->contents);
-    kiln_bytes_free(&now);
-    return same;
+bool kiln_jit_expects_prebuilt(void) {
+    bool must_not_compile = false;
+    kiln_setting_flag("KILN_NO_COMPILE", &must_not_compile);
+    return must_not_compile || kiln_setting("KILN_CACHE_TIERS");
 }
 
-static bool look_up(kiln_jit *jit, kiln_hash key, kiln_jit_result *out) {
-    kiln_bytes records = {0};
-    if (!kiln_cache_get(&jit->cache, key, &records) || !kiln_jit_result_decode(&records, out))
-        return false;
-    for (size_t i = 0; i < out->file_count; i++) {
-        if (is_unchanged(&out->files[i])) continue;
-        kiln_jit_result_free(out);
+typedef struct build {
+    kiln_jit *jit;
+    const kiln_compiler *compiler;
+    kiln_bytes encoded;
+    kiln_wanted wanted;
+    kiln_claim claim;
+    int fault;         /* of an entry that was passed over */
+    double suspect_at; /* 0 until the compiler runs, and negative once the search is done */
+    kiln_jit_result result;
+} build;
+
+static bool accept(kiln_bytes *payload, void *state) {
+    build *job = state;
+    kiln_stored stored;
+    if (!kiln_stored_decode(payload, &stored)) return false;
+    if (!kiln_is_current(&stored, &job->wanted)) {
+        kiln_jit_result_free(&stored.result);
         return false;
     }
-    out->is_from_cache = true;
-    jit->disk_hits++;
+    job->result = stored.result;
     return true;
 }
 
-static kiln_status compile(kiln_jit *jit, const kiln_compiler *compiler, const kiln_bytes *request,
-                           kiln_jit_result *out) {
-    if (request->size > KILN_MAX_FRAME_BYTES)
+static bool look_up(build *job) {
+    kiln_cache_search search = {.accept = accept, .state = job};
+    bool hit = kiln_cache_find(&job->jit->cache, job->wanted.origin.key, &search);
+    job->fault = search.fault;
+    job->result.is_from_cache = hit;
+    return hit;
+}
+
+static const char *explain(build *job, bool rebuild) {
+    kiln_bytes *reason = &job->wanted.reason;
+    if (rebuild) return "the device refused its entry";
+    if (!reason->size && job->fault)
+        kiln_bytes_printf(reason, "its entry is not used: %s", kiln_cache_fault_text(job->fault));
+    if (!reason->size) kiln_explain_absence(&job->jit->cache, &job->wanted.origin, reason);
+    return kiln_bytes_text(reason);
+}
+
+static bool watch(void *state, kiln_progress progress) {
+    build *job = state;
+    if (job->jit->is_closing) {
+        kiln_set_error("its context was released");
+        return false;
+    }
+    if (progress != KILN_STOPPED) kiln_claim_beat(&job->claim);
+    if (progress != KILN_WORKING || job->suspect_at < 0) return true;
+    if (job->suspect_at == 0) job->suspect_at = kiln_seconds() + SUSPICIOUS_SECONDS;
+    if (kiln_seconds() < job->suspect_at) return true;
+    job->suspect_at = -1;
+    kiln_bytes name = {0};
+    bool is_endless = kiln_find_endless_macro(job->wanted.request, &name);
+    if (is_endless)
+        kiln_set_error("the macro %s expands to more than %d tokens, which is the limit",
+                       kiln_bytes_text(&name), KILN_MAX_EXPANSION_TOKENS);
+    kiln_bytes_free(&name);
+    return !is_endless;
+}
+
+static kiln_status fail_with_log(build *job) {
+    kiln_set_error("%s", job->result.log);
+    kiln_jit_result_free(&job->result);
+    return KILN_ERROR_COMPILE;
+}
+
+/* A tier is what its maker asked for, so there a failed store is an error. */
+static kiln_status store(const build *job) {
+    const kiln_cache *cache = &job->jit->cache;
+    const kiln_bytes *payload = &job->result.records;
+    int error = kiln_cache_add(cache, job->wanted.origin.key, payload->data, payload->size);
+    if (!error || !cache->is_tier) return KILN_OK;
+    return kiln_fail(KILN_ERROR_FILE, "cannot write to the tier %s: %s", cache->folder,
+                     kiln_cache_fault_text(error));
+}
+
+static kiln_status compile(build *job) {
+    kiln_jit *jit = job->jit;
+    if (job->encoded.size > KILN_MAX_FRAME_BYTES)
         return kiln_fail(KILN_ERROR_ARGUMENT, "its source and headers exceed %d bytes",
                          KILN_MAX_FRAME_BYTES);
+    kiln_limits limits = jit->limits;
+    limits.watch = watch;
+    limits.state = job;
     kiln_bytes records = {0};
     double start = kiln_seconds();
-    kiln_outcome outcome = kiln_pool_ask(compiler, jit->limits, request, &records);
+    kiln_outcome outcome = kiln_pool_ask(job->compiler, limits, &job->encoded, &records);
     jit->compile_nanoseconds += (uint64_t)(1e9 * (kiln_seconds() - start));
     jit->compiles++;
     if (outcome == KILN_DIED || outcome == KILN_TERMINATED) return KILN_ERROR_COMPILE;
-    if (!kiln_jit_result_decode(&records, out))
+
+    kiln_stored stored;
+    kiln_origin_append(&job->wanted.origin, job->wanted.request, &records);
+    if (!kiln_stored_decode(&records, &stored))
         return kiln_fail(KILN_ERROR_COMPILE, "the compiler's reply is malformed");
-    if (outcome == KILN_BUILT) return KILN_OK;
-    kiln_set_error("%s", out->log);
-    kiln_jit_result_free(out);
-    return KILN_ERROR_COMPILE;
+    job->result = stored.result;
+    if (outcome == KILN_BUILT) return store(job);
+    /* Those who waited for this compile get its error, but nobody who comes later. */
+    kiln_claim_release(&job->claim, &job->result.records);
+    return fail_with_log(job);
+}
+
+static kiln_status compile_once(build *job, bool rebuild) {
+    kiln_jit *jit = job->jit;
+    job->claim = (kiln_claim){.cache = &jit->cache,
+                              .key = job->wanted.origin.key,
+                              .deadline = kiln_seconds() + (double)jit->limits.seconds,
+                              .cancelled = &jit->is_closing};
+    for (bool is_my_turn = rebuild; !is_my_turn;) {
+        kiln_bytes failure = {0};
+        is_my_turn = kiln_claim_take(&job->claim, &failure);
+        if (failure.size && accept(&failure, job)) return fail_with_log(job);
+        if (look_up(job)) return KILN_OK;
+    }
+    if (jit->explains)
+        kiln_warn("compiling %s for %s, because %s",
+                  *job->wanted.origin.name ? job->wanted.origin.name : "a specialised form",
+                  job->wanted.origin.target, explain(job, rebuild));
+    return compile(job);
+}
+
+static kiln_status obtain(build *job, bool rebuild) {
+    if (!rebuild && job->compiler && look_up(job)) return KILN_OK;
+    if (job->compiler && !job->jit->must_not_compile) return compile_once(job, rebuild);
+    kiln_bytes_free(&job->wanted.reason);
+    job->wanted.is_last_resort = true;
+    if (!rebuild && look_up(job)) return KILN_OK;
+    /* A specialised form has no name, and nobody reads why it is missing. */
+    bool is_worth_explaining = *job->wanted.origin.name || job->jit->explains;
+    return kiln_fail(KILN_ERROR_COMPILE, "%s\nThe cache missed%s%s",
+                     job->compiler ? "KILN_NO_COMPILE is set" : kiln_last_error(),
+                     is_worth_explaining ? ", because " : "",
+                     is_worth_explaining ? explain(job, rebuild) : "");
+}
+
+static kiln_status run(kiln_jit *jit, const kiln_compiler *compiler,
+                       const kiln_jit_request *request, bool rebuild, kiln_jit_result *out) {
+    kiln_jit_request asked = *request;
+    asked.wants_listings =
+        *jit->dump_folder && compiler && !jit->must_not_compile && !jit->cache.is_tier;
+    request = &asked;
+    build job = {.jit = jit, .compiler = compiler, .wanted.request = request};
+    kiln_jit_request_encode(request, &job.encoded);
+    kiln_status status = kiln_origin_create(request, &job.encoded, compiler, &job.wanted.origin)
+                             ? obtain(&job, rebuild)
+                             : kiln_out_of_memory();
+    kiln_claim_release(&job.claim, NULL);
+    kiln_bytes_free(&job.wanted.reason);
+    if (!status && *jit->dump_folder)
+        kiln_dump(jit->dump_folder, &job.wanted.origin, request, &job.result);
+    job.result.request = job.encoded;
+    if (status) {
+        kiln_jit_result_free(&job.result);
+    } else {
+        *out = job.result;
+    }
+    return status;
 }
 
 kiln_status kiln_jit_build(kiln_jit *jit, const kiln_compiler *compiler,
                            const kiln_jit_request *request, bool rebuild, kiln_jit_result *out) {
-    kiln_bytes encoded = {0};
-    kiln_jit_request_encode(request, &encoded);
-    kiln_hash key = kiln_hash_extend(compiler->identity, encoded.data, encoded.size);
-    kiln_status status = encoded.failed ? kiln_out_of_memory() : KILN_OK;
-    if (!status && (rebuild || !look_up(jit, key, out))) {
-        status = compile(jit, compiler, &encoded, out);
-        if (!status) kiln_cache_put(&jit->cache, key, out->records.data, out->records.size);
+    kiln_status status = run(jit, compiler, request, rebuild, out);
+    if (status)
+        return kiln_fail(status, "cannot compile %s for %s:\n%s",
+                         request->name ? request->name : "a kernel",
+                         request->target ? request->target : "", kiln_last_error());
+    jit->disk_hits += out->is_from_cache;
+    return KILN_OK;
+}
+
+void kiln_jit_fill(kiln_jit *jit, const kiln_compiler *compiler, const kiln_jit_request *request) {
+    kiln_jit_result result;
+    if (!run(jit, compiler, request, false, &result)) kiln_jit_result_free(&result);
+}
+
+static bool is_twin(kiln_bytes *payload, void *state) {
+    const kiln_reader *wanted = state;
+    return payload->size == wanted->left && !memcmp(payload->data, wanted->next, wanted->left);
+}
+
+bool kiln_jit_adopt(kiln_jit *jit, const char *records, size_t size) {
+    kiln_origin origin;
+    if (!kiln_origin_read(records, size, &origin)) return false;
+    kiln_cache_search search = {.accept = is_twin, .state = &(kiln_reader){records, size, false}};
+    if (kiln_cache_find(&jit->cache, origin.key, &search)) return true;
+    if (jit->cache.limit.bytes) {
+        kiln_cache_add(&jit->cache, origin.key, records, size);
+    } else {
+        kiln_memory_cache_add(&jit->cache, origin.key, records, size);
     }
-    if (!status) {
-        out->request = encoded;
-        return KILN_OK;
-    }
-    kiln_bytes_free(&encoded);
-    return kiln_fail(status, "cannot compile %s for %s:\n%s",
-                     request->name ? request->name : "a kernel",
-                     request->target ? request->target : "", kiln_last_error());
+    return true;
 }

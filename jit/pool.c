@@ -2,8 +2,9 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <time.h>
 
-enum { MAX_WORKERS = 64 };
+enum { MAX_WORKERS = 64, WATCH_NANOSECONDS = 50000000, NANOSECONDS = 1000000000 };
 
 typedef struct idle_worker {
     const kiln_compiler *compiler;
@@ -33,12 +34,34 @@ static void set_up(void) {
     pthread_atfork(lock_pool, unlock_pool, forget_parents_workers);
 }
 
-/* Waits for a turn, and gives an idle worker if there is one. */
+int kiln_worker_limit(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, set_up);
+    return busy_limit;
+}
+
+static bool wait_for_turn(kiln_limits limits) {
+    int size = kiln_worker_limit();
+    while (limits.watch(limits.state, KILN_QUEUED)) {
+        struct timespec until;
+        clock_gettime(CLOCK_REALTIME, &until);
+        until.tv_nsec += WATCH_NANOSECONDS;
+        until.tv_sec += until.tv_nsec / NANOSECONDS;
+        until.tv_nsec %= NANOSECONDS;
+        lock_pool();
+        if (busy_count == size) pthread_cond_timedwait(&turn, &lock, &until);
+        bool is_free = busy_count < size;
+        busy_count += is_free;
+        unlock_pool();
+        if (is_free) return true;
+    }
+    return false;
+}
+
+/* Gives an idle worker if there is one. */
 static bool check_out(const kiln_compiler *compiler, kiln_process *out) {
     bool found = false;
     lock_pool();
-    while (busy_count == busy_limit) pthread_cond_wait(&turn, &lock);
-    busy_count++;
     for (int i = idle_count - 1; i >= 0; i--) {
         if (kiln_process_has_left(&idle[i].process)) {
             kiln_process_stop(&idle[i].process);
@@ -68,9 +91,7 @@ static void check_in(const kiln_compiler *compiler, kiln_process *alive) {
 
 kiln_outcome kiln_pool_ask(const kiln_compiler *compiler, kiln_limits limits,
                            const kiln_bytes *request, kiln_bytes *reply) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, set_up);
-
+    if (!wait_for_turn(limits)) return KILN_TERMINATED;
     kiln_process process;
     kiln_outcome outcome = KILN_DIED;
     if (check_out(compiler, &process)) outcome = kiln_process_ask(&process, limits, request, reply);

@@ -3,6 +3,9 @@
 
 #include "jit/process.h"
 
+/* How many can be busy at once. */
+int kiln_worker_limit(void);
+
 /* As kiln_process_ask, on any worker of this compiler. */
 kiln_outcome kiln_pool_ask(const kiln_compiler *compiler, kiln_limits limits,
                            const kiln_bytes *request, kiln_bytes *reply);

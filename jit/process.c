@@ -117,15 +117,18 @@ static void report_death(kiln_process *process) {
     kiln_process_forget(process);
 }
 
-/* Watched from outside, because a limit on address space would also count what is only reserved. */
-static uint64_t resident_bytes(pid_t id) {
-    char path[32], fields[128] = "";
-    snprintf(path, sizeof path, "/proc/%d/statm", id);
+/* Watched from outside, because a limit on address space would also count what is only reserved.
+ * In /proc/ID/stat the state follows the name, and the resident pages come 21 fields later. */
+static uint64_t resident_bytes(pid_t id, bool *is_stopped) {
+    char path[32], fields[1024] = "";
+    snprintf(path, sizeof path, "/proc/%d/stat", id);
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0) return 0;
-    const char *second = read(file, fields, sizeof fields - 1) > 0 ? strchr(fields, ' ') : NULL;
+    const char *at = read(file, fields, sizeof fields - 1) > 0 ? strrchr(fields, ')') : NULL;
     close(file);
-    return second ? strtoull(second, NULL, 10) * (uint64_t)getpagesize() : 0;
+    *is_stopped = at && (!strncmp(at, ") T", 3) || !strncmp(at, ") t", 3));
+    for (int skipped = 0; at && skipped <= 21; skipped++) at = strchr(at + 1, ' ');
+    return at ? strtoull(at, NULL, 10) * (uint64_t)getpagesize() : 0;
 }
 
 typedef struct exchange {
@@ -142,13 +145,14 @@ static bool is_within_limits(const exchange *talk) {
                        talk->limits.seconds);
         return false;
     }
-    if (resident_bytes(talk->process->id) > talk->limits.resident_bytes) {
+    bool is_stopped = false;
+    if (resident_bytes(talk->process->id, &is_stopped) > talk->limits.resident_bytes) {
         kiln_set_error("the compiler was stopped for using more than %" PRIu64
                        " bytes of memory; KILN_COMPILE_MAX_BYTES sets that limit",
                        talk->limits.resident_bytes);
         return false;
     }
-    return true;
+    return talk->limits.watch(talk->limits.state, is_stopped ? KILN_STOPPED : KILN_WORKING);
 }
 
 /* `direction` is POLLIN or POLLOUT. */

@@ -1,6 +1,7 @@
 #include "jit/request.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void put_list(kiln_bytes *out, const char *const *list) {
     size_t count = 0;
@@ -32,6 +33,7 @@ void kiln_jit_request_encode(const kiln_jit_request *request, kiln_bytes *out) {
     kiln_put_string(out, request->variant);
     kiln_put_number(out, request->warp_size);
     kiln_put_number(out, request->no_contraction);
+    kiln_put_number(out, request->wants_listings);
 }
 
 /* Reads a count, and makes a zeroed array with room for that many items and a terminator. */
@@ -73,6 +75,7 @@ bool kiln_jit_request_decode(const kiln_bytes *encoded, kiln_jit_request *out) {
     out->variant = kiln_get_string(&reader);
     out->warp_size = (unsigned)kiln_get_number(&reader);
     out->no_contraction = kiln_get_number(&reader);
+    out->wants_listings = kiln_get_number(&reader);
     return !reader.failed && !reader.left;
 }
 
@@ -83,4 +86,12 @@ void kiln_jit_request_free(kiln_jit_request *decoded) {
     free((void *)decoded->instances);
     free((void *)decoded->headers);
     *decoded = (kiln_jit_request){0};
+}
+
+void kiln_jit_request_write_defines(const kiln_jit_request *request, kiln_bytes *out) {
+    for (const char *const *each = request->defines; each && *each; each++) {
+        int length = (int)strcspn(*each, "=");
+        kiln_bytes_printf(out, "#define %.*s %s\n", length, *each,
+                          (*each)[length] ? *each + length + 1 : "1");
+    }
 }

@@ -1,4 +1,4 @@
-/* What a compiler is asked for. One encoding is both the worker's input and the cache's key. */
+/* What a compiler is asked for. The worker's input and the cache's key come from one encoding. */
 #pragma once
 
 #include "base/bytes.h"
@@ -26,6 +26,7 @@ typedef struct kiln_jit_request {
     const char *variant; /* the back end's own; "" is the general form */
     unsigned warp_size;  /* 32 or 64 */
     bool no_contraction;
+    bool wants_listings; /* see kiln_jit_reply_listing */
 } kiln_jit_request;
 
 void kiln_jit_request_encode(const kiln_jit_request *request, kiln_bytes *out);
@@ -33,3 +34,6 @@ void kiln_jit_request_encode(const kiln_jit_request *request, kiln_bytes *out);
 /* The request points into `encoded`. Free it whether or not this succeeds. */
 bool kiln_jit_request_decode(const kiln_bytes *encoded, kiln_jit_request *out);
 void kiln_jit_request_free(kiln_jit_request *decoded);
+
+/* Appends a #define line for each of the request's. */
+void kiln_jit_request_write_defines(const kiln_jit_request *request, kiln_bytes *out);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* A record is its tag and then its fields. PARAM records belong to the KERNEL before them. */
-enum { BINARY = 1, LOG, KERNEL, PARAM, VARIABLE, DISK_FILE };
+enum { BINARY = 1, LOG, KERNEL, PARAM, VARIABLE, DISK_FILE, LISTING };
 
 void kiln_jit_reply_binary(kiln_jit_reply *reply, const void *data, size_t size) {
     kiln_put_number(&reply->records, BINARY);
@@ -37,6 +37,13 @@ void kiln_jit_reply_variable(kiln_jit_reply *reply, const kiln_jit_variable *var
     kiln_put_string(&reply->records, variable->symbol);
     kiln_put_number(&reply->records, variable->size);
     kiln_put_number(&reply->records, variable->is_const);
+}
+
+void kiln_jit_reply_listing(kiln_jit_reply *reply, const char *suffix, const void *data,
+                            size_t size) {
+    kiln_put_number(&reply->records, LISTING);
+    kiln_put_string(&reply->records, suffix);
+    kiln_put_blob(&reply->records, data, size);
 }
 
 static void put_file(kiln_jit_reply *reply, kiln_jit_file file) {
@@ -114,10 +121,17 @@ static void get_file(kiln_reader *reader, kiln_bytes *files) {
     kiln_bytes_add(files, &file, sizeof file);
 }
 
+static void get_listing(kiln_reader *reader, kiln_bytes *listings) {
+    kiln_jit_listing listing;
+    listing.suffix = kiln_get_string(reader);
+    listing.text = kiln_get_blob(reader, &listing.size);
+    kiln_bytes_add(listings, &listing, sizeof listing);
+}
+
 bool kiln_jit_result_decode(kiln_bytes *records, kiln_jit_result *out) {
     kiln_jit_result result = {.binary = "", .log = "", .records = *records};
     kiln_reader reader = {.next = records->data, .left = records->size};
-    kiln_bytes kernels = {0}, params = {0}, variables = {0}, files = {0};
+    kiln_bytes kernels = {0}, params = {0}, variables = {0}, files = {0}, listings = {0};
     *records = (kiln_bytes){0};
     while (reader.left && !reader.failed) {
         switch (kiln_get_number(&reader)) {
@@ -127,6 +141,7 @@ bool kiln_jit_result_decode(kiln_bytes *records, kiln_jit_result *out) {
         case PARAM: get_param(&reader, &kernels, &params); break;
         case VARIABLE: get_variable(&reader, &variables); break;
         case DISK_FILE: get_file(&reader, &files); break;
+        case LISTING: get_listing(&reader, &listings); break;
         default: reader.failed = true;
         }
     }
@@ -138,7 +153,10 @@ bool kiln_jit_result_decode(kiln_bytes *records, kiln_jit_result *out) {
     result.variable_count = variables.size / sizeof *result.variables;
     result.files = (kiln_jit_file *)files.data;
     result.file_count = files.size / sizeof *result.files;
-    if (reader.failed || kernels.failed || params.failed || variables.failed || files.failed) {
+    result.listings = (kiln_jit_listing *)listings.data;
+    result.listing_count = listings.size / sizeof *result.listings;
+    if (reader.failed || kernels.failed || params.failed || variables.failed || files.failed ||
+        listings.failed) {
         kiln_jit_result_free(&result);
         return false;
     }
@@ -155,6 +173,7 @@ void kiln_jit_result_free(kiln_jit_result *result) {
     free(result->params);
     free(result->variables);
     free(result->files);
+    free(result->listings);
     kiln_bytes_free(&result->records);
     kiln_bytes_free(&result->request);
     *result = (kiln_jit_result){0};

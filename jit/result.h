@@ -31,6 +31,12 @@ typedef struct kiln_jit_file {
     kiln_hash contents;
 } kiln_jit_file;
 
+/* A readable form of the binary, for KILN_DUMP. */
+typedef struct kiln_jit_listing {
+    const char *suffix, *text;
+    size_t size;
+} kiln_jit_listing;
+
 typedef struct kiln_jit_result {
     const char *binary; /* 8-aligned and NUL-ended */
     size_t binary_size;
@@ -38,8 +44,9 @@ typedef struct kiln_jit_result {
     kiln_jit_kernel *kernels;
     kiln_jit_variable *variables;
     kiln_jit_file *files;
+    kiln_jit_listing *listings;
     kiln_param *params; /* of all kernels */
-    size_t kernel_count, variable_count, file_count, param_count;
+    size_t kernel_count, variable_count, file_count, listing_count, param_count;
     bool is_from_cache;
     kiln_bytes records; /* owns all that the fields above point to */
     kiln_bytes request; /* as encoded, for a back end that builds variants */
@@ -59,8 +66,13 @@ void kiln_jit_reply_binary(kiln_jit_reply *reply, const void *data, size_t size)
 void kiln_jit_reply_kernel(kiln_jit_reply *reply, const kiln_jit_kernel *kernel);
 void kiln_jit_reply_variable(kiln_jit_reply *reply, const kiln_jit_variable *variable);
 
+/* For a request that wants listings. `suffix` names the file: "ll", "ptx". */
+void kiln_jit_reply_listing(kiln_jit_reply *reply, const char *suffix, const void *data,
+                            size_t size);
+
 /* A cached result is used only while these still hold, so report every path on disk that the
- * compiler tried, by its absolute name, and no built-in or in-memory header.
+ * compiler tried, and no built-in or in-memory header. A path is absolute, and one that was reached
+ * through a folder of the request starts with that folder as the request spells it.
  *   read:      `data` is the very bytes that the compiler got, not a second read of the file.
  *   absent:    no regular file was there.
  *   no_folder: no folder was there, so the compiler tried nothing below it. */

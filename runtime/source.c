@@ -7,7 +7,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define BOM "\xef\xbb\xbf"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
@@ -39,12 +38,13 @@ static const char *const *finish_list(kiln_bytes *list) {
 
 /* Symbolic links are kept, so that the cache notices when one is pointed elsewhere. */
 static kiln_status make_absolute(draft *work, const char *path, size_t length, const char **out) {
-    char here[PATH_MAX] = "";
-    if (*path != '/' && !getcwd(here, sizeof here))
-        return kiln_fail(KILN_ERROR_FILE, "cannot find \"%s\": the working directory: %s", path,
-                         strerror(errno));
+    char full[PATH_MAX];
+    int error = kiln_path_absolute(path, length, full);
+    if (error)
+        return kiln_fail(KILN_ERROR_FILE, "cannot find the full path of \"%s\": %s", path,
+                         strerror(error));
     kiln_bytes absolute = {0};
-    kiln_bytes_printf(&absolute, "%s%s%.*s", here, *here && length ? "/" : "", (int)length, path);
+    kiln_bytes_add(&absolute, full, strlen(full));
     add_string(&work->paths, absolute.data);
     if (absolute.failed || work->paths.failed) {
         kiln_bytes_free(&absolute);

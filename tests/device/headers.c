@@ -3,6 +3,7 @@
 #include "tests/support/support.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -68,7 +69,7 @@ static void a_header_that_was_only_asked_about_counts(void **state) {
     const char *extra = test_write("ask/extra.h", "");
     expect(&source, "with", COMPILED);
     assert_int_equal(unlink(extra), 0);
-    expect(&source, "without", COMPILED);
+    expect(&source, "without", FROM_CACHE);
 }
 
 static void a_link_that_is_pointed_elsewhere_counts(void **state) {
@@ -129,7 +130,71 @@ static void every_input_is_part_of_the_key(void **state) {
     expect(&source, "b", FROM_CACHE);
 }
 
-TEST_MAIN(cmocka_unit_test(an_edit_counts_with_size_and_time_unchanged),
+/* Writes a small project into `folder`, and names it as a build script would: through "..". */
+static kiln_source project(const char *folder, const char *text, const char *name) {
+    static char path[256], line[64];
+    static const char *dirs[2];
+    const char *files[][2] = {{"build/stamp", ""},
+                              {"src/k.cu", text},
+                              {"lib/name.h", line},
+                              {"include/api.h", "#include \"../lib/name.h\"\n"}};
+    snprintf(line, sizeof line, "#define NAME %s\n", name);
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        snprintf(path, sizeof path, "%s/%s", folder, files[i][0]);
+        test_write(path, files[i][1]);
+    }
+    snprintf(path, sizeof path, "%s/build/.././include/", folder);
+    dirs[0] = test_path(path);
+    snprintf(path, sizeof path, "%s/build/../src/k.cu", folder);
+    return (kiln_source){.path = test_path(path), .include_dirs = dirs};
+}
+
+static void a_project_that_moves_still_hits(void **state) {
+    (void)state;
+    const char *text = "#include <api.h>\n#include <stdint.h>" KERNEL;
+    kiln_source source = project("first", text, "one");
+    expect(&source, "one", COMPILED);
+    assert_int_equal(rename(test_path("first"), test_path("second place")), 0);
+    source = project("second place", text, "one");
+    expect(&source, "one", FROM_CACHE);
+    test_write("second place/include/stdint.h", "#undef NAME\n#define NAME shadow\n");
+    expect(&source, "shadow", COMPILED);
+}
+
+static void copies_of_a_project_each_get_their_own_headers(void **state) {
+    (void)state;
+    const char *text = "#include \"../lib/name.h\"\n#include <api.h>" KERNEL;
+    for (int round = 0; round < 2; round++) {
+        kiln_source source = project("original", text, "original");
+        expect(&source, "original", round ? FROM_CACHE : COMPILED);
+        source = project("copy", text, "copy");
+        expect(&source, "copy", round ? FROM_CACHE : COMPILED);
+    }
+}
+
+static void a_header_named_in_full_does_not_move_with_a_copy(void **state) {
+    (void)state;
+    const char *header = test_write("full/a/config.h", "#define NAME before\n");
+    test_write("full/b/config.h", "#define NAME before\n");
+    char text[256];
+    snprintf(text, sizeof text, "#define CONFIG \"%s\"\n#include CONFIG" KERNEL, header);
+    expect(&(kiln_source){.path = test_write("full/a/k.cu", text)}, "before", COMPILED);
+    test_write("full/a/config.h", "#define NAME after\n");
+    expect(&(kiln_source){.path = test_write("full/b/k.cu", text)}, "after", COMPILED);
+}
+
+static void a_kernel_that_names_its_file_is_built_for_each_place(void **state) {
+    (void)state;
+    const char *text = "__global__ void run(int *p) { *p = sizeof __FILE__; }\n";
+    expect(&(kiln_source){.path = test_write("named/k.cu", text)}, "run", COMPILED);
+    expect(&(kiln_source){.path = test_write("named/longer/k.cu", text)}, "run", COMPILED);
+}
+
+TEST_MAIN(cmocka_unit_test(a_project_that_moves_still_hits),
+          cmocka_unit_test(copies_of_a_project_each_get_their_own_headers),
+          cmocka_unit_test(a_header_named_in_full_does_not_move_with_a_copy),
+          cmocka_unit_test(a_kernel_that_names_its_file_is_built_for_each_place),
+          cmocka_unit_test(an_edit_counts_with_size_and_time_unchanged),
           cmocka_unit_test(a_new_header_shadows_the_old_one),
           cmocka_unit_test(a_header_that_was_only_asked_about_counts),
           cmocka_unit_test(a_link_that_is_pointed_elsewhere_counts),

@@ -31,4 +31,6 @@ expect 0 1999 ./ramp
 # A warm start needs no compiler process, so it does not matter that none can start.
 chmod -x "$(find moved -name kiln-llvm)"
 expect 0 1999 ./ramp
-expect 1 "cannot start the compiler" app/build/ramp
+# The copy in app/ is the same project in another folder.
+expect 0 1999 app/build/ramp
+expect 1 "cannot start the compiler" env KILN_CACHE_DIR=cold app/build/ramp

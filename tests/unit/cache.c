@@ -1,12 +1,16 @@
 /* The disk cache, with real files and processes. */
 #include "cache/cache.h"
+#include "cache/prune.h"
 #include "tests/support/support.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -53,7 +57,8 @@ static const char *file_of(int key, const char *suffix) {
     static char paths[2][PATH_MAX + 64];
     static int turn;
     char *path = paths[turn ^= 1];
-    snprintf(path, sizeof *paths, "%s/%032x%s", cache.folder, (unsigned)key, suffix);
+    snprintf(path, sizeof *paths, "%s/%s%032x-0%s", cache.folder,
+             strcmp(suffix, ".kiln") ? "kiln-work/" : "", (unsigned)key, suffix);
     return path;
 }
 
@@ -102,12 +107,14 @@ static void nothing_is_loaded_that_another_user_could_write(void **state) {
     put(2);
     put(2);
     assert_int_equal(warnings, 1);
-    assert_true(!chmod(cache.folder, 0700) && has(1) && !has(2));
+    assert_true(has(2));
+    assert_int_equal(access(file_of(2, ".kiln"), F_OK), -1);
+    assert_true(!chmod(cache.folder, 0700) && has(1));
 }
 
 static void the_least_recently_used_go_first(void **state) {
     (void)state;
-    cache.max_bytes = UINT64_C(3) * ENTRY;
+    cache.limit.bytes = UINT64_C(4) * ENTRY - 1;
     for (int key = 1; key <= 3; key++) {
         put(key);
         make_old(file_of(key, ".kiln"), key);
@@ -115,38 +122,88 @@ static void the_least_recently_used_go_first(void **state) {
     assert_true(has(1));
     put(4);
     assert_int_equal(access(file_of(2, ".kiln"), F_OK), -1);
-    cache.max_entries = 2;
+    cache.limit.entries = 2;
     put(4);
     assert_true(has(1) && !has(3) && has(4));
-    cache.max_bytes = ENTRY - 1;
+    cache.limit.bytes = ENTRY - 1;
     put(5);
-    assert_false(has(1) || has(4) || has(5));
+    assert_true(has(5));
+    assert_int_equal(access(file_of(5, ".kiln"), F_OK), -1);
 }
 
-static void pruning_removes_only_the_caches_own_files(void **state) {
+static void count_file(int folder, const char *name, const struct stat *status, void *sum) {
+    (void)folder, (void)name;
+    ((kiln_usage *)sum)->bytes += (uint64_t)status->st_size;
+    ((kiln_usage *)sum)->entries++;
+}
+
+static kiln_usage usage(void) {
+    kiln_usage sum = {0};
+    int folder = open(cache.folder, O_RDONLY);
+    assert_int_equal(kiln_folder_visit(folder, ".kiln", count_file, &sum), 0);
+    close(folder);
+    return sum;
+}
+
+static void thousands_of_entries_stay_within_the_limits(void **state) {
+    (void)state;
+    static const char data[3 * PAYLOAD];
+    char tally[PATH_MAX + 16];
+    snprintf(tally, sizeof tally, "%s/kiln-usage", cache.folder);
+    cache.limit = (kiln_usage){.bytes = UINT64_C(100) * ENTRY, .entries = 150};
+    for (uint64_t i = 0; i < 2000; i++) {
+        if (i % 500 == 250) assert_int_equal(truncate(tally, 7), 0);
+        kiln_cache_put(&cache, (kiln_hash){.low64 = i}, data, i < 1000 ? 1 : i * 7 % sizeof data);
+        if (i % 7 || i < 200) continue;
+        kiln_usage now = usage();
+        assert_true(now.bytes <= cache.limit.bytes && now.entries <= cache.limit.entries);
+        assert_true(now.bytes > cache.limit.bytes * 8 / 10 || now.entries > 120);
+    }
+}
+
+static bool note_first_byte(kiln_bytes *entry, void *order) {
+    kiln_bytes_add(order, entry->data, 1);
+    return false;
+}
+
+static void a_key_keeps_its_newest_few_entries(void **state) {
+    (void)state;
+    for (const char *each = "abcdefghijf"; *each; each++)
+        assert_int_equal(kiln_cache_add(&cache, (kiln_hash){0}, each, 1), 0);
+    kiln_bytes order = {0};
+    kiln_cache_find(&cache, (kiln_hash){0}, &(kiln_cache_search){note_first_byte, &order, 0});
+    assert_string_equal(order.data, "fjihgedc");
+    kiln_bytes_free(&order);
+}
+
+static void a_store_sweeps_only_what_killed_writers_left(void **state) {
     (void)state;
     put(1);
-    make_old(file_of(2, ".kiln-part"), 1);
-    make_old(file_of(3, ".kiln-part"), time(NULL));
+    make_old(file_of(2, ".part"), time(NULL));
+    make_old(file_of(2, ".lock"), time(NULL));
+    make_old(file_of(3, ".part"), time(NULL));
     make_old(file_of(4, ".txt"), 1);
-    cache.max_entries = 0;
+    int in_use = open(file_of(3, ".part"), O_RDWR);
+    assert_int_equal(flock(in_use, LOCK_EX), 0);
     put(1);
-    assert_int_equal(access(file_of(2, ".kiln-part"), F_OK), -1);
-    assert_int_equal(access(file_of(3, ".kiln-part"), F_OK), 0);
+    assert_int_equal(access(file_of(2, ".part"), F_OK), -1);
+    assert_int_equal(access(file_of(2, ".lock"), F_OK), -1);
+    assert_int_equal(access(file_of(3, ".part"), F_OK), 0);
     assert_int_equal(access(file_of(4, ".txt"), F_OK), 0);
+    close(in_use);
 }
 
 static void a_deleted_folder_comes_back(void **state) {
     (void)state;
     put(1);
-    assert_false(unlink(file_of(1, ".kiln")) || rmdir(cache.folder) || has(1));
+    assert_false(rename(cache.folder, test_path("deleted")) || has(1));
     put(1);
-    assert_true(has(1));
+    assert_int_equal(access(file_of(1, ".kiln"), F_OK), 0);
 }
 
 static void processes_that_store_and_prune_together_never_read_half(void **state) {
     (void)state;
-    cache.max_entries = 3;
+    cache.limit.entries = 3;
     for (int child = 0; child < 8; child++) {
         if (fork()) continue;
         for (int i = 0; i < 200; i++)
@@ -157,6 +214,37 @@ static void processes_that_store_and_prune_together_never_read_half(void **state
         assert_true(wait(&status) > 0);
         assert_int_equal(status, 0);
     }
+    assert_in_range(usage().entries, 1, 3);
+}
+
+/* The linker sends the cache's calls here, so that folders with this in their path seem remote. */
+static const char *remote;
+int __real_statfs(const char *path, struct statfs *system);
+int __wrap_statfs(const char *path, struct statfs *system);
+
+int __wrap_statfs(const char *path, struct statfs *system) {
+    int result = __real_statfs(path, system);
+    if (!result && remote && strstr(path, remote)) system->f_type = NFS_SUPER_MAGIC;
+    return result;
+}
+
+static void by_default_nothing_is_written_to_a_network(void **state) {
+    (void)state;
+    unsetenv("KILN_CACHE_DIR");
+    unsetenv("XDG_CACHE_HOME");
+    test_write("nfs home/.profile", "");
+    setenv("HOME", test_path("nfs home"), 1);
+    setenv("TMPDIR", test_path("local"), 1);
+    remote = "nfs home";
+    assert_ok(kiln_cache_init(&cache));
+    assert_contains(cache.folder, test_path("local/kiln-"));
+    assert_int_equal(access(test_path("nfs home/.cache"), F_OK), -1);
+    remote = "/";
+    assert_ok(kiln_cache_init(&cache));
+    remote = NULL;
+    assert_string_equal(cache.folder, "");
+    put(1);
+    assert_true(has(1) && !has(2));
 }
 
 static void the_default_folder_falls_back_to_temporary_storage(void **state) {
@@ -176,8 +264,8 @@ static void the_default_folder_falls_back_to_temporary_storage(void **state) {
     setenv("KILN_CACHE_MAX_BYTES", "0", 1);
     assert_ok(kiln_cache_init(&cache));
     unsetenv("KILN_CACHE_MAX_BYTES");
-    put(1);
-    assert_false(has(1));
+    put(9);
+    assert_false(has(9));
 }
 
 #define CACHE_TEST(name) cmocka_unit_test_setup(name, use_new_folder)
@@ -185,7 +273,10 @@ TEST_MAIN(CACHE_TEST(any_cut_or_flipped_byte_is_a_miss),
           CACHE_TEST(an_entry_under_another_name_is_a_miss),
           CACHE_TEST(nothing_is_loaded_that_another_user_could_write),
           CACHE_TEST(the_least_recently_used_go_first),
-          CACHE_TEST(pruning_removes_only_the_caches_own_files),
+          CACHE_TEST(thousands_of_entries_stay_within_the_limits),
+          CACHE_TEST(a_key_keeps_its_newest_few_entries),
+          CACHE_TEST(a_store_sweeps_only_what_killed_writers_left),
+          CACHE_TEST(by_default_nothing_is_written_to_a_network),
           CACHE_TEST(a_deleted_folder_comes_back),
           CACHE_TEST(processes_that_store_and_prune_together_never_read_half),
           CACHE_TEST(the_default_folder_falls_back_to_temporary_storage))

@@ -1,0 +1,11 @@
+/* The process's entries that no folder took. A cache sees only those that were meant for its own
+ * folder. */
+#pragma once
+
+#include "cache/cache.h"
+
+void kiln_memory_cache_add(const kiln_cache *cache, kiln_hash key, const void *data, size_t size);
+void kiln_memory_cache_forget(const kiln_cache *cache, kiln_hash key);
+
+/* Takes no lock while the process has no such entries. */
+bool kiln_memory_cache_find(const kiln_cache *cache, kiln_hash key, kiln_cache_search *search);

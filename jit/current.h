@@ -1,0 +1,16 @@
+/* Whether a stored result is what compiling a request would give now. */
+#pragma once
+
+#include "jit/origin.h"
+
+typedef struct kiln_wanted {
+    const kiln_jit_request *request;
+    kiln_origin origin;
+    /* Where nothing can be compiled, the result may come from another build of the compiler, name
+     * other folders in its messages, and have used headers that this node does not have. */
+    bool is_last_resort;
+    kiln_bytes reason; /* why the first result was refused; the owner frees it */
+} kiln_wanted;
+
+/* `stored` has the wanted key. */
+bool kiln_is_current(const kiln_stored *stored, kiln_wanted *wanted);

@@ -1,0 +1,11 @@
+/* Why a key has no entry, for people. */
+#pragma once
+
+#include "cache/cache.h"
+#include "jit/origin.h"
+
+/* Appends how the most similar entry differs. It lists the whole cache. */
+void kiln_explain_absence(const kiln_cache *cache, const kiln_origin *wanted, kiln_bytes *out);
+
+/* Reads an entry's origin without checking the entry. */
+bool kiln_origin_peek(int folder, const char *name, kiln_origin *out);
