@@ -2,6 +2,7 @@
 #ifndef KILN_LAUNCH_H
 #define KILN_LAUNCH_H
 
+#include <kiln/memory.h>
 #include <kiln/program.h>
 
 #ifdef __cplusplus
@@ -19,10 +20,11 @@ typedef struct kiln_range {
     int64_t start[3], extent[3]; /* indices */
     int64_t grid[3], block[3];   /* blocks */
     size_t shared_bytes;         /* dynamic shared memory per block */
+    const kiln_access *accesses; /* see kiln_accessing */
 } kiln_range;
 
 static inline kiln_range kiln_over3(int64_t nx, int64_t ny, int64_t nz) {
-    kiln_range range = {false, {0, 0, 0}, {nx, ny, nz}, {0, 0, 0}, {0, 0, 0}, 0};
+    kiln_range range = {false, {0, 0, 0}, {nx, ny, nz}, {0, 0, 0}, {0, 0, 0}, 0, NULL};
     return range;
 }
 static inline kiln_range kiln_over2(int64_t nx, int64_t ny) { return kiln_over3(nx, ny, 1); }
@@ -38,11 +40,18 @@ static inline kiln_range kiln_starting_at(kiln_range range, int64_t x, int64_t y
 
 static inline kiln_range kiln_blocks3(int64_t gx, int64_t gy, int64_t gz, int64_t bx, int64_t by,
                                       int64_t bz) {
-    kiln_range range = {true, {0, 0, 0}, {0, 0, 0}, {gx, gy, gz}, {bx, by, bz}, 0};
+    kiln_range range = {true, {0, 0, 0}, {0, 0, 0}, {gx, gy, gz}, {bx, by, bz}, 0, NULL};
     return range;
 }
 static inline kiln_range kiln_blocks(int64_t grid, int64_t block) {
     return kiln_blocks3(grid, 1, 1, block, 1, 1);
+}
+
+/* Promises that the launch uses no memory but that of its pointer parameters and of this list, so
+ * that an out-of-order queue can overlap a kernel that finds pointers in structs or in memory. */
+static inline kiln_range kiln_accessing(kiln_range range, const kiln_access *accesses) {
+    range.accesses = accesses;
+    return range;
 }
 
 /* Make one with KILN_ARG(value). It holds a copy of a number, a pointer or a struct of up to 64
@@ -58,6 +67,21 @@ typedef struct kiln_arg {
  * is an error. The arguments, at most 4096 bytes in all, are copied before the call returns. */
 KILN_API kiln_status kiln_launch(kiln_queue *queue, kiln_kernel *kernel, kiln_range range,
                                  const kiln_arg *args, size_t count);
+
+/* Names the number parameters whose values are compiled into the kernel: {"radius", NULL}. Digits
+ * name a parameter by its place, from 1. The first launch builds a variant for its values; other
+ * values get one when they come a second time, up to KILN_MAX_VARIANTS. The general kernel runs
+ * wherever there is no variant, as it does for a program that has device variables. */
+KILN_API kiln_status kiln_kernel_specialize(kiln_kernel *kernel, const char *const *names);
+
+enum { KILN_MAX_VARIANTS = 16 };
+
+typedef struct kiln_variants {
+    size_t count;       /* loaded so far */
+    const char *reason; /* why a launch had to do without one, else ""; borrowed from the program */
+} kiln_variants;
+
+KILN_API kiln_variants kiln_kernel_variants(kiln_kernel *kernel);
 
 typedef struct kiln_executor {
     const char *name;   /* "vector" or "reference" on the CPU, "device" on a GPU */

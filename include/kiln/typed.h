@@ -86,17 +86,19 @@ template <class kiln_T, size_t count> kiln_arg kiln_arg_of_(const kiln_T (&array
 inline kiln_arg kiln_arg_of_(decltype(nullptr)) { return kiln_pointer_arg_<void>(nullptr); }
 
 template <class kiln_T> kiln_T *kiln_same_elements_(kiln_T *to, const kiln_T *from);
+template <class kiln_T> kiln_type_<kiln_T> kiln_element_type_(kiln_T *pointer);
 }
 
 #define KILN_ARG(...) kiln_arg_of_(__VA_ARGS__)
 #define KILN_ELEMENT_SIZE_(to, from) sizeof *kiln_same_elements_(to, from)
+#define KILN_ELEMENT_KIND_(pointer) decltype(kiln_element_type_(pointer))::kind
 
 #else
 
 #define KILN_ELEMENT_SIZE_(to, from)                                                               \
     (sizeof *(to) + 0 * sizeof(struct {                                                            \
                         _Static_assert(KILN_SAME_ELEMENTS_(to, from),                              \
-                                       "KILN_COPY needs two pointers to the same type");           \
+                                       "the two pointers must point to one type");                 \
                         char kiln_unused_;                                                         \
                     }))
 #define KILN_SAME_ELEMENTS_(a, b) __builtin_types_compatible_p(__typeof__(*(a)), __typeof__(*(b)))
@@ -110,6 +112,8 @@ template <class kiln_T> kiln_T *kiln_same_elements_(kiln_T *to, const kiln_T *fr
     (__builtin_classify_type(value) == __builtin_classify_type((void *)0) ? KILN_KIND_POINTER      \
                                                                           : KILN_KIND_STRUCT)
 /* clang-format off */
+#define KILN_ELEMENT_KIND_(pointer)                                                                \
+    _Generic(*(pointer) KILN_NUMBERS_(KILN_NUMBER_CASE_), default: KILN_KIND_STRUCT)
 #define KILN_ARG_(value)                                                                           \
     kiln_arg_(_Generic(value KILN_NUMBERS_(KILN_NUMBER_CASE_), default: KILN_OTHER_KIND_(value)),  \
               sizeof(KILN_VALUE_TYPE_(value)),                                                     \

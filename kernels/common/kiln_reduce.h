@@ -1,0 +1,162 @@
+/* The device's half of KILN_REDUCE. Each block folds one stretch of the flattened range, and a
+ * second kernel folds the blocks' results. The order depends only on the range and the grid.
+ *
+ * _Fold has `__type`, `__identity()` and `__combine(a, b)`. */
+#pragma once
+
+/* The kernel's hidden last parameters, in the order that runtime/reduction.c writes them. */
+#define __KILN_REDUCE_PLAN                                                                         \
+    long __kiln_x, long __kiln_y, long __kiln_z, long __kiln_width, long __kiln_height,            \
+        long __kiln_count, long __kiln_share
+#define __KILN_REDUCE_RANGE                                                                        \
+    {__kiln_x, __kiln_y, __kiln_z, __kiln_width, __kiln_height, __kiln_count, __kiln_share}
+
+#define __KILN_REDUCE_INDICES_1(i) [[maybe_unused]] int64_t i
+#define __KILN_REDUCE_INDICES_2(i, j) __KILN_REDUCE_INDICES_1(i), __KILN_REDUCE_INDICES_1(j)
+#define __KILN_REDUCE_INDICES_3(i, j, k) __KILN_REDUCE_INDICES_2(i, j), __KILN_REDUCE_INDICES_1(k)
+
+/* On the CPU a block is one warp, which runs as SIMD code with its sums in registers. */
+#ifdef __KILN_CPU__
+#define __KILN_REDUCE_THREADS(on_gpu) __KILN_WARP_SIZE
+#define __KILN_REDUCE_BARRIER() __syncwarp()
+#else
+#define __KILN_REDUCE_THREADS(on_gpu) on_gpu
+#define __KILN_REDUCE_BARRIER() __syncthreads()
+#endif
+
+/* What KILN_MIN and KILN_MAX start from. */
+template <bool _Highest> struct __kiln_extreme {
+    template <class _Tp> __device__ operator _Tp() const {
+        if constexpr (_Tp(0.5) != _Tp(0) && _Tp(0.5) != _Tp(1)) {
+            return _Highest ? __KILN_INFINITY : -__KILN_INFINITY;
+        } else {
+            constexpr bool __is_signed_type = _Tp(-1) < _Tp(1);
+            constexpr unsigned long long __most =
+                ~0ull >> (64 - 8 * sizeof(_Tp) + __is_signed_type);
+            return _Tp(_Highest ? __most : __is_signed_type ? ~__most : 0);
+        }
+    }
+};
+#define kiln_highest_ __kiln_extreme<true>()
+#define kiln_lowest_ __kiln_extreme<false>()
+
+struct __kiln_flat_range {
+    long __x, __y, __z, __width, __height, __count, __share;
+};
+
+template <class _Fold, int _Threads> struct __kiln_reduction {
+    typedef typename _Fold::__type _Tp;
+    static constexpr int __threads = _Threads;
+
+    /* Values that a thread fetches before it folds them, so that their loads overlap. */
+#ifdef __KILN_CPU__
+    static constexpr int __batch = sizeof(_Tp) <= 8 ? 4 : 1;
+    static constexpr long __short_row = _Threads / 2;
+#else
+    static constexpr int __batch = sizeof(_Tp) <= 8 ? 8 : sizeof(_Tp) <= 32 ? 4 : 1;
+    static constexpr long __short_row = 2 * __batch * _Threads;
+#endif
+
+    template <int _Count, class _Value>
+    static __device__ __forceinline__ _Tp __pairwise(const _Value &__value, long __x) {
+        if constexpr (_Count == 1) {
+            return __value(__x);
+        } else {
+            _Tp __left = __pairwise<_Count / 2>(__value, __x);
+            return _Fold::__combine(__left,
+                                    __pairwise<_Count / 2>(__value, __x + _Count / 2 * _Threads));
+        }
+    }
+
+    /* This thread's part of __length consecutive indices. */
+    template <class _Value>
+    static __device__ __forceinline__ void __row(_Tp &__total, const _Value &__value, long __x,
+                                                 long __length) {
+        long __done = 0;
+#pragma unroll 1
+        for (; __length - __done >= __batch * _Threads; __done += __batch * _Threads)
+            __total =
+                _Fold::__combine(__total, __pairwise<__batch>(__value, __x + __done + threadIdx.x));
+#pragma unroll 1
+        for (; __done < __length; __done += _Threads)
+            if (__done + threadIdx.x < __length)
+                __total = _Fold::__combine(__total, __value(__x + __done + threadIdx.x));
+    }
+
+    template <class _Value>
+    static __device__ __forceinline__ void __by_rows(_Tp &__total, const _Value &__value,
+                                                     const __kiln_flat_range &__r, long __first,
+                                                     long __left) {
+        long __line = __first / __r.__width, __x = __first % __r.__width;
+        long __y = __line % __r.__height, __z = __line / __r.__height;
+        while (__left) {
+            long __length = __r.__width - __x < __left ? __r.__width - __x : __left;
+            __row(
+                __total, [&](long __at) { return __value(__at, __r.__y + __y, __r.__z + __z); },
+                __r.__x + __x, __length);
+            __left -= __length;
+            __x = 0;
+            if (++__y == __r.__height) __y = 0, __z++;
+        }
+    }
+
+    /* For rows that would leave threads idle. Each steps its place with carries, not divisions. */
+    template <class _Value>
+    static __device__ __forceinline__ void __across_rows(_Tp &__total, const _Value &__value,
+                                                         const __kiln_flat_range &__r, long __first,
+                                                         long __length) {
+        long __line = (__first + threadIdx.x) / __r.__width, __lines = _Threads / __r.__width;
+        long __x = (__first + threadIdx.x) % __r.__width, __step_x = _Threads % __r.__width;
+        long __y = __line % __r.__height, __step_y = __lines % __r.__height;
+        long __z = __line / __r.__height, __step_z = __lines / __r.__height;
+        for (long __done = threadIdx.x; __done < __length; __done += _Threads) {
+            __total =
+                _Fold::__combine(__total, __value(__r.__x + __x, __r.__y + __y, __r.__z + __z));
+            __x += __step_x, __y += __step_y, __z += __step_z;
+            if (__x >= __r.__width) __x -= __r.__width, __y++;
+            if (__y >= __r.__height) __y -= __r.__height, __z++;
+        }
+    }
+
+    static __device__ __forceinline__ void __store(_Tp *__out, _Tp __total) {
+        __shared__ __attribute__((aligned(alignof(_Tp)))) char __storage[_Threads * sizeof(_Tp)];
+        _Tp *__totals = (_Tp *)__storage;
+#pragma unroll
+        for (unsigned __half = _Threads / 2; __half; __half /= 2) {
+            if (threadIdx.x >= __half && threadIdx.x < 2 * __half) __totals[threadIdx.x] = __total;
+            __KILN_REDUCE_BARRIER();
+            if (threadIdx.x < __half)
+                __total = _Fold::__combine(__total, __totals[threadIdx.x + __half]);
+        }
+        if (threadIdx.x == 0) __out[blockIdx.x] = __total;
+    }
+
+    /* __body is copied for each index, with the parameters that it holds. */
+    template <int _Axes, class _Body>
+    static __device__ __forceinline__ void __fold(_Tp *__out, const __kiln_flat_range &__r,
+                                                  const _Body &__body) {
+        auto __value = [&](long __x, [[maybe_unused]] long __y = 0, [[maybe_unused]] long __z = 0) {
+            _Body __own = __body;
+            if constexpr (_Axes == 1) return __own(__x);
+            if constexpr (_Axes == 2) return __own(__x, __y);
+            if constexpr (_Axes == 3) return __own(__x, __y, __z);
+        };
+        long __first = blockIdx.x * __r.__share, __length = __r.__count - __first;
+        if (__length > __r.__share) __length = __r.__share;
+        _Tp __total = _Fold::__identity();
+        if constexpr (_Axes == 1) {
+            __row(__total, __value, __r.__x + __first, __length);
+        } else if (__r.__width < __short_row) {
+            __across_rows(__total, __value, __r, __first, __length);
+        } else {
+            __by_rows(__total, __value, __r, __first, __length);
+        }
+        __store(__out, __total);
+    }
+
+    static __device__ __forceinline__ void __finish(_Tp *__out, const _Tp *__parts, long __count) {
+        _Tp __total = _Fold::__identity();
+        __row(__total, [&](long __at) { return __parts[__at]; }, 0, __count);
+        __store(__out, __total);
+    }
+};

@@ -1,0 +1,6 @@
+/* The shape of a GPU's scan tile. Compiled as C and as device code. */
+#pragma once
+
+#define __KILN_SCAN_THREADS 256
+#define __KILN_SCAN_ROWS 8                           /* loads per thread */
+#define __KILN_SCAN_WIDTH(size) ((size) < 8 ? 4 : 2) /* items per load */
