@@ -7,3 +7,4 @@ enum { EXIT_USAGE = 2 };
 int command_info(int argc, char **argv);
 int command_selftest(int argc, char **argv);
 int command_build(int argc, char **argv);
+int command_run(int argc, char **argv);

@@ -15,6 +15,7 @@ static const struct command {
     {"info", command_info, "list the devices, and say why a back end is missing"},
     {"selftest", command_selftest, "check that devices compute correctly"},
     {"build", command_build, "compile a kernel file for a target, with no device"},
+    {"run", command_run, "try a kernel file with no host program"},
 };
 enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
 
