@@ -104,7 +104,7 @@ struct kiln_backend {
     kiln_status (*executor)(const kiln_dispatch *dispatch, kiln_executor *out);
 };
 
-extern const kiln_backend kiln_cpu_backend, kiln_check_backend, kiln_cuda_backend;
+extern const kiln_backend kiln_cpu_backend, kiln_check_backend, kiln_cuda_backend, kiln_hip_backend;
 
 /* For a back end's specialised forms: builds through the context's cache and counts in its stats.
  * `rebuild` ignores a cached entry. Free the result with kiln_jit_result_free. */

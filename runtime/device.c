@@ -51,7 +51,8 @@ static const kiln_backend absent_check = {.name = "check",
 #endif
 
 /* In order of preference; the GPUs, the CPU, and the checker, which is used only by name. */
-static const kiln_backend *const backends[] = {&kiln_cuda_backend, HOST_BACKENDS};
+static const kiln_backend *const backends[] = {&kiln_cuda_backend, &kiln_hip_backend,
+                                               HOST_BACKENDS};
 enum { BACKEND_COUNT = sizeof backends / sizeof *backends, CPU = BACKEND_COUNT - 2 };
 
 /* A state changes only under `lock`, and a finished search never changes again. */
@@ -139,8 +140,7 @@ kiln_status kiln_backend_for_target(const char *name, const kiln_backend **backe
         if (*target) return KILN_OK;
     }
     return kiln_fail(KILN_ERROR_ARGUMENT,
-                     "unknown target \"%s\": use cpu, or an NVIDIA architecture such as sm_90",
-                     name);
+                     "unknown target \"%s\": use cpu, or a GPU such as sm_90 or gfx942", name);
 }
 
 kiln_device *kiln_device_at(size_t index) {

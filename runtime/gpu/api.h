@@ -161,6 +161,7 @@ typedef struct gpu_api {
     struct {
         GPU_CONSTANTS(GPU_CONSTANT_FIELD)
     } code;
+    long long max_axis_threads; /* of a grid along one axis; 0 if only its blocks are limited */
     /* Writes the compiler's name for the device's architecture. */
     gpu_result (*name_target)(const struct gpu_api *api, int device, char *out, size_t size);
 } gpu_api;

@@ -1,6 +1,7 @@
 /* Queues, which are streams, and events. */
 #include "base/error.h"
 #include "runtime/gpu/gpu.h"
+#include "runtime/raise.h"
 
 #include <stdlib.h>
 
@@ -61,8 +62,10 @@ static kiln_status take_report(gpu_queue *queue) {
     __kiln_raise_report *report = queue->report;
     if (!report || !__atomic_load_n(&report->is_written, __ATOMIC_ACQUIRE)) return KILN_OK;
     if (!__atomic_exchange_n(&report->is_written, 0, __ATOMIC_ACQ_REL)) return KILN_OK;
-    kiln_set_error("kernel \"%.*s\" raised: %.*s", (int)sizeof report->kernel, report->kernel,
-                   (int)sizeof report->message, report->message);
+    char text[KILN_RAISE_TEXT_BYTES];
+    report->message[sizeof report->message - 1] = '\0';
+    kiln_raise_describe(report->message, &report->facts, text);
+    kiln_set_error("kernel \"%.*s\" raised: %s", (int)sizeof report->kernel, report->kernel, text);
     __atomic_store_n(&report->is_claimed, 0, __ATOMIC_RELEASE);
     return KILN_ERROR_KERNEL;
 }

@@ -26,4 +26,4 @@ template <class T> __global__ void scale(T *x) { *x *= FACTOR * N; }' >k.cu
 expect 0 "" "$kiln" build k.cu --target cpu -I include -D N=3 --instance 'scale<float>' -o k.so
 expect 0 "ELF" head -c 4 k.so
 expect 1 "k.cu:2:" "$kiln" build k.cu --target cpu -I include --instance 'scale<float>'
-expect 1 'unknown target "gfx942"' "$kiln" build k.cu --target gfx942
+expect 1 'unknown target "vax"' "$kiln" build k.cu --target vax
