@@ -6,13 +6,7 @@
 #include <stdlib.h>
 
 static kiln_status open_context(kiln_context *context, const kiln_context_options *options) {
-    kiln_source defaults = {.defines = options->defines,
-                            .include_dirs = options->include_dirs,
-                            .headers = options->headers,
-                            .options = options->options,
-                            .warp_size = options->warp_size,
-                            .no_contraction = options->no_contraction};
-    kiln_status status = kiln_recipe_create_defaults(&defaults, &context->defaults);
+    kiln_status status = kiln_recipe_create_defaults(options, &context->defaults);
     if (!status) status = kiln_jit_init(&context->jit);
     if (!status) status = kiln_device_select(options->device, &context->device);
     if (status) return status;
@@ -51,6 +45,7 @@ void kiln_context_retain(kiln_context *context) {
 
 void kiln_context_release(kiln_context *context) {
     if (!context || --context->references) return;
+    kiln_jit_close(&context->jit);
     /* No queue is left, so all work is done. */
     kiln_retired_destroy_all(context);
     kiln_macro_kernels_destroy(context);
@@ -71,11 +66,4 @@ kiln_stats kiln_context_stats(kiln_context *context) {
                         .compile_seconds = 1e-9 * (double)context->jit.compile_nanoseconds,
                         .live_blocks = context->blocks.live_count,
                         .live_bytes = context->blocks.live_bytes};
-}
-
-kiln_status kiln_context_build(kiln_context *context, const kiln_jit_request *request, bool rebuild,
-                               kiln_jit_result *out) {
-    const kiln_compiler *compiler;
-    kiln_status status = kiln_backend_compiler(context->backend, &compiler);
-    return status ? status : kiln_jit_build(&context->jit, compiler, request, rebuild, out);
 }

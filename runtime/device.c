@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/setting.h"
+#include "jit/jit.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -181,10 +182,10 @@ static void warn_if_present(size_t index) {
         kiln_warn("the %s GPU here is not used: %s", backends[index]->name, kiln_last_error());
 }
 
-/* The first back end that can both compile and run. */
+/* The first back end that can run kernels, and compile them unless they are prebuilt. */
 static kiln_device *select_best(bool allow_cpu) {
     for (size_t i = 0; i < CPU; i++) {
-        if (!check(i)) return device_for_this_rank(i);
+        if (!(kiln_jit_expects_prebuilt() ? discover(i) : check(i))) return device_for_this_rank(i);
         if (allow_cpu) warn_if_present(i);
     }
     return allow_cpu && !discover(CPU) ? states[CPU].devices : NULL;

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "runtime/context.h"
+#include "runtime/device.h"
 
 #include <stdlib.h>
 
@@ -21,6 +22,13 @@ void kiln_module_destroy(kiln_context *context, kiln_module *module) {
 
 static void destroy_retired(kiln_context *context, kiln_retired *object) {
     kiln_module_destroy(context, (kiln_module *)object);
+}
+
+kiln_status kiln_context_build(kiln_context *context, const kiln_jit_request *request, bool rebuild,
+                               kiln_jit_result *out) {
+    const kiln_compiler *compiler;
+    if (kiln_backend_compiler(context->backend, &compiler)) compiler = NULL;
+    return kiln_jit_build(&context->jit, compiler, request, rebuild, out);
 }
 
 static kiln_status load(kiln_context *context, const kiln_jit_request *request, bool rebuild,

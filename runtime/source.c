@@ -180,8 +180,14 @@ static kiln_status finish(draft *work, const kiln_source *source, const kiln_rec
     return status;
 }
 
-kiln_status kiln_recipe_create_defaults(const kiln_source *source, kiln_recipe *out) {
-    return finish(&(draft){0}, source, NULL, KILN_OK, out);
+kiln_status kiln_recipe_create_defaults(const kiln_context_options *options, kiln_recipe *out) {
+    kiln_source source = {.defines = options->defines,
+                          .include_dirs = options->include_dirs,
+                          .headers = options->headers,
+                          .options = options->options,
+                          .warp_size = options->warp_size,
+                          .no_contraction = options->no_contraction};
+    return finish(&(draft){0}, &source, NULL, KILN_OK, out);
 }
 
 kiln_status kiln_recipe_create(const kiln_source *source, const char *folder,

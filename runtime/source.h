@@ -8,8 +8,8 @@ typedef struct kiln_recipe {
     kiln_bytes storage;
 } kiln_recipe;
 
-/* Takes only the options of `source`, not its text or path. */
-kiln_status kiln_recipe_create_defaults(const kiln_source *source, kiln_recipe *out);
+/* What every build of a context with these options starts from. */
+kiln_status kiln_recipe_create_defaults(const kiln_context_options *options, kiln_recipe *out);
 
 /* Reads the file if there is one, and puts the source's options after the defaults, which may be
  * NULL. `folder` is where a text's quoted includes are looked for first, or NULL. */
