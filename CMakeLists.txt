@@ -1,18 +1,21 @@
 cmake_minimum_required(VERSION 3.25)
 
-file(STRINGS include/kiln/kiln.h version REGEX "^#define KILN_VERSION ")
-string(REGEX MATCH "[0-9.]+" version "${version}")
+file(STRINGS include/kiln/version.h version REGEX "^#define KILN_VERSION_[A-Z]+ [0-9]+$")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
 project(Kiln VERSION ${version} LANGUAGES C CXX
         DESCRIPTION "GPU kernels inside plain C, compiled when the program runs")
 
 option(KILN_WITH_LLVM "Build the CPU device, if LLVM, Clang and LLD are found" ON)
 option(KILN_BUILD_TESTS "Build the tests, which need cmocka, and the benchmarks" OFF)
+option(KILN_INSTALL_DEVELOPMENT "Install the headers and the command too" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_WERROR "Treat warnings as errors" OFF)
 set(KILN_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
 include(GNUInstallDirs)
 include(cmake/Settings.cmake)
 include(cmake/Targets.cmake)
+include(cmake/KilnFunctions.cmake)
 
 add_subdirectory(base)
 add_subdirectory(cache)
@@ -44,3 +47,6 @@ if(KILN_BUILD_TESTS)
 endif()
 
 include(cmake/Install.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/Package.cmake)
+endif()

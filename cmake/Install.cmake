@@ -7,14 +7,20 @@ file(RELATIVE_PATH include_from_library ${CMAKE_INSTALL_FULL_LIBDIR}
      ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 set_target_properties(kiln-command PROPERTIES INSTALL_RPATH "$ORIGIN/${library_from_bin}")
 
-install(TARGETS kiln EXPORT Kiln INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(TARGETS kiln-command)
+if(NOT KILN_INSTALL_DEVELOPMENT)
+    install(TARGETS kiln LIBRARY NAMELINK_SKIP)
+    return()
+endif()
+
+install(TARGETS kiln kiln-command EXPORT Kiln INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/kiln TYPE INCLUDE)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Kiln)
-install(EXPORT Kiln NAMESPACE Kiln:: FILE KilnConfig.cmake DESTINATION ${package_folder})
+install(EXPORT Kiln NAMESPACE Kiln:: FILE KilnTargets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(KilnConfigVersion.cmake COMPATIBILITY SameMinorVersion)
-install(FILES ${PROJECT_BINARY_DIR}/KilnConfigVersion.cmake DESTINATION ${package_folder})
+install(FILES ${PROJECT_BINARY_DIR}/KilnConfigVersion.cmake cmake/KilnConfig.cmake
+              cmake/KilnEmbed.cmake cmake/KilnFunctions.cmake cmake/KilnIncludes.cmake
+        DESTINATION ${package_folder})
 
 configure_file(cmake/kiln.pc.in kiln.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/kiln.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

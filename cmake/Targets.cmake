@@ -25,3 +25,11 @@ function(kiln_add_worker name)
     add_dependencies(kiln ${name})
     install(TARGETS ${name} DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/kiln)
 endfunction()
+
+# kiln_export_only_own_names(LIBRARY)
+# Hidden visibility covers Kiln's code. This also covers what toolchains and archives link in.
+function(kiln_export_only_own_names library)
+    set(map ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
+    target_link_options(${library} PRIVATE LINKER:--version-script=${map})
+    set_property(TARGET ${library} APPEND PROPERTY LINK_DEPENDS ${map})
+endfunction()

@@ -7,10 +7,9 @@
 #ifndef KILN_KILN_H
 #define KILN_KILN_H
 
-#define KILN_VERSION "0.1.0"
-
 #include <kiln/context.h>
 #include <kiln/device.h>
+#include <kiln/embedded.h>
 #include <kiln/launch.h>
 #include <kiln/memory.h>
 #include <kiln/program.h>
@@ -18,5 +17,6 @@
 #include <kiln/single_source.h>
 #include <kiln/status.h>
 #include <kiln/typed.h>
+#include <kiln/version.h>
 
 #endif

@@ -1,0 +1,47 @@
+/* Kernel files that CMake's kiln_embed_kernels() has put into the program. Part of <kiln/kiln.h>.
+ *
+ *   kiln_source source = {.path = "kernels/blur.cu", .embedded = KILN_EMBEDDED};
+ *
+ * KILN_EMBEDDED stands for the files of the executable or library that it is written in. Where that
+ * has none it is NULL, and the path is read from the disk. KILN_INCLUDE uses it by itself. */
+#ifndef KILN_EMBEDDED_H
+#define KILN_EMBEDDED_H
+
+#include <kiln/context.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct kiln_embedded kiln_embedded;
+
+#ifdef KILN_EMBEDDED_SYMBOL_
+extern __attribute__((visibility("hidden"))) const kiln_embedded KILN_EMBEDDED_SYMBOL_;
+#define KILN_EMBEDDED (&KILN_EMBEDDED_SYMBOL_)
+#else
+#define KILN_EMBEDDED NULL
+#endif
+
+/* The rest is private: what CMake writes. */
+#define KILN_EMBEDDED_FORMAT_ 1
+#define KILN_MEMORY_FOLDER_ "/<kiln>/memory/" /* where every compiler sees a kiln_header */
+
+typedef struct kiln_embedded_file_ {
+    const char *name;
+    const char *includer; /* the host's file that names it in KILN_INCLUDE; "" for one of FILES */
+    const char *folder;
+    const kiln_header *headers; /* the file itself, and then all that it may include */
+} kiln_embedded_file_;
+
+struct kiln_embedded {
+    int format_;
+    const char *const *include_dirs_;
+    const kiln_embedded_file_ *files_; /* ends with a NULL name */
+    kiln_embedded_file_ all_;          /* the target's folder and every file, for other text */
+};
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,51 @@
+#include "runtime/embedded.h"
+
+#include "base/bytes.h"
+#include "base/error.h"
+
+#include <string.h>
+
+static kiln_status refuse_path(const kiln_embedded *embedded, const char *path) {
+    kiln_bytes names = {0};
+    for (const kiln_embedded_file_ *file = embedded->files_; file->name; file++)
+        if (!*file->includer) kiln_bytes_printf(&names, "%s%s", names.size ? ", " : "", file->name);
+    kiln_status status = kiln_fail(
+        KILN_ERROR_FILE, "\"%s\" is not among the FILES of kiln_embed_kernels(), which are: %s",
+        path, names.size ? names.data : "none");
+    kiln_bytes_free(&names);
+    return status;
+}
+
+kiln_status kiln_embedded_find(const kiln_embedded *embedded, const char *path,
+                               const kiln_embedded_file_ **out) {
+    if (embedded->format_ != KILN_EMBEDDED_FORMAT_)
+        return kiln_fail(KILN_ERROR_ARGUMENT,
+                         "the files were embedded by another version of Kiln; rebuild the program");
+    const kiln_embedded_file_ *file = path ? embedded->files_ : &embedded->all_;
+    while (path && file->name && (*file->includer || strcmp(file->name, path) != 0)) file++;
+    if (!file->name) return refuse_path(embedded, path);
+    *out = file;
+    return KILN_OK;
+}
+
+/* How many names the two paths end with alike. */
+static size_t count_common_names(const char *a, const char *b) {
+    size_t i = strlen(a), j = strlen(b), count = 0;
+    for (; i && j && a[i - 1] == b[j - 1]; i--, j--) count += a[i - 1] == '/';
+    return count + (!j && i && a[i - 1] == '/' && *b != '/');
+}
+
+/* __FILE__ may be relative, or changed by -ffile-prefix-map, so only its end can be trusted. */
+kiln_status kiln_embedded_find_include(const kiln_embedded *embedded, const char *name,
+                                       const char *includer, const kiln_embedded_file_ **out) {
+    kiln_status status = kiln_embedded_find(embedded, NULL, out);
+    if (status) return status;
+    size_t best = 0;
+    for (const kiln_embedded_file_ *file = embedded->files_; file->name; file++) {
+        size_t count = strcmp(file->name, name) ? 0 : count_common_names(file->includer, includer);
+        if (count <= best) continue;
+        best = count;
+        *out = file;
+    }
+    return KILN_OK;
+}
