@@ -2,8 +2,10 @@
 
 #include "base/error.h"
 #include "runtime/context.h"
+#include "runtime/forms.h"
 #include "runtime/launch.h"
 #include "runtime/macro_source.h"
+#include "runtime/reduction.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -32,36 +34,69 @@ static kiln_status check_parameters(const kiln_definition_ *definition,
     return KILN_OK;
 }
 
+/* Readies all of the module's kernels, and gives the one with the prefix. */
 static kiln_status find_kernel(kiln_module *module, const kiln_definition_ *definition,
                                kiln_kernel **out) {
-    for (size_t i = 0; i < module->built.kernel_count; i++) {
+    kiln_kernel *found = NULL;
+    kiln_status status = KILN_OK;
+    for (size_t i = 0; !status && i < module->built.kernel_count; i++) {
         kiln_kernel *kernel = &module->kernels[i];
-        size_t prefix = strlen(KILN_MACRO_KERNEL_PREFIX);
-        if (strncmp(kernel->name, KILN_MACRO_KERNEL_PREFIX, prefix) != 0) continue;
-        kernel->name += prefix;
-        kernel->index_count = kiln_macro_index_count(definition);
-        kiln_status status = check_parameters(definition, kernel->signature);
-        return status ? status : kiln_module_kernel(module, i, out);
+        if (!strncmp(kernel->name, KILN_MACRO_KERNEL_PREFIX, strlen(KILN_MACRO_KERNEL_PREFIX))) {
+            found = kernel;
+            kernel->name += strlen(KILN_MACRO_KERNEL_PREFIX);
+            kernel->index_count = kiln_macro_index_count(definition);
+            if (!kiln_macro_is_built_in(definition))
+                status = check_parameters(definition, kernel->signature);
+        }
+        if (!status) status = kiln_module_kernel(module, i, &kernel);
     }
-    return kiln_fail(KILN_ERROR_COMPILE, "the compiler left out kernel \"%s\"", definition->name);
+    if (!status && !found)
+        return kiln_fail(KILN_ERROR_COMPILE, "the compiler left out kernel \"%s\"",
+                         definition->name);
+    *out = found;
+    return status;
+}
+
+kiln_kernel *kiln_macro_companion(const kiln_kernel *kernel) {
+    kiln_kernel *pair = kernel->module->kernels;
+    return kernel == pair ? pair + 1 : pair;
+}
+
+extern const kiln_header kiln_algorithm_kernels[];
+
+kiln_status kiln_macro_recipe(const kiln_definition_ *definition, const kiln_recipe *defaults,
+                              const char *target, kiln_recipe *out) {
+    if (kiln_macro_is_built_in(definition)) {
+        const kiln_header *file = kiln_algorithm_kernels;
+        while (strcmp(file->name, definition->file) != 0) file++;
+        kiln_source source = {.text = file->text,
+                              .name = file->name,
+                              .defines = (const char *const[]){definition->body, NULL}};
+        return kiln_recipe_create(&source, NULL, NULL, target, out);
+    }
+    kiln_macro_source text = {0};
+    kiln_status status = kiln_macro_source_write(definition, &text);
+    if (!status)
+        status = kiln_recipe_create(&(kiln_source){.text = text.code.data, .name = text.name.data},
+                                    text.folder.data, defaults, target, out);
+    kiln_macro_source_free(&text);
+    return status;
 }
 
 static kiln_status build(kiln_context *context, const kiln_definition_ *definition,
                          kiln_module **module, kiln_kernel **kernel) {
-    kiln_macro_source text = {0};
     kiln_recipe recipe = {0};
-    kiln_status status = kiln_macro_source_write(definition, &text);
-    if (!status)
-        status = kiln_recipe_create(&(kiln_source){.text = text.code.data, .name = text.name.data},
-                                    text.folder.data, &context->defaults,
-                                    context->device->info.target, &recipe);
+    kiln_status status =
+        kiln_macro_recipe(definition, &context->defaults, context->device->info.target, &recipe);
     if (!status) status = kiln_module_create(context, &recipe.request, module);
-    if (!status) {
-        status = find_kernel(*module, definition, kernel);
-        if (status) kiln_module_destroy(context, *module);
-    }
     kiln_recipe_free(&recipe);
-    kiln_macro_source_free(&text);
+    if (status) return status;
+    status = find_kernel(*module, definition, kernel);
+    if (!status && definition->constants)
+        status = kiln_forms_specialize(*kernel, definition, definition->constants);
+    if (!status && definition->fold.type)
+        status = kiln_reduction_create(*kernel, definition, kernel);
+    if (status) kiln_module_destroy(context, *module);
     return status;
 }
 
@@ -79,6 +114,7 @@ static kiln_status fill(kiln_context *context, const kiln_definition_ *definitio
     pthread_mutex_lock(&table->lock);
     if (!status) {
         slot->module = module;
+        slot->definition = definition;
         slot->kernel = kernel;
     }
     slot->is_building = false;
@@ -136,6 +172,15 @@ kiln_status kiln_call_(kiln_queue *queue, kiln_definition_ *definition, const vo
         at += field->size;
     }
     return kiln_launch_packed(queue, kernel, &range, &arguments);
+}
+
+const kiln_definition_ *kiln_macro_definition(const kiln_kernel *kernel) {
+    for (size_t page = 0; page < KILN_SLOT_PAGES; page++) {
+        kiln_macro_slot *slots = kernel->context->macro_kernels.pages[page];
+        for (size_t i = 0; slots && i < KILN_SLOTS_PER_PAGE; i++)
+            if (slots[i].kernel && slots[i].module == kernel->module) return slots[i].definition;
+    }
+    return NULL;
 }
 
 void kiln_macro_kernels_destroy(kiln_context *context) {

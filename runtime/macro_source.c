@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "runtime/macro_text.h"
+#include "runtime/reduction.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -32,13 +33,16 @@ static kiln_status write_include(const kiln_fragment_ *fragment, kiln_macro_sour
     if (strpbrk(fragment->text, unspellable))
         return kiln_fail(KILN_ERROR_COMPILE, "%s:%d: KILN_INCLUDE needs a plain file name",
                          fragment->file, fragment->line);
-    /* Fragments may come from several folders, so each names its own neighbour in full. */
-    find_folder(fragment->file, &out->folder);
+    /* The source stands in the first include's folder. One from elsewhere is named in full. */
     kiln_bytes beside = {0};
-    kiln_bytes_printf(&beside, "%s%s", kiln_bytes_text(&out->folder), fragment->text);
+    if (!out->folder.size) find_folder(fragment->file, &out->folder);
+    find_folder(fragment->file, &beside);
+    bool is_elsewhere = strcmp(kiln_bytes_text(&beside), kiln_bytes_text(&out->folder)) != 0;
+    kiln_bytes_printf(&beside, "%s", fragment->text);
     const char *path = kiln_bytes_text(&beside);
-    bool is_beside = *path == '/' && !strpbrk(path, unspellable) && !access(path, F_OK);
-    kiln_bytes_printf(&out->code, "#include \"%s\"", is_beside ? path : fragment->text);
+    bool needs_path =
+        is_elsewhere && *path == '/' && !strpbrk(path, unspellable) && !access(path, F_OK);
+    kiln_bytes_printf(&out->code, "#include \"%s\"", needs_path ? path : fragment->text);
     kiln_bytes_free(&beside);
     return KILN_OK;
 }
@@ -92,43 +96,96 @@ static void write_layout_checks(const kiln_definition_ *definition, kiln_bytes *
     }
 }
 
-static void write_kernel(const kiln_definition_ *definition, kiln_bytes *code) {
-    int index_count = kiln_macro_index_count(definition);
-    kiln_bytes_printf(code, "%s void " KILN_MACRO_KERNEL_PREFIX "%s(",
-                      index_count ? "__KILN_INDEX_KERNEL" : "extern \"C\" __global__",
-                      definition->name);
+static void write_parameters(const kiln_definition_ *definition, kiln_bytes *code) {
+    kiln_bytes_printf(code, " void " KILN_MACRO_KERNEL_PREFIX "%s(", definition->name);
     for (size_t i = 0; definition->fields[i].text; i++)
         kiln_bytes_printf(code, "%s%s", i ? ", " : "", definition->fields[i].text);
+}
+
+static void write_body(const kiln_definition_ *definition, kiln_bytes *code) {
+    kiln_bytes_printf(code, " " KILN_MACRO_CONSTANTS " ");
+    kiln_text_translate(definition->body, definition->line, code);
+}
+
+static void write_kernel(const kiln_definition_ *definition, kiln_bytes *code) {
+    int index_count = kiln_macro_index_count(definition);
+    kiln_bytes_printf(code, index_count ? "__KILN_INDEX_KERNEL" : "extern \"C\" __global__");
+    write_parameters(definition, code);
     if (index_count) {
-        kiln_bytes_printf(code, " __KILN_INDEX_RANGE(%s)) { __KILN_INDICES_%d(%s) ",
+        kiln_bytes_printf(code, " __KILN_INDEX_RANGE(%s)) { __KILN_INDICES_%d(%s)",
                           definition->fields->text ? "," : "", index_count, definition->indices);
     } else {
-        kiln_bytes_printf(code, ") { ");
+        kiln_bytes_printf(code, ") {");
     }
-    kiln_text_translate(definition->body, definition->line, code);
+    write_body(definition, code);
     kiln_bytes_printf(code, " }\n");
+}
+
+static void write_fold(const kiln_definition_ *definition, kiln_bytes *code) {
+    const kiln_fold_ *fold = &definition->fold;
+    kiln_bytes_printf(code,
+                      "struct __kiln_fold { typedef %s __type; static __device__ __type "
+                      "__identity() { __type kiln_a_ = ",
+                      fold->type);
+    kiln_text_translate(fold->identity, definition->line, code);
+    kiln_bytes_printf(code, "; return kiln_a_; } static __device__ __type "
+                            "__combine(__type kiln_a_, __type kiln_b_) { return ");
+    kiln_text_translate(fold->combine, definition->line, code);
+    kiln_bytes_printf(code,
+                      "; } }; typedef __kiln_reduction<__kiln_fold, __KILN_REDUCE_THREADS(%d)> "
+                      "__kiln_reducer;\n#line %d\n",
+                      kiln_reduction_gpu_threads(fold->size), definition->line);
+}
+
+static void write_reduction(const kiln_definition_ *definition, kiln_bytes *code) {
+    static const char kernel[] =
+        "extern \"C\" __launch_bounds__(__kiln_reducer::__threads) __global__";
+    write_fold(definition, code);
+    kiln_bytes_printf(code,
+                      "%s void kiln_finish(__kiln_fold::__type *__to, const __kiln_fold::__type "
+                      "*__from, long __count) { __kiln_reducer::__finish(__to, __from, __count); }"
+                      "\n#line %d\n%s",
+                      kernel, definition->line, kernel);
+    write_parameters(definition, code);
+    int axes = kiln_macro_index_count(definition);
+    kiln_bytes_printf(code,
+                      ", __KILN_REDUCE_PLAN) { __kiln_reducer::__fold<%d>(kiln_result_, "
+                      "__KILN_REDUCE_RANGE, [=](__KILN_REDUCE_INDICES_%d(%s)) mutable -> "
+                      "__kiln_fold::__type {",
+                      axes, axes, definition->indices);
+    write_body(definition, code);
+    kiln_bytes_printf(code, " }); }\n");
 }
 
 kiln_status kiln_macro_source_write(const kiln_definition_ *definition, kiln_macro_source *out) {
     int index_count = kiln_macro_index_count(definition);
+    const char *macro = definition->fold.type ? "KILN_REDUCE" : "KILN_FOR";
     if (definition->indices && (index_count < 1 || index_count > 3))
-        return kiln_fail(KILN_ERROR_COMPILE, "%s:%d: KILN_FOR takes one to three indices, not %d",
-                         definition->file, definition->line, index_count);
+        return kiln_fail(KILN_ERROR_COMPILE, "%s:%d: %s takes one to three indices, not %d",
+                         definition->file, definition->line, macro, index_count);
+    if (definition->fold.size > KILN_MAX_REDUCED_BYTES)
+        return kiln_fail(KILN_ERROR_COMPILE,
+                         "%s:%d: kernel \"%s\" folds values of %zu bytes; the limit is %d",
+                         definition->file, definition->line, definition->name,
+                         definition->fold.size, KILN_MAX_REDUCED_BYTES);
     kiln_token name = index_count ? kiln_text_find_block_name(definition->body) : (kiln_token){0};
     if (name.length)
-        return kiln_fail(
-            KILN_ERROR_COMPILE,
-            "%s:%d: kernel \"%s\" uses %.*s, but KILN_FOR has no blocks; use KILN_KERNEL",
-            definition->file, definition->line, definition->name, (int)name.length, name.start);
+        return kiln_fail(KILN_ERROR_COMPILE,
+                         "%s:%d: kernel \"%s\" uses %.*s, but %s has no blocks; use KILN_KERNEL",
+                         definition->file, definition->line, definition->name, (int)name.length,
+                         name.start, macro);
     if (definition->has_lost_shared) return refuse_lost_shared(definition->file, definition->line);
     kiln_bytes_printf(&out->name, "kernel %s", definition->name);
-    kiln_bytes_printf(&out->code, "#include \"kiln_host_macros.h\"");
+    kiln_bytes_printf(&out->code, "#include \"kiln_host_macros.h\"\n"
+                                  "#ifndef " KILN_MACRO_CONSTANTS "\n"
+                                  "#define " KILN_MACRO_CONSTANTS "\n#endif");
+    if (definition->fold.type) kiln_bytes_printf(&out->code, "\n#include \"kiln_reduce.h\"");
     kiln_status status = write_fragments(definition, out);
     if (status) return status;
     kiln_bytes_line_directive(&out->code, definition->line, definition->file);
     write_layout_checks(definition, &out->code);
     kiln_bytes_line_directive(&out->code, definition->line, definition->file);
-    write_kernel(definition, &out->code);
+    (definition->fold.type ? write_reduction : write_kernel)(definition, &out->code);
     bool failed = out->code.failed || out->name.failed || out->folder.failed;
     return failed ? kiln_out_of_memory() : KILN_OK;
 }

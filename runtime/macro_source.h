@@ -8,6 +8,9 @@
 /* Keeps a kernel named `exp` or `copy` apart from the function of that name. */
 #define KILN_MACRO_KERNEL_PREFIX "kiln_kernel_"
 
+/* A macro that stands before the body, and is empty unless a variant's request defines it. */
+#define KILN_MACRO_CONSTANTS "__KILN_CONSTANTS"
+
 typedef struct kiln_macro_source {
     kiln_bytes code;
     kiln_bytes name;   /* for messages */

@@ -9,11 +9,10 @@ static bool is_word_character(char c) {
     return c == '_' || (c >= '0' && c <= '9') || ((c | ' ') >= 'a' && (c | ' ') <= 'z') || c & 0x80;
 }
 
-/* A word or number, a quoted literal, or one other character. */
 static kiln_token token_at(const char *text) {
     const char *start = text + strspn(text, " "), *end = start;
     if (*start == '"' || *start == '\'') {
-        for (end++; *end && *end != *start; end++) end += end[0] == '\\' && end[1];
+        for (end++; *end && *end != *start && *end != '\n'; end++) end += end[0] == '\\' && end[1];
         end += *end != '\0';
     } else if (is_word_character(*start)) {
         bool is_number = *start >= '0' && *start <= '9';
@@ -26,13 +25,16 @@ static kiln_token token_at(const char *text) {
 
 static kiln_token after(kiln_token token) { return token_at(token.start + token.length); }
 
-/* `choices` are tokens with spaces between them. */
 static bool is_any(kiln_token token, const char *choices) {
     for (kiln_token choice = token_at(choices); choice.length; choice = after(choice))
         if (choice.length == token.length && !memcmp(choice.start, token.start, token.length))
             return true;
     return false;
 }
+
+kiln_token kiln_text_token(const char *text) { return token_at(text); }
+bool kiln_text_is_any(kiln_token token, const char *choices) { return is_any(token, choices); }
+bool kiln_text_is_word(kiln_token token) { return is_word_character(*token.start); }
 
 /* The end of the text that matches `pattern` token by token, or NULL. */
 static const char *match(kiln_token token, const char *pattern) {

@@ -9,6 +9,13 @@ typedef struct kiln_token {
     size_t length; /* 0 at the end of the text */
 } kiln_token;
 
+/* The first word, number, quoted literal or other character after any spaces. */
+kiln_token kiln_text_token(const char *text);
+
+/* `choices` are tokens with spaces between them. */
+bool kiln_text_is_any(kiln_token token, const char *choices);
+bool kiln_text_is_word(kiln_token token);
+
 /* Appends the text, with device spellings for the host's expansions of NULL, assert, KILN_UNROLL
  * and <tgmath.h>. Each statement gets a line of its own, numbered `line`, so that an error quotes
  * only that statement. */

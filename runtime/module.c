@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "runtime/context.h"
 #include "runtime/device.h"
+#include "runtime/forms.h"
 
 #include <stdlib.h>
 
@@ -104,6 +105,7 @@ kiln_status kiln_module_kernel(kiln_module *module, size_t index, kiln_kernel **
         if (status) return status;
         if (!kernel->function.max_block_threads)
             kernel->function.max_block_threads = device->info.max_block_threads;
+        kiln_forms_load(kernel);
         kernel->is_ready = true;
     }
     *out = kernel;

@@ -14,8 +14,10 @@
 #include <kiln/memory.h>
 #include <kiln/program.h>
 #include <kiln/queue.h>
+#include <kiln/scan.h>
 #include <kiln/single_source.h>
 #include <kiln/status.h>
+#include <kiln/tune.h>
 #include <kiln/typed.h>
 #include <kiln/version.h>
 

@@ -6,8 +6,15 @@
  *       Shows a header to the later kernels. The host needs its own #include.
  *   KILN_FOR(name, (i[, j[, k]]), (parameters), {body})
  *       Runs the body once per index, in any order. Indices are int64_t; the first varies fastest.
+ *   KILN_REDUCE(name, (i[, j[, k]]), type, operator, (parameters), {body})
+ *       Folds the values that the body returns, one per index. The operator is KILN_SUM, KILN_MIN,
+ *       KILN_MAX or KILN_OPERATOR(function, identity), and must be associative and commutative.
+ *       The kernel's first argument, before the parameters, is a `type *` for the result. In
+ *       memory that Kiln did not allocate, the result is there when the launch returns.
  *   KILN_KERNEL(name, (parameters), {body})
  *       A CUDA kernel. <kiln/dialect.h> declares threadIdx and CUDA's other names.
+ *   KILN_CONSTANTS(name, parameter...)
+ *       After a kernel: compiles these parameters' values in, as kiln_kernel_specialize does.
  *   KILN_DECLARE(name, (parameters))
  *       In a header that the kernel's own file includes too: lets other files launch it. Without
  *       this a kernel is private to its file.
@@ -17,8 +24,9 @@
  *       Builds the kernel now and lends it out for kiln_launch, until the context is released.
  *   KILN_UNROLL
  *       Before a loop: #pragma unroll.
- *   kiln_raise("message")
+ *   kiln_raise("density %g in cell %d", rho, cell)
  *       In a kernel: stops this thread and fails the queue's next wait with KILN_ERROR_KERNEL.
+ *       The message can carry up to 8 numbers or pointers.
  *
  * A kernel has up to 64 parameters. docs/single-source.md has the rules. Names that end in an
  * underscore are private. */
@@ -46,13 +54,21 @@ typedef struct kiln_field_ {
     size_t size, alignment, base_size;
 } kiln_field_;
 
+/* What a KILN_REDUCE adds to a definition. `combine` is an expression of kiln_a_ and kiln_b_. */
+typedef struct kiln_fold_ {
+    const char *type, *combine, *identity;
+    size_t size;
+} kiln_fold_;
+
 typedef struct kiln_definition_ {
     int format;
     const char *name, *indices, *body, *file; /* `indices` is NULL for a KILN_KERNEL */
     int line, order;
     const kiln_field_ *fields; /* ends with a NULL text */
     const kiln_fragment_ *const *fragments;
+    kiln_fold_ fold; /* zero unless it is a reduction */
     bool has_lost_shared;
+    const char *const *constants;
     size_t slot; /* the library's: where contexts keep the built kernel */
 } kiln_definition_;
 
@@ -65,7 +81,7 @@ KILN_API kiln_status kiln_get_(kiln_context *context, kiln_definition_ *definiti
 KILN_API kiln_status kiln_call_(kiln_queue *queue, kiln_definition_ *definition, const void *call);
 
 /* Only devices define it, so host code that calls it does not link. */
-__attribute__((noreturn)) void kiln_raise(const char *message);
+__attribute__((noreturn)) void kiln_raise(const char *message, ...);
 
 #ifdef __cplusplus
 }
@@ -86,11 +102,48 @@ static inline kiln_definition_ *kiln_either_(kiln_definition_ *own, kiln_definit
 #define KILN_INCLUDE(file) KILN_FRAGMENT_(__COUNTER__, true, file, "")
 #define KILN_FOR(name, indices, params, ...)                                                       \
     KILN_DEFINE_(name, KILN_QUOTE_ indices, (KILN_EACH_(KILN_INDEX_, name, indices)), params,      \
+                 params, void, KILN_NO_FOLD_, "", __VA_ARGS__)
+#define KILN_REDUCE(name, indices, type, operation, params, ...)                                    \
+    KILN_CHECK_FOLD_(name, type, operation)                                                         \
+    KILN_DEFINE_(name, KILN_QUOTE_ indices, (KILN_EACH_(KILN_INDEX_, name, indices)), params,      \
+                 (type *kiln_result_ KILN_EACH_(KILN_PARAM_, name, params)), type,                 \
+                 (KILN_EXPANDED_(type), KILN_EXPANDED_(KILN_COMBINE_ operation),                    \
+                  KILN_EXPANDED_(KILN_IDENTITY_ operation), sizeof(type)),                          \
                  "", __VA_ARGS__)
-#define KILN_KERNEL(name, params, ...) KILN_DEFINE_(name, NULL, (), params, #__VA_ARGS__, __VA_ARGS__)
+#define KILN_KERNEL(name, params, ...)                                                             \
+    KILN_DEFINE_(name, NULL, (), params, params, void, KILN_NO_FOLD_, #__VA_ARGS__, __VA_ARGS__)
+#define KILN_CONSTANTS(name, ...) KILN_CONSTANTS_(name, (__VA_ARGS__))
 #define KILN_DECLARE(name, params) KILN_DECLARE_(name, params)
 #define KILN_LAUNCH(queue, name, ...) KILN_LAUNCH_(queue, name, __VA_ARGS__)
 #define KILN_GET(context, name, out) kiln_get_(context, KILN_FIND_(name), out)
+
+/* `identity` is an initialiser of the type: 1, or {INFINITY, -1}. */
+#define KILN_OPERATOR(function, ...) (function, __VA_ARGS__)
+#define KILN_SUM KILN_OPERATOR(KILN_PLUS_, 0)
+#define KILN_MIN KILN_OPERATOR(KILN_LOWER_, kiln_highest_)
+#define KILN_MAX KILN_OPERATOR(KILN_HIGHER_, kiln_lowest_)
+
+/* The device knows each type's extremes. A NaN loses to any number. */
+enum { kiln_highest_, kiln_lowest_ };
+#define KILN_PLUS_(a, b) a + b
+#define KILN_LOWER_(a, b) b < a || a != a ? b : a
+#define KILN_HIGHER_(a, b) b > a || a != a ? b : a
+#define KILN_COMBINE_(function, ...) function(kiln_a_, kiln_b_)
+#define KILN_IDENTITY_(function, ...) __VA_ARGS__
+#define KILN_NO_FOLD_ (NULL, NULL, NULL, 0)
+#define KILN_CHECK_FOLD_(name, type, operation)                                                    \
+    __attribute__((unused)) static inline type kiln_combine_##name(type kiln_b_) {                 \
+        type kiln_a_ = KILN_IDENTITY_ operation;                                                   \
+        return KILN_COMBINE_ operation;                                                            \
+    }
+
+/* Runs after the definition's own constructor. */
+#define KILN_CONSTANTS_(name, names)                                                               \
+    __attribute__((constructor(102))) static void kiln_constants_##name(void) {                    \
+        static const char *const kiln_names_[] = {KILN_EACH_(KILN_NAME_, name, names) NULL};       \
+        KILN_OWN_(name)->constants = kiln_names_;                                                  \
+    }
+#define KILN_NAME_(name, n, param) #param,
 
 /* A statement prefix with no effect on the host, which the library turns into the pragma. */
 #define KILN_UNROLL switch (kiln_unroll_) default:
@@ -146,15 +199,15 @@ enum { kiln_unroll_ };
 
 /* kiln_host_NAME is never called: it is there for the host compiler to check. The marker array has
  * a size only after KILN_DECLARE, and only then is the definition published to other files. */
-#define KILN_DEFINE_(name, index_text, index_params, params, raw, ...)                             \
+#define KILN_DEFINE_(name, index_text, index_params, own_params, params, result, fold, raw, ...)   \
     KILN_SIGNATURE_(name, params)                                                                  \
     KILN_EXTERN_ char kiln_marker_##name[];                                                        \
     KILN_DEFINED_TYPES_(name, params)                                                              \
     __attribute__((weak)) kiln_definition_ *kiln_declared_##name;                                  \
     KILN_AS_DEVICE_CODE_                                                                           \
-    __attribute__((unused)) static inline void kiln_host_##name(                                   \
+    __attribute__((unused)) static inline result kiln_host_##name(                                 \
         __attribute__((unused)) int kiln_first_ KILN_UNWRAP_ index_params                          \
-        KILN_EACH_(KILN_PARAM_, name, params)) __VA_ARGS__                                         \
+        KILN_EACH_(KILN_PARAM_, name, own_params)) __VA_ARGS__                                     \
     _Pragma("GCC diagnostic pop")                                                                  \
     KILN_EACH_(KILN_PROBES_, name, params)                                                         \
     KILN_AT_LOAD_(kiln_define_##name) {                                                            \
@@ -162,10 +215,14 @@ enum { kiln_unroll_ };
             KILN_EACH_(KILN_FIELD_, name, params){NULL, 0, 0, 0}};                                 \
         __extension__ static kiln_definition_ kiln_this_ = {                                       \
             KILN_DEFINITION_FORMAT_, #name, index_text, #__VA_ARGS__, __FILE__, __LINE__,          \
-            __COUNTER__, kiln_fields_, &kiln_fragments_, false, 0};                                \
+            __COUNTER__, kiln_fields_, &kiln_fragments_, {KILN_UNWRAP_ fold}, false, NULL, 0};     \
         kiln_this_.has_lost_shared = KILN_LOST_SHARED_(raw);                                       \
         KILN_OWN_(name) = &kiln_this_;                                                             \
         if (KILN_IS_DECLARED_(name)) kiln_declared_##name = &kiln_this_;                           \
+        kiln_list_(&kiln_this_);                                                                   \
+    }                                                                                              \
+    __attribute__((destructor(101))) static void kiln_forget_##name(void) {                        \
+        kiln_unlist_(KILN_OWN_(name));                                                             \
     }
 
 #define KILN_FIND_(name) kiln_either_(KILN_OWN_(name), kiln_declared_##name)

@@ -14,3 +14,9 @@ endforeach()
 
 kiln_add_test(refusals SOURCES refusals.c DEVICES cpu cuda)
 kiln_test_on_fake_driver(refusals)
+
+foreach(name reductions scans tuning)
+    kiln_add_test(${name} SOURCES ${name}.c DEVICES cpu check cuda)
+    target_compile_options(test-${name} PRIVATE -Wpedantic)
+endforeach()
+kiln_add_test(constants SOURCES constants.c DEVICES cpu check cuda LABELS threads)

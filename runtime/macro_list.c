@@ -1,7 +1,7 @@
-#include "runtime/definitions.h"
-
+/* The single-source kernels that are loaded in this process. */
 #include "base/bytes.h"
 #include "base/error.h"
+#include "runtime/macro_kernel.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -32,8 +32,8 @@ void kiln_unlist_(const kiln_definition_ *definition) {
     pthread_mutex_unlock(&lock);
 }
 
-kiln_status kiln_definitions_visit(kiln_status (*visit)(const kiln_definition_ *, void *state),
-                                   void *state) {
+kiln_status kiln_macro_each(kiln_status (*visit)(const kiln_definition_ *, void *state),
+                            void *state) {
     kiln_bytes copy = {0};
     pthread_mutex_lock(&lock);
     kiln_bytes_add(&copy, list.data, list.size);

@@ -1,0 +1,79 @@
+#include "runtime/sibling.h"
+
+#include "base/error.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *kiln_sibling_obstacle(const kiln_kernel *kernel) {
+    const kiln_jit_result *built = &kernel->module->built;
+    for (size_t i = 0; i < built->variable_count; i++)
+        if (!built->variables[i].is_const) return built->variables[i].name;
+    return NULL;
+}
+
+static bool is_replaced(const char *define, const char *const *by) {
+    size_t length = strcspn(define, "=(");
+    for (; *by; by++)
+        if (strcspn(*by, "=(") == length && !memcmp(*by, define, length)) return true;
+    return false;
+}
+
+static bool takes_same_arguments(const kiln_jit_kernel *a, const kiln_jit_kernel *b) {
+    if (a->param_count != b->param_count || a->is_index != b->is_index) return false;
+    for (size_t i = 0; i < a->param_count; i++) {
+        const kiln_param *left = &a->params[i], *right = &b->params[i];
+        if (left->kind != right->kind || left->size != right->size ||
+            left->alignment != right->alignment || left->pointee_kind != right->pointee_kind ||
+            left->pointee_size != right->pointee_size)
+            return false;
+    }
+    return true;
+}
+
+static kiln_status find(const kiln_kernel *kernel, kiln_module *module, const char *name,
+                        kiln_kernel **out) {
+    const char *variable = kiln_sibling_obstacle(&(kiln_kernel){.module = module});
+    if (variable)
+        return kiln_fail(KILN_ERROR_COMPILE, "it has the device variable \"%s\"", variable);
+    kiln_kernel *found = NULL;
+    for (size_t i = 0; i < module->built.kernel_count; i++) {
+        kiln_kernel *each = &module->kernels[i];
+        if (strcmp(each->signature->name, name) != 0 ||
+            !takes_same_arguments(each->signature, kernel->signature))
+            continue;
+        if (!found || !strcmp(each->signature->symbol, kernel->signature->symbol)) found = each;
+    }
+    if (!found) return kiln_fail(KILN_ERROR_COMPILE, "its parameters differ from the kernel's");
+    found->name = kernel->name;
+    found->index_count = kernel->index_count;
+    return kiln_module_kernel(module, (size_t)(found - module->kernels), out);
+}
+
+kiln_status kiln_sibling_create(const kiln_kernel *kernel, kiln_jit_request request,
+                                const char *name, const char *const *defines, kiln_kernel **out) {
+    kiln_bytes list = {0};
+    for (const char *const *own = request.defines; *own; own++)
+        if (!is_replaced(*own, defines)) kiln_bytes_add(&list, (const void *)own, sizeof *own);
+    do kiln_bytes_add(&list, (const void *)defines, sizeof *defines);
+    while (*defines++);
+    request.defines = (const char *const *)list.data;
+    kiln_module *module;
+    kiln_status status =
+        list.failed ? kiln_out_of_memory() : kiln_module_create(kernel->context, &request, &module);
+    kiln_bytes_free(&list);
+    if (status) return status;
+    status = find(kernel, module, name, out);
+    if (status) kiln_module_destroy(kernel->context, module);
+    return status;
+}
+
+void kiln_sibling_destroy(kiln_kernel *sibling) {
+    if (sibling) kiln_module_destroy(sibling->context, sibling->module);
+}
+
+void kiln_sibling_excuse(const kiln_kernel *kernel, const char *what, char *earlier) {
+    if (what) kiln_warn("kernel \"%s\" runs without %s: %s", kernel->name, what, kiln_last_error());
+    if (earlier) kiln_set_error("%s", earlier);
+    free(earlier);
+}

@@ -1,0 +1,21 @@
+/* Another build of a kernel, with other defines or with constants, that takes the same arguments.
+ */
+#pragma once
+
+#include "runtime/module.h"
+
+/* A sibling would get its own copy of this variable, so the kernel can have none. NULL if the
+ * kernel's program has no variable that can change. */
+const char *kiln_sibling_obstacle(const kiln_kernel *kernel);
+
+/* Builds `request`, whose kernel `name` becomes the sibling. `defines` replace the request's own of
+ * the same names. */
+kiln_status kiln_sibling_create(const kiln_kernel *kernel, kiln_jit_request request,
+                                const char *name, const char *const *defines, kiln_kernel **out);
+
+/* Accepts NULL. */
+void kiln_sibling_destroy(kiln_kernel *sibling);
+
+/* For a sibling that a launch can do without: warns unless `what` is NULL, and puts back the
+ * thread's last error as it was in `earlier`, which this frees. */
+void kiln_sibling_excuse(const kiln_kernel *kernel, const char *what, char *earlier);

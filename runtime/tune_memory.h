@@ -1,0 +1,29 @@
+/* The memory that a launch can reach: saved, put back, and compared between runs. */
+#pragma once
+
+#include "runtime/launch.h"
+
+/* Starts zeroed. */
+typedef struct kiln_snapshot {
+    kiln_queue *queue;
+    kiln_bytes regions;
+} kiln_snapshot;
+
+/* Follows the arguments, the range's accesses and the program's variables, and the pointers that
+ * they hold. Free the snapshot whether or not this succeeds. */
+kiln_status kiln_snapshot_take(kiln_snapshot *snapshot, kiln_queue *queue,
+                               const kiln_kernel *kernel, const kiln_range *range,
+                               const kiln_arguments *arguments);
+
+/* Queues the copies that put it all back. */
+kiln_status kiln_snapshot_restore(const kiln_snapshot *snapshot);
+
+/* Takes what the memory holds now as the right output. Sets `*has_changed` if that is not what was
+ * saved. */
+kiln_status kiln_snapshot_expect(kiln_snapshot *snapshot, bool *has_changed);
+
+/* Describes in `difference` the first place that is not as expected, if there is one. */
+kiln_status kiln_snapshot_compare(const kiln_snapshot *snapshot, double tolerance,
+                                  kiln_bytes *difference);
+
+void kiln_snapshot_free(kiln_snapshot *snapshot);

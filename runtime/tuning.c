@@ -1,0 +1,133 @@
+#include "runtime/tuning.h"
+
+#include "runtime/context.h"
+#include "runtime/sibling.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* A cache entry is MAGIC, FORMAT, and then a record for each class of sizes: see put_tuning. */
+#define MAGIC "kiln tuning"
+enum { FORMAT = 1, AXES = 3 };
+
+static bool count_threads(const kiln_range *range, int axis, int64_t *threads) {
+    *threads = range->extent[axis];
+    return !range->is_blocks ||
+           !__builtin_mul_overflow(range->grid[axis], range->block[axis], threads);
+}
+
+kiln_size_class kiln_size_class_of(const kiln_range *range) {
+    kiln_size_class sizes = {.shared_bytes = (int64_t)range->shared_bytes};
+    for (int axis = 0; axis < AXES; axis++) {
+        int64_t threads;
+        if (!count_threads(range, axis, &threads)) threads = INT64_MAX;
+        sizes.bits[axis] = 63 - __builtin_clzll((uint64_t)threads);
+        sizes.block[axis] = range->block[axis];
+    }
+    return sizes;
+}
+
+bool kiln_range_reshape(const kiln_kernel *kernel, const int64_t block[3], kiln_range *range) {
+    if (!block[0]) return true;
+    kiln_range shaped = *range;
+    shaped.is_blocks = !kernel->signature->is_index;
+    for (int axis = 0; axis < AXES; axis++) {
+        if (!count_threads(range, axis, &shaped.extent[axis])) return false;
+        shaped.block[axis] = block[axis];
+        if (!shaped.is_blocks) continue;
+        shaped.grid[axis] = shaped.extent[axis] / block[axis];
+        if (shaped.extent[axis] % block[axis] ||
+            shaped.grid[axis] > kernel->context->device->info.max_grid[axis])
+            return false;
+    }
+    *range = shaped;
+    return true;
+}
+
+kiln_status kiln_tuned_build(const kiln_kernel *kernel, const kiln_tuned *tuned,
+                             kiln_kernel **out) {
+    char text[sizeof tuned->defines], *rest;
+    const char *defines[sizeof text / 2 + 1];
+    memcpy(text, tuned->defines, sizeof text);
+    for (size_t i = 0; (defines[i] = strtok_r(i ? NULL : text, " ", &rest));) i++;
+    return kiln_sibling_create(kernel, kernel->module->recipe.request, kernel->signature->name,
+                               defines, out);
+}
+
+/* Contents count, and paths do not, so `kiln tune` and an application agree on a file. */
+static kiln_hash key_of(const kiln_kernel *kernel) {
+    const kiln_device_info *device = &kernel->context->device->info;
+    const kiln_jit_result *built = &kernel->module->built;
+    kiln_jit_request request = kernel->module->recipe.request;
+    request.name = request.folder = NULL;
+    request.instances = request.include_dirs = NULL;
+    kiln_bytes facts = {0};
+    kiln_bytes_printf(&facts, MAGIC "\n%s\n%s\n%d\n%s\n", device->backend, device->name,
+                      device->compute_units, kernel->signature->name);
+    for (size_t i = 0; i < kernel->signature->param_count; i++)
+        kiln_put_string(&facts, kernel->signature->params[i].type);
+    for (size_t i = 0; i < built->file_count; i++)
+        if (built->files[i].state == KILN_FILE_READ)
+            kiln_bytes_add(&facts, &built->files[i].contents, sizeof(kiln_hash));
+    kiln_jit_request_encode(&request, &facts);
+    kiln_hash key = kiln_hash_bytes(facts.data, facts.size);
+    kiln_bytes_free(&facts);
+    return key;
+}
+
+static void put_tuning(kiln_bytes *out, const kiln_tuning *tuning) {
+    for (int axis = 0; axis < AXES; axis++) {
+        kiln_put_number(out, (uint64_t)tuning->sizes.bits[axis]);
+        kiln_put_number(out, (uint64_t)tuning->sizes.block[axis]);
+        kiln_put_number(out, (uint64_t)tuning->result.block[axis]);
+    }
+    kiln_put_number(out, (uint64_t)tuning->sizes.shared_bytes);
+    kiln_put_number(out, tuning->search.low64);
+    kiln_put_number(out, tuning->search.high64);
+    kiln_put_number(out, (uint64_t)(1e9 * tuning->result.seconds));
+    kiln_put_number(out, (uint64_t)(1e9 * tuning->result.untuned_seconds));
+    kiln_put_string(out, tuning->result.defines);
+}
+
+static bool get_tuning(kiln_reader *in, kiln_tuning *out) {
+    *out = (kiln_tuning){.result.was_stored = true};
+    int64_t *block = out->result.block;
+    for (int axis = 0; axis < AXES; axis++) {
+        out->sizes.bits[axis] = (int64_t)kiln_get_number(in);
+        out->sizes.block[axis] = (int64_t)kiln_get_number(in);
+        block[axis] = (int64_t)kiln_get_number(in);
+    }
+    out->sizes.shared_bytes = (int64_t)kiln_get_number(in);
+    out->search.low64 = kiln_get_number(in);
+    out->search.high64 = kiln_get_number(in);
+    out->result.seconds = 1e-9 * (double)kiln_get_number(in);
+    out->result.untuned_seconds = 1e-9 * (double)kiln_get_number(in);
+    snprintf(out->result.defines, sizeof out->result.defines, "%s", kiln_get_string(in));
+    return !in->failed && (!block[0] || (block[0] > 0 && block[1] > 0 && block[2] > 0));
+}
+
+void kiln_tunings_load(const kiln_kernel *kernel, kiln_bytes *out) {
+    kiln_bytes entry = {0};
+    if (!kiln_cache_get(&kernel->context->jit.cache, key_of(kernel), &entry)) return;
+    kiln_reader in = {.next = entry.data, .left = entry.size};
+    if (!strcmp(kiln_get_string(&in), MAGIC) && kiln_get_number(&in) == FORMAT)
+        for (kiln_tuning each; in.left && get_tuning(&in, &each);)
+            kiln_bytes_add(out, &each, sizeof each);
+    kiln_bytes_free(&entry);
+}
+
+void kiln_tuning_store(const kiln_kernel *kernel, const kiln_tuning *tuning) {
+    kiln_bytes stored = {0}, entry = {0};
+    kiln_tunings_load(kernel, &stored);
+    kiln_put_string(&entry, MAGIC);
+    kiln_put_number(&entry, FORMAT);
+    put_tuning(&entry, tuning);
+    const kiln_tuning *others = (const kiln_tuning *)stored.data;
+    for (size_t i = 0; i < stored.size / sizeof *others; i++)
+        if (memcmp(&others[i].sizes, &tuning->sizes, sizeof tuning->sizes) != 0)
+            put_tuning(&entry, &others[i]);
+    if (!entry.failed && !stored.failed)
+        kiln_cache_put(&kernel->context->jit.cache, key_of(kernel), entry.data, entry.size);
+    kiln_bytes_free(&stored);
+    kiln_bytes_free(&entry);
+}
