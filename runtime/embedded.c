@@ -21,9 +21,12 @@ kiln_status kiln_embedded_find(const kiln_embedded *embedded, const char *path,
     if (embedded->format_ != KILN_EMBEDDED_FORMAT_)
         return kiln_fail(KILN_ERROR_ARGUMENT,
                          "the files were embedded by another version of Kiln; rebuild the program");
-    const kiln_embedded_file_ *file = path ? embedded->files_ : &embedded->all_;
-    while (path && file->name && (*file->includer || strcmp(file->name, path) != 0)) file++;
-    if (!file->name) return refuse_path(embedded, path);
+    const kiln_embedded_file_ *file = &embedded->all_;
+    if (path) {
+        for (file = embedded->files_; file->name; file++)
+            if (!*file->includer && !strcmp(file->name, path)) break;
+        if (!file->name) return refuse_path(embedded, path);
+    }
     *out = file;
     return KILN_OK;
 }
