@@ -107,8 +107,10 @@ typedef enum {
     KILN_CPU_WARP_ACTIVE, /* `value` tells call sites apart */
 } kiln_cpu_warp_call;
 
-/* For both executors. */
-void kiln_cpu_raise(const char *message);
+/* For both executors. The arguments of a raise are those of a __kiln_raise_facts. */
+void kiln_cpu_raise(int64_t x, int64_t y, int64_t z, const char *message, uint32_t kinds,
+                    uint64_t v0, uint64_t v1, uint64_t v2, uint64_t v3, uint64_t v4, uint64_t v5,
+                    uint64_t v6, uint64_t v7);
 int kiln_cpu_printf(const char *format, const void *values);
 
 /* For the vector executor: adds up to 64 values to as many at `address`, atomically, by the end of
@@ -123,6 +125,8 @@ void kiln_cpu_add_later(void *address, const void *values, uint32_t kind, uint32
 
 /* For the reference executor. */
 kiln_cpu_thread *kiln_cpu_self(void);
+/* The thread's index, or its place in the grid. */
+int64_t kiln_cpu_index(const kiln_cpu_thread *self, uint32_t axis);
 void kiln_cpu_barrier(kiln_cpu_thread *self);
 /* Before a look at `address` for what another thread wrote; NULL before a fence. */
 void kiln_cpu_yield(kiln_cpu_thread *self, const void *address);

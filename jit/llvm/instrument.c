@@ -153,12 +153,9 @@ static void mark_function(instrumenter *in, ir_value f) {
         else if (LLVMIsACallInst(i))
             mark_call(in, i);
         else if (LLVMIsAUnreachableInst(i))
-            ir_call_import(
-                u, primitive_name(PRIMITIVE_RAISE), u->nothing,
-                IR_VALUES(ir_text(
-                    u,
-                    ir_format(u, "%s: a function ended without a result, or unreachable code ran",
-                              ir_location(u, i)))));
+            primitive_raise(
+                u, ir_format(u, "%s: a function ended without a result, or unreachable code ran",
+                             ir_location(u, i)));
     }
 }
 

@@ -72,8 +72,7 @@ static bool expand_indirect_call(ir_unit *u, ir_value call, const ir_list *candi
         LLVMBuildBr(u->b, join);
         LLVMPositionBuilderAtEnd(u->b, next);
     }
-    ir_call_import(u, primitive_name(PRIMITIVE_RAISE), u->nothing,
-                   IR_VALUES(ir_text(u, "a call through a pointer to no function of its type")));
+    primitive_raise(u, "a call through a pointer to no function of its type");
     LLVMBuildUnreachable(u->b);
     ir_replace(call, result);
     return true;

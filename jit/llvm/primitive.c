@@ -1,5 +1,7 @@
 #include "primitive.h"
 
+#include "kernels/launch/kiln_gpu_abi.h"
+
 #include <string.h>
 
 static const char *const names[PRIMITIVE_COUNT] = {
@@ -31,6 +33,20 @@ ir_value primitive_query(ir_unit *u, primitive p) {
     ir_add_attribute(u, ir_callee(call), LLVMAttributeFunctionIndex, "memory", 0);
     ir_add_attribute(u, ir_callee(call), LLVMAttributeFunctionIndex, "willreturn", 0);
     return call;
+}
+
+enum { RAISE_OPERANDS = 2 + __KILN_MAX_VALUES };
+
+void primitive_raise(ir_unit *u, const char *message) {
+    ir_value args[RAISE_OPERANDS] = {ir_text(u, message), ir_int(u->i32, 0)};
+    for (unsigned k = 2; k < RAISE_OPERANDS; k++) args[k] = ir_int(u->i64, 0);
+    ir_call_import(u, names[PRIMITIVE_RAISE], u->nothing, args, RAISE_OPERANDS);
+}
+
+ir_value report_raise(ir_unit *u, ir_value raise, const ir_value index[3]) {
+    ir_value args[3 + RAISE_OPERANDS] = {index[0], index[1], index[2]};
+    for (unsigned k = 0; k < RAISE_OPERANDS; k++) args[3 + k] = LLVMGetOperand(raise, k);
+    return ir_call_import(u, "kiln_cpu_raise", u->nothing, args, 3 + RAISE_OPERANDS);
 }
 
 ir_value build_rsqrt(ir_unit *u, ir_value x) {

@@ -31,7 +31,7 @@
     X(RSQRTF, "__kiln_rsqrtf")                                                                     \
     X(ATOMIC_INC, "__kiln_atomic_inc")                                                             \
     X(ATOMIC_DEC, "__kiln_atomic_dec")                                                             \
-    X(RAISE, "__kiln_raise")                                                                       \
+    X(RAISE, "__kiln_stop")                                                                        \
     X(RETURNING, "__kiln_returning") /* for the checker: a return statement follows */             \
     X(PRINTF, "kiln_cpu_printf")
 
@@ -64,6 +64,10 @@ bool primitive_is_query(primitive p);
 bool primitive_is_warp_call(primitive p);
 /* Builds a call of a query. */
 ir_value primitive_query(ir_unit *u, primitive p);
+/* Builds a RAISE that carries no values. */
+void primitive_raise(ir_unit *u, const char *message);
+/* Builds the call of the runtime that reports what a RAISE carries. */
+ir_value report_raise(ir_unit *u, ir_value raise, const ir_value index[3]);
 /* RSQRTF as any target can do it, for a scalar or a vector. */
 ir_value build_rsqrt(ir_unit *u, ir_value x);
 

@@ -60,8 +60,12 @@ static void check_stack(ir_unit *u, ir_value self, ir_value call, uint64_t large
 
 static void lower_raise(ir_unit *u, ir_value self, ir_value i) {
     ir_value message = LLVMGetOperand(i, 0), next = LLVMGetNextInstruction(i);
+    ir_value index[3];
+    for (int axis = 0; axis < 3; axis++)
+        index[axis] =
+            ir_call_import(u, "kiln_cpu_index", u->i64, IR_VALUES(self, ir_int(u->i32, axis)));
+    report_raise(u, i, index);
     if (LLVMIsAArgument(self) && LLVMIsAUnreachableInst(next)) {
-        ir_call_import(u, "kiln_cpu_raise", u->nothing, IR_VALUES(message));
         LLVMBuildRetVoid(u->b);
         LLVMInstructionEraseFromParent(next);
     } else {

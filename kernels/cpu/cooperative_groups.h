@@ -110,7 +110,7 @@ template <unsigned width>
 class thread_block_tile<width, void> : public __lane_group<thread_block_tile<width>> {
     static_assert(width && !(width & (width - 1)), "a tile's size must be a power of two");
     static_assert(width <= __KILN_WARP_SIZE,
-                  "the CPU device does not support tiles wider than a warp");
+                  __KILN_DEVICE_NAME " does not support tiles wider than a warp");
 
   public:
     thread_block_tile(unsigned parent_rank, unsigned parent_size)

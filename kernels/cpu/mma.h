@@ -1,1 +1,1 @@
-#error "the CPU device does not support wmma (tensor core instructions)"
+#error "this device does not support wmma (tensor core instructions)"

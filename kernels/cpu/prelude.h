@@ -3,7 +3,11 @@
 #pragma once
 #pragma clang system_header
 
+#define __KILN_DEVICE_NAME "the CPU device"
+
 #include "primitives.h"
+
+#include "kiln_raise.h"
 
 #include "builtin/language.h"
 #include "kiln_base.h"

@@ -36,8 +36,11 @@ __KILN_ACTION unsigned long long __kiln_active_mask();
 __KILN_ACTION unsigned __kiln_atomic_inc(unsigned *address, unsigned limit);
 __KILN_ACTION unsigned __kiln_atomic_dec(unsigned *address, unsigned limit);
 
-/* Stops this thread and fails the queue's next wait. `message` is a string literal. */
-__KILN_ACTION __attribute__((noreturn)) void __kiln_raise(const char *message);
+/* Stops this thread and fails the queue's next wait. `message` is a string literal, and the rest is
+ * as in __kiln_raise_facts. */
+__KILN_ACTION __attribute__((noreturn)) void
+__kiln_stop(const char *message, unsigned kinds, unsigned long, unsigned long, unsigned long,
+            unsigned long, unsigned long, unsigned long, unsigned long, unsigned long);
 
 #undef __KILN_QUERY
 #undef __KILN_ACTION

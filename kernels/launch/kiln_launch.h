@@ -15,10 +15,6 @@ constexpr unsigned long __kiln_base_size(void *) { return 1; }
 
 #ifdef __KILN_CPU__
 
-#ifndef kiln_raise
-#define kiln_raise(message) __kiln_raise(message)
-#endif
-
 /* The back end runs the loops. */
 #define __KILN_INDEX_KERNEL extern "C" __global__ __attribute__((annotate("kiln_index")))
 #define __KILN_INDEX_RANGE(...)

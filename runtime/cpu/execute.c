@@ -1,6 +1,7 @@
 /* What a thread needs to run kernels, whether it is the pool's or the application's. */
 #include "runtime/cpu/launch.h"
 #include "runtime/cpu/stack.h"
+#include "runtime/raise.h"
 
 #include <immintrin.h>
 #include <sys/mman.h>
@@ -47,8 +48,19 @@ void kiln_cpu_out_of_memory(void) {
                         "out of host memory");
 }
 
-void kiln_cpu_raise(const char *message) {
-    kiln_cpu_queue_fail(own.run->task.queue, KILN_ERROR_KERNEL, own.run->name, "raised", message);
+int64_t kiln_cpu_index(const kiln_cpu_thread *self, uint32_t axis) {
+    if (own.run->function->kernel->flags & KILN_CPU_INDEXED) return self->index[axis];
+    return (int64_t)self->block[axis] * self->block_dim[axis] + self->thread[axis];
+}
+
+void kiln_cpu_raise(int64_t x, int64_t y, int64_t z, const char *message, uint32_t kinds,
+                    uint64_t v0, uint64_t v1, uint64_t v2, uint64_t v3, uint64_t v4, uint64_t v5,
+                    uint64_t v6, uint64_t v7) {
+    if (kiln_cpu_queue_has_failed(own.run->task.queue)) return;
+    char text[KILN_RAISE_TEXT_BYTES];
+    kiln_raise_describe(
+        message, &(__kiln_raise_facts){{x, y, z}, kinds, {v0, v1, v2, v3, v4, v5, v6, v7}}, text);
+    kiln_cpu_queue_fail(own.run->task.queue, KILN_ERROR_KERNEL, own.run->name, "raised", text);
 }
 
 void *kiln_cpu_scratch(size_t bytes) {

@@ -52,7 +52,8 @@ KILN_SWITCHES static void suspend(fiber *f, fiber_state state) {
 KILN_SWITCHES void kiln_cpu_barrier(kiln_cpu_thread *self) { suspend((fiber *)self, AT_BARRIER); }
 
 KILN_SWITCHES void kiln_cpu_stop(kiln_cpu_thread *self, const char *message) {
-    kiln_cpu_raise(message);
+    kiln_cpu_raise(kiln_cpu_index(self, 0), kiln_cpu_index(self, 1), kiln_cpu_index(self, 2),
+                   message, 0, 0, 0, 0, 0, 0, 0, 0, 0);
     suspend((fiber *)self, DONE);
 }
 

@@ -31,7 +31,7 @@ struct kiln_cpu_queue {
     pthread_mutex_t failure_lock;
     _Atomic kiln_status failure;
     _Atomic bool has_printed;
-    char message[1280];
+    char message[2048];
 };
 
 kiln_status kiln_cpu_queue_create(void *context, void **queue) {
@@ -135,6 +135,8 @@ void kiln_cpu_queue_fail(kiln_cpu_queue *queue, kiln_status status, const char *
     }
     pthread_mutex_unlock(&queue->failure_lock);
 }
+
+bool kiln_cpu_queue_has_failed(const kiln_cpu_queue *queue) { return queue->failure; }
 
 void kiln_cpu_queue_printed(kiln_cpu_queue *queue) { queue->has_printed = true; }
 

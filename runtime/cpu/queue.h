@@ -27,6 +27,7 @@ kiln_status kiln_cpu_queue_submit(kiln_cpu_queue *queue, kiln_task *task, bool w
 /* For running kernels. The first failure is kept for the next wait. */
 void kiln_cpu_queue_fail(kiln_cpu_queue *queue, kiln_status status, const char *kernel,
                          const char *verb, const char *message);
+bool kiln_cpu_queue_has_failed(const kiln_cpu_queue *queue);
 void kiln_cpu_queue_printed(kiln_cpu_queue *queue);
 
 /* The back end's slots. */

@@ -1,5 +1,6 @@
 /* Rewrites a thread's function into the few kinds of instruction that the widener takes. */
 #include "../bridge.h"
+#include "../passes.h"
 #include "../primitive.h"
 #include "passes.h"
 
@@ -19,6 +20,19 @@ static ir_value index_from_rank(ir_unit *u, primitive p) {
         index = LLVMBuildBinOp(u->b, axis == p ? LLVMURem : LLVMUDiv, index, size, "");
     }
     return index;
+}
+
+/* The thread's index, or its place in the grid. */
+static ir_value index_on(ir_unit *u, ir_value function, gang_layout gang, unsigned axis) {
+    if (ir_text_attribute(function, INDEXED_ATTRIBUTE))
+        return primitive_query(u, PRIMITIVE_INDEX_X + axis);
+    ir_value parts[] = {primitive_query(u, PRIMITIVE_BLOCK_X + axis),
+                        primitive_query(u, PRIMITIVE_BLOCK_DIM_X + axis),
+                        gang.form == KILN_CPU_FORM_FLAT
+                            ? index_from_rank(u, PRIMITIVE_THREAD_X + axis)
+                            : primitive_query(u, PRIMITIVE_THREAD_X + axis)};
+    for (int k = 0; k < 3; k++) parts[k] = LLVMBuildZExt(u->b, parts[k], u->i64, "");
+    return LLVMBuildAdd(u->b, LLVMBuildMul(u->b, parts[0], parts[1], ""), parts[2], "");
 }
 
 /* Pieces the size of a private array's elements keep that array contiguous across the lanes. */
@@ -95,8 +109,10 @@ void prepare_thread(ir_unit *u, ir_value function, gang_layout gang) {
         } else if (LLVMIsAUnreachableInst(i)) {
             ir_replace(i, LLVMBuildRetVoid(u->b));
         } else if (p == PRIMITIVE_RAISE) {
-            ir_replace(i, ir_call_import(u, "kiln_cpu_raise", u->nothing,
-                                         IR_VALUES(LLVMGetOperand(i, 0))));
+            ir_value index[3];
+            for (unsigned axis = 0; axis < 3; axis++)
+                index[axis] = index_on(u, function, gang, axis);
+            ir_replace(i, report_raise(u, i, index));
         } else if (gang.form == KILN_CPU_FORM_FLAT && p >= PRIMITIVE_THREAD_X &&
                    p <= PRIMITIVE_THREAD_Z) {
             ir_replace(i, index_from_rank(u, p));

@@ -41,7 +41,8 @@ inline void *operator new[](size_t, void *place) noexcept { return place; }
  * It replaces Clang's implicit declaration, which is for the device alone. */
 #pragma clang force_cuda_host_device end
 __device__ inline void operator delete(void *object) noexcept {
-    if (object) __kiln_raise("the CPU device does not support the device heap (new and delete)");
+    if (object)
+        __kiln_raise(__KILN_DEVICE_NAME " does not support the device heap (new and delete)");
 }
 __device__ inline void operator delete(void *object, size_t) noexcept { operator delete(object); }
 #pragma clang force_cuda_host_device begin

@@ -1,8 +1,9 @@
-/* What NVRTC offers with no include and the CPU cannot run. Using one is an error that names it. */
+/* What NVRTC offers with no include and only NVIDIA's GPUs run. Using one is an error that names
+ * it. */
 #pragma once
 
 #define __KILN_REFUSED(feature)                                                                    \
-    __attribute__((unavailable("the CPU device does not support " feature)))
+    __attribute__((unavailable(__KILN_DEVICE_NAME " does not support " feature)))
 
 /* Handles may be passed around; only reading through them is refused. */
 typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
@@ -44,4 +45,4 @@ __KILN_REFUSED("GPU address spaces") unsigned __isShared(const void *);
 __KILN_REFUSED("GPU address spaces") size_t __cvta_generic_to_shared(const void *);
 
 #define __cluster_dims__(...)                                                                      \
-    _Pragma("GCC error \"the CPU device does not support thread block clusters\"")
+    _Pragma("GCC error \"this device does not support thread block clusters\"")

@@ -1,1 +1,1 @@
-#error "the CPU device does not support CUB"
+#error "this device does not support CUB"
