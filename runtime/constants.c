@@ -110,17 +110,10 @@ static void write_shadows(const kiln_constants *constants, const kiln_kernel *ke
  * source, so it holds for templates, headers and kernels that macros write. */
 static void write_wrapper(const kiln_constants *constants, const kiln_kernel *kernel,
                           const uint64_t *values, kiln_bytes *code) {
-    const kiln_jit_request *request = &kernel->module->recipe.request;
     const kiln_jit_kernel *signature = kernel->signature;
     kiln_bytes_printf(code, "#include \"kiln_constants.h\"");
-    kiln_bytes_line_directive(code, 1, request->name);
-    kiln_bytes_add(code, request->source, request->source_size);
-    kiln_bytes_printf(code,
-                      "\n\n#pragma pop_macro(\"__global__\")\n"
-                      "template <int __n> using __kiln_p = "
-                      "typename __kiln_parameter<decltype(&%s), __n>::__type;\n"
-                      "extern \"C\" __global__ void " WRAPPER "(",
-                      signature->name);
+    kiln_sibling_write_helpers(kernel, code);
+    kiln_bytes_printf(code, "extern \"C\" __global__ void " WRAPPER "(");
     for (size_t i = 0; i < signature->param_count; i++)
         kiln_bytes_printf(code, "%s__kiln_p<%zu> __a%zu", i ? ", " : "", i, i);
     kiln_bytes_printf(code, ") { %s(", signature->name);

@@ -31,11 +31,25 @@ static bool takes_same_arguments(const kiln_jit_kernel *a, const kiln_jit_kernel
     return true;
 }
 
+/* A header may have been edited since the kernel was built. */
+static const char *changed_file(const kiln_jit_result *before, const kiln_jit_result *now) {
+    for (const kiln_jit_file *a = before->files; a < before->files + before->file_count; a++)
+        for (const kiln_jit_file *b = now->files; b < now->files + now->file_count; b++)
+            if (!strcmp(a->path, b->path) &&
+                ((a->state == KILN_FILE_READ) != (b->state == KILN_FILE_READ) ||
+                 (a->state == KILN_FILE_READ &&
+                  memcmp(&a->contents, &b->contents, sizeof a->contents) != 0)))
+                return a->path;
+    return NULL;
+}
+
 static kiln_status find(const kiln_kernel *kernel, kiln_module *module, const char *name,
                         kiln_kernel **out) {
     const char *variable = kiln_sibling_obstacle(&(kiln_kernel){.module = module});
     if (variable)
         return kiln_fail(KILN_ERROR_COMPILE, "it has the device variable \"%s\"", variable);
+    const char *changed = changed_file(&kernel->module->built, &module->built);
+    if (changed) return kiln_fail(KILN_ERROR_COMPILE, "%s has changed since it was built", changed);
     kiln_kernel *found = NULL;
     for (size_t i = 0; i < module->built.kernel_count; i++) {
         kiln_kernel *each = &module->kernels[i];
@@ -66,6 +80,17 @@ kiln_status kiln_sibling_create(const kiln_kernel *kernel, kiln_jit_request requ
     status = find(kernel, module, name, out);
     if (status) kiln_module_destroy(kernel->context, module);
     return status;
+}
+
+void kiln_sibling_write_helpers(const kiln_kernel *kernel, kiln_bytes *code) {
+    const kiln_jit_request *request = &kernel->module->recipe.request;
+    kiln_bytes_line_directive(code, 1, request->name);
+    kiln_bytes_add(code, request->source, request->source_size);
+    kiln_bytes_printf(code,
+                      "\n\n#undef __global__\n#define __global__ __attribute__((global))\n"
+                      "template <int __n> using __kiln_p = "
+                      "typename __kiln_parameter<decltype(&%s), __n>::__type;\n",
+                      kernel->signature->name);
 }
 
 void kiln_sibling_destroy(kiln_kernel *sibling) {

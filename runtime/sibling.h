@@ -13,6 +13,10 @@ const char *kiln_sibling_obstacle(const kiln_kernel *kernel);
 kiln_status kiln_sibling_create(const kiln_kernel *kernel, kiln_jit_request request,
                                 const char *name, const char *const *defines, kiln_kernel **out);
 
+/* What follows an include of kiln_constants.h: the kernel's program, and __kiln_p<n>, the type of
+ * its parameter n. */
+void kiln_sibling_write_helpers(const kiln_kernel *kernel, kiln_bytes *code);
+
 /* Accepts NULL. */
 void kiln_sibling_destroy(kiln_kernel *sibling);
 

@@ -10,7 +10,6 @@ template <class _First, class... _Rest, int __n>
 struct __kiln_parameter<void (*)(_First, _Rest...), __n>
     : __kiln_parameter<void (*)(_Rest...), __n - 1> {};
 
-#pragma push_macro("__global__")
 #undef __global__
 #undef __launch_bounds__
 #undef __maxnreg__
