@@ -8,6 +8,7 @@ project(Kiln VERSION ${version} LANGUAGES C CXX
 
 option(KILN_WITH_LLVM "Build the CPU device, if LLVM, Clang and LLD are found" ON)
 option(KILN_BUILD_TESTS "Build the tests, which need cmocka, and the benchmarks" OFF)
+option(KILN_TEST_PACKAGING "Also test installs, packages and use as a subproject" OFF)
 option(KILN_INSTALL_DEVELOPMENT "Install the headers and the command too" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_WERROR "Treat warnings as errors" OFF)
 set(KILN_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")

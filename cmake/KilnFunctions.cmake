@@ -34,8 +34,9 @@ function(kiln_embed_kernels target)
     set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/KilnEmbed.cmake")
     set(files "$<TARGET_PROPERTY:${target},KILN_FILES>")
     set(sources "$<TARGET_GENEX_EVAL:${target},$<TARGET_PROPERTY:${target},SOURCES>>")
-    set(sources "$<FILTER:${sources},EXCLUDE,/${symbol}/files-|\\.o$>")
-    file(GENERATE OUTPUT "${stem}.cmake" CONDITION $<COMPILE_LANGUAGE:${language}> CONTENT "
+    set(sources "$<FILTER:${sources},INCLUDE,\\.([cChH]|cc|hh|[ch]pp|[ch]xx|cuh?|hip)$>")
+    set(sources "$<FILTER:${sources},EXCLUDE,/${symbol}/files->")
+    file(GENERATE OUTPUT "${stem}.cmake" CONTENT "
         set(SYMBOL ${symbol})
         set(SOURCE_DIR [==[${CMAKE_CURRENT_SOURCE_DIR}]==])
         set(BINARY_DIR [==[${CMAKE_CURRENT_BINARY_DIR}]==])
@@ -44,7 +45,8 @@ function(kiln_embed_kernels target)
         set(SOURCES [==[${sources}]==])
         set(NAMED_DIRS [==[$<TARGET_PROPERTY:${target},KILN_INCLUDE_DIRS>]==])
         set(TARGET_DIRS [==[$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>]==])
-        set(SYSTEM_DIRS [==[${CMAKE_${language}_IMPLICIT_INCLUDE_DIRECTORIES}]==])\n")
+        set(SYSTEM_DIRS [==[${CMAKE_${language}_IMPLICIT_INCLUDE_DIRECTORIES}]==])\n"
+        CONDITION $<COMPILE_LANGUAGE:${language}>)
     add_custom_command(
         OUTPUT "${stem}.${suffix}"
         COMMAND ${CMAKE_COMMAND} "-DSTEM=${stem}" -DSUFFIX=${suffix} -P "${script}"

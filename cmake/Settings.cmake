@@ -7,7 +7,7 @@ if(PROJECT_IS_TOP_LEVEL)
     endif()
 else()
     # What a parent chose for its own code must not slow Kiln down, break it or change its results.
-    add_compile_options($<$<CONFIG:>:-O2> -Wno-error -fno-fast-math)
+    add_compile_options($<$<CONFIG:>:-O2> -w -fno-fast-math)
     add_link_options(-fno-fast-math)
     set(CMAKE_UNITY_BUILD OFF)
 endif()

@@ -76,9 +76,11 @@ kiln_status kiln_macro_recipe(const kiln_definition_ *definition, const kiln_rec
     }
     kiln_macro_source text = {0};
     kiln_status status = kiln_macro_source_write(definition, &text);
-    if (!status)
-        status = kiln_recipe_create(&(kiln_source){.text = text.code.data, .name = text.name.data},
-                                    text.folder.data, defaults, target, out);
+    kiln_source source = {.text = text.code.data,
+                          .name = text.name.data,
+                          .headers = (const kiln_header *)text.headers.data,
+                          .include_dirs = text.include_dirs};
+    if (!status) status = kiln_recipe_create(&source, text.folder.data, defaults, target, out);
     kiln_macro_source_free(&text);
     return status;
 }

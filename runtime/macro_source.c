@@ -1,6 +1,7 @@
 #include "runtime/macro_source.h"
 
 #include "base/error.h"
+#include "runtime/embedded.h"
 #include "runtime/macro_text.h"
 #include "runtime/reduction.h"
 
@@ -28,11 +29,26 @@ static void find_folder(const char *file, kiln_bytes *folder) {
     if (slash) kiln_bytes_add(folder, file, (size_t)(slash - file) + 1);
 }
 
+static kiln_status write_embedded_include(const kiln_fragment_ *fragment, kiln_macro_source *out) {
+    const kiln_embedded_file_ *file;
+    kiln_status status =
+        kiln_embedded_find_include(fragment->embedded, fragment->text, fragment->file, &file);
+    if (status) return status;
+    for (const kiln_header *header = file->headers; header->name; header++)
+        kiln_bytes_add(&out->headers, header, sizeof *header);
+    out->include_dirs = fragment->embedded->include_dirs_;
+    if (!out->folder.size) kiln_bytes_printf(&out->folder, "%s", fragment->embedded->all_.folder);
+    kiln_bytes_printf(&out->code, "#include \"%s\"",
+                      *file->name ? file->headers->name : fragment->text);
+    return KILN_OK;
+}
+
 static kiln_status write_include(const kiln_fragment_ *fragment, kiln_macro_source *out) {
     static const char unspellable[] = "\"\r\n";
     if (strpbrk(fragment->text, unspellable))
         return kiln_fail(KILN_ERROR_COMPILE, "%s:%d: KILN_INCLUDE needs a plain file name",
                          fragment->file, fragment->line);
+    if (fragment->embedded) return write_embedded_include(fragment, out);
     /* The source stands in the first include's folder. One from elsewhere is named in full. */
     kiln_bytes beside = {0};
     if (!out->folder.size) find_folder(fragment->file, &out->folder);
@@ -186,7 +202,8 @@ kiln_status kiln_macro_source_write(const kiln_definition_ *definition, kiln_mac
     write_layout_checks(definition, &out->code);
     kiln_bytes_line_directive(&out->code, definition->line, definition->file);
     (definition->fold.type ? write_reduction : write_kernel)(definition, &out->code);
-    bool failed = out->code.failed || out->name.failed || out->folder.failed;
+    kiln_bytes_add(&out->headers, &(kiln_header){0}, sizeof(kiln_header));
+    bool failed = out->code.failed || out->name.failed || out->folder.failed || out->headers.failed;
     return failed ? kiln_out_of_memory() : KILN_OK;
 }
 
@@ -194,4 +211,5 @@ void kiln_macro_source_free(kiln_macro_source *source) {
     kiln_bytes_free(&source->code);
     kiln_bytes_free(&source->name);
     kiln_bytes_free(&source->folder);
+    kiln_bytes_free(&source->headers);
 }

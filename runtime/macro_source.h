@@ -15,6 +15,10 @@ typedef struct kiln_macro_source {
     kiln_bytes code;
     kiln_bytes name;   /* for messages */
     kiln_bytes folder; /* for quoted includes; may stay empty */
+
+    /* For embedded includes: kiln_headers, with a NULL one after them, and their folders. */
+    kiln_bytes headers;
+    const char *const *include_dirs;
 } kiln_macro_source;
 
 /* `out` starts zeroed. Free it whether or not this succeeds. */

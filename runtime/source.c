@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "runtime/embedded.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -17,6 +18,7 @@ typedef struct draft {
     kiln_bytes defines, include_dirs, options, headers;
     kiln_bytes paths; /* strings that the draft owns */
     kiln_bytes file;
+    const kiln_embedded_file_ *embedded;
 } draft;
 
 static const char *skip_bom(const char *text) {
@@ -92,6 +94,10 @@ static kiln_status add_options(draft *work, const kiln_source *source,
 
     kiln_status status = add_headers(work, source->headers);
     if (!status) status = add_headers(work, defaults->headers);
+    if (work->embedded) {
+        if (!status) status = add_headers(work, work->embedded->headers);
+        add_strings(&work->include_dirs, source->embedded->include_dirs_);
+    }
     for (const char *const *define = source->defines; !status && define && *define; define++)
         status = check_define(*define);
     for (const char *const *dir = source->include_dirs; !status && dir && *dir; dir++) {
@@ -126,12 +132,21 @@ static kiln_status read_file(draft *work, const char *path) {
 static kiln_status add_text(draft *work, const kiln_source *source) {
     if (!source->text == !source->path)
         return kiln_fail(KILN_ERROR_ARGUMENT, "a kiln_source needs either text or path");
-    kiln_status status = source->path ? read_file(work, source->path) : KILN_OK;
-    if (status) return status;
     kiln_jit_request *request = &work->request;
+    const char *text = source->text;
+    if (source->embedded) {
+        kiln_status status = kiln_embedded_find(source->embedded, source->path, &work->embedded);
+        if (status) return status;
+        request->folder = work->embedded->folder;
+        if (!text) text = work->embedded->headers->text;
+    } else if (!text) {
+        kiln_status status = read_file(work, source->path);
+        if (status) return status;
+        text = work->file.data;
+    }
     request->name = source->path ? source->path : "kernel.cu";
     if (source->name && *source->name) request->name = source->name;
-    request->source = skip_bom(source->path ? work->file.data : source->text);
+    request->source = skip_bom(text);
     request->source_size = strnlen(request->source, KILN_MAX_SOURCE_BYTES + 1);
     if (!request->source_size) return kiln_fail(KILN_ERROR_ARGUMENT, "%s is empty", request->name);
     if (request->source_size > KILN_MAX_SOURCE_BYTES)

@@ -2,6 +2,7 @@
 #ifndef KILN_PROGRAM_H
 #define KILN_PROGRAM_H
 
+#include <kiln/embedded.h>
 #include <kiln/queue.h>
 
 #ifdef __cplusplus
@@ -21,6 +22,7 @@ typedef struct kiln_source {
     const char *const *instances;    /* template kernels to build now: "sum<float>" */
     int warp_size;                   /* 32, the default, or 64 on the CPU */
     bool no_contraction;             /* never fuse a * b + c */
+    const kiln_embedded *embedded;   /* KILN_EMBEDDED: `path` and includes are in the program */
 } kiln_source;
 
 /* Compiles, or loads from the cache. A compile error is the call's error. */

@@ -34,6 +34,7 @@
 #define KILN_SINGLE_SOURCE_H
 
 #include <kiln/each.h>
+#include <kiln/embedded.h>
 #include <kiln/launch.h>
 
 #ifdef __cplusplus
@@ -45,6 +46,7 @@ typedef struct kiln_fragment_ {
     const char *text, *file;
     int line, order;
     bool is_include, has_lost_shared;
+    const kiln_embedded *embedded;
     const struct kiln_fragment_ *next;
 } kiln_fragment_;
 
@@ -89,8 +91,10 @@ __attribute__((noreturn)) void kiln_raise(const char *message, ...);
 
 __attribute__((unused)) static const kiln_fragment_ *kiln_fragments_;
 
-static inline kiln_definition_ *kiln_either_(kiln_definition_ *own, kiln_definition_ *declared) {
-    return own ? own : declared;
+/* A kernel of this file wins over one of this library or executable, and that over any other. */
+static inline kiln_definition_ *kiln_nearest_(kiln_definition_ *own, kiln_definition_ **local,
+                                              kiln_definition_ *declared) {
+    return own ? own : local && *local ? *local : declared;
 }
 
 /* clang-format off */
@@ -163,7 +167,7 @@ enum { kiln_unroll_ };
 #define KILN_NUMBERED_FRAGMENT_(order, is_include, text, raw)                                      \
     KILN_AT_LOAD_(kiln_add_fragment_##order) {                                                     \
         __extension__ static kiln_fragment_ kiln_this_ = {text, __FILE__, __LINE__, order,         \
-                                                          is_include, false, NULL};                \
+                                                          is_include, false, KILN_EMBEDDED, NULL}; \
         kiln_this_.has_lost_shared = KILN_LOST_SHARED_(raw);                                       \
         kiln_this_.next = kiln_fragments_;                                                         \
         kiln_fragments_ = &kiln_this_;                                                             \
@@ -184,6 +188,7 @@ enum { kiln_unroll_ };
 /* What a declaration and a definition may both say. A mismatch between them does not compile. */
 #define KILN_SIGNATURE_(name, params)                                                              \
     typedef int kiln_prototype_##name(kiln_range KILN_EACH_(KILN_PARAM_, name, params));           \
+    KILN_EXTERN_ __attribute__((weak, visibility("hidden"))) kiln_definition_ *kiln_local_##name;  \
     KILN_EXTERN_ kiln_definition_ *kiln_declared_##name;
 
 #define KILN_DECLARE_(name, params)                                                                \
@@ -203,7 +208,7 @@ enum { kiln_unroll_ };
     KILN_SIGNATURE_(name, params)                                                                  \
     KILN_EXTERN_ char kiln_marker_##name[];                                                        \
     KILN_DEFINED_TYPES_(name, params)                                                              \
-    __attribute__((weak)) kiln_definition_ *kiln_declared_##name;                                  \
+    __attribute__((weak)) kiln_definition_ *kiln_local_##name, *kiln_declared_##name;              \
     KILN_AS_DEVICE_CODE_                                                                           \
     __attribute__((unused)) static inline result kiln_host_##name(                                 \
         __attribute__((unused)) int kiln_first_ KILN_UNWRAP_ index_params                          \
@@ -218,14 +223,15 @@ enum { kiln_unroll_ };
             __COUNTER__, kiln_fields_, &kiln_fragments_, {KILN_UNWRAP_ fold}, false, NULL, 0};     \
         kiln_this_.has_lost_shared = KILN_LOST_SHARED_(raw);                                       \
         KILN_OWN_(name) = &kiln_this_;                                                             \
-        if (KILN_IS_DECLARED_(name)) kiln_declared_##name = &kiln_this_;                           \
+        if (KILN_IS_DECLARED_(name)) kiln_local_##name = &kiln_this_;                              \
+        if (KILN_IS_DECLARED_(name) && !kiln_declared_##name) kiln_declared_##name = &kiln_this_;  \
         kiln_list_(&kiln_this_);                                                                   \
     }                                                                                              \
     __attribute__((destructor(101))) static void kiln_forget_##name(void) {                        \
         kiln_unlist_(KILN_OWN_(name));                                                             \
     }
 
-#define KILN_FIND_(name) kiln_either_(KILN_OWN_(name), kiln_declared_##name)
+#define KILN_FIND_(name) kiln_nearest_(KILN_OWN_(name), &kiln_local_##name, kiln_declared_##name)
 
 #ifdef __cplusplus
 

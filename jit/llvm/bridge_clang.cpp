@@ -53,7 +53,31 @@ void place_on_device(Decl *decl) {
         variable->addAttr(CUDADeviceAttr::CreateImplicit(decl->getASTContext()));
 }
 
+/* Clang 22 gives *(double *)(bytes + 4) the alignment of the array, so the checker
+ * would pass it. A unary plus hides where the pointer came from. */
+void align_casts_by_type(ASTContext &ast, Stmt *statement) {
+    if (!statement) return;
+    for (Stmt *child : statement->children()) align_casts_by_type(ast, child);
+    auto *cast = dyn_cast<CastExpr>(statement);
+    if (!cast || cast->getCastKind() != CK_BitCast) return;
+    Expr *sum = cast->getSubExpr();
+    if (sum->getType()->isPointerType() && isa<BinaryOperator>(sum->IgnoreParenImpCasts()))
+        cast->setSubExpr(UnaryOperator::Create(ast, sum, UO_Plus, sum->getType(), VK_PRValue,
+                                               OK_Ordinary, sum->getExprLoc(), false, {}));
+}
+
+void align_casts_by_type(Decl *decl) {
+    if (decl->isTemplated()) return;
+    if (isa<FunctionDecl>(decl))
+        align_casts_by_type(decl->getASTContext(), decl->getBody());
+    else if (auto *scope = dyn_cast<DeclContext>(decl))
+        for (Decl *inner : scope->decls()) align_casts_by_type(inner);
+}
+
 struct Placer : ASTConsumer, ASTMutationListener {
+    bool for_checking;
+    explicit Placer(bool for_checking) : for_checking(for_checking) {}
+
     ASTMutationListener *GetASTMutationListener() override { return this; }
 
     /* The pragma marks kernels too, and an explicit instantiation's __global__ would clash. */
@@ -66,7 +90,10 @@ struct Placer : ASTConsumer, ASTMutationListener {
     }
 
     bool HandleTopLevelDecl(DeclGroupRef group) override {
-        for (Decl *decl : group) place_on_device(decl);
+        for (Decl *decl : group) {
+            place_on_device(decl);
+            if (for_checking) align_casts_by_type(decl);
+        }
         return true;
     }
 };
@@ -97,7 +124,7 @@ class Action : public EmitLLVMOnlyAction {
             report_definitions(*getCodeGenerator(), request.instances, listener);
         };
         std::vector<std::unique_ptr<ASTConsumer>> consumers;
-        consumers.push_back(std::make_unique<Placer>());
+        consumers.push_back(std::make_unique<Placer>(for_checking));
         consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(compiler, file));
         consumers.push_back(std::move(reporter));
         return std::make_unique<MultiplexConsumer>(std::move(consumers));

@@ -12,7 +12,7 @@ class SourceManager;
 
 /* Folders that exist only in memory. */
 #define BUILTIN_FOLDER "/<kiln>/"
-#define HEADERS_FOLDER "/<headers>/"
+#define HEADERS_FOLDER KILN_MEMORY_FOLDER_
 #define INSTANCE_PREFIX "__kiln_instance_"
 
 /* bridge_files.cpp. The disk as the compiler may see it. Each look is reported to `reply`. */

@@ -9,7 +9,7 @@
 
 #define RTC_ROOT "/<kiln>/"
 #define RTC_BUILTIN_FOLDER RTC_ROOT "built-in/"
-#define RTC_MEMORY_FOLDER RTC_ROOT "memory/"
+#define RTC_MEMORY_FOLDER KILN_MEMORY_FOLDER_
 #define RTC_EMPTY_FOLDER RTC_ROOT "text"
 
 /* Between the two calls each file is read once, so that all passes see the same bytes. */

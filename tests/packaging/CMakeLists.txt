@@ -1,0 +1,28 @@
+# Each way to get Kiln into an application. They build whole projects, so one preset runs them.
+if(NOT KILN_TEST_PACKAGING)
+    return()
+endif()
+
+kiln_add_script(install install.sh)
+kiln_add_script(cpack.deb cpack.sh DEB)
+kiln_add_script(cpack.tarball cpack.sh TGZ)
+kiln_add_script(embed.ninja embed.sh Ninja)
+kiln_add_script(embed.make embed.sh "Unix Makefiles")
+
+# The subproject is a second build of all of Kiln, so it also tries the other compiler and LLVM.
+set(subproject ${CMAKE_CURRENT_BINARY_DIR}/subproject)
+set(other_llvm /usr/lib/llvm-22)
+set(options)
+find_program(KILN_CLANG clang-19)
+if(KILN_CLANG)
+    list(APPEND options -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 -DKILN_WERROR=ON)
+endif()
+if(EXISTS ${other_llvm}/include/lld)
+    list(APPEND options -DKILN_LLVM_PREFIX=${other_llvm})
+    kiln_add_script(llvm22 other_llvm.sh ${subproject} 22)
+    set_tests_properties(llvm22 PROPERTIES FIXTURES_REQUIRED subproject)
+else()
+    kiln_skip_test(llvm22 "LLVM 22 is not installed; tools/setup llvm22 installs it")
+endif()
+kiln_add_script(subproject subproject.sh ${subproject} ${options})
+set_tests_properties(subproject PROPERTIES FIXTURES_SETUP subproject PROCESSORS 2)

@@ -1,0 +1,3 @@
+#pragma once
+
+static inline int base(void) { return 1; }

@@ -1,0 +1,3 @@
+#include MODEL
+
+__global__ void run(int *y) { *y = chosen; }

@@ -1,0 +1,1 @@
+static inline int model(void) { return 20; }

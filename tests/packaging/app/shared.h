@@ -1,0 +1,3 @@
+#include "model.h"
+
+KILN_INCLUDE("model.h")

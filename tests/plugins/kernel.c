@@ -1,0 +1,3 @@
+#include "plugin.h"
+
+KILN_FOR(plugin_kernel, (i), (int *y), { y[i] = FACTOR; })
