@@ -1,19 +1,25 @@
 #include "base/error.h"
 
+#include "base/bytes.h"
+#include "base/setting.h"
+
+#include <execinfo.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MAX_FRAMES = 64 };
 
 /* The key only frees a thread's message when the thread ends. */
 static pthread_key_t message_key;
 static pthread_once_t message_key_once = PTHREAD_ONCE_INIT;
-static _Thread_local char *message;
+static _Thread_local char *message; /* the bare text, its NUL, and then the user's form */
 static _Thread_local bool has_failed;
 
-static pthread_mutex_t log_lock = PTHREAD_MUTEX_INITIALIZER;
-static kiln_log_callback *log_callback;
-static void *log_user;
+static _Atomic enum { AS_ENVIRONMENT, OFF, ON } backtraces;
 
 static void drop_message(void *text) {
     free(text);
@@ -28,44 +34,71 @@ const char *kiln_status_name(kiln_status status) {
     return (size_t)status < sizeof names / sizeof *names ? names[status] : "not a kiln_status";
 }
 
-const char *kiln_last_error(void) {
+const char *kiln_bare_error(void) {
     if (message) return message;
     return has_failed ? "out of host memory" : "";
 }
 
-void kiln_set_error(const char *format, ...) {
-    char *text;
-    va_list arguments;
-    va_start(arguments, format);
-    if (vasprintf(&text, format, arguments) < 0) text = NULL;
-    va_end(arguments);
-    free(message);
+const char *(kiln_last_error)(void) {
+    return message ? message + strlen(message) + 1 : kiln_bare_error();
+}
+
+void kiln_set_backtrace(bool on) { backtraces = on ? ON : OFF; }
+
+static void add_backtrace(kiln_bytes *text) {
+    const char *setting = kiln_setting("KILN_BACKTRACE");
+    if (backtraces ? backtraces == OFF : !setting || strcmp(setting, "1") != 0) return;
+    void *frames[MAX_FRAMES];
+    int count = backtrace(frames, MAX_FRAMES);
+    char **names = backtrace_symbols(frames, count);
+    for (int i = 0; names && i < count; i++) kiln_bytes_printf(text, "\n  at %s", names[i]);
+    free((void *)names);
+}
+
+static void replace_message(char *text) {
     message = text;
-    has_failed = true;
     pthread_once(&message_key_once, create_message_key);
     pthread_setspecific(message_key, text);
 }
 
-void kiln_set_log_callback(kiln_log_callback *callback, void *user) {
-    pthread_mutex_lock(&log_lock);
-    log_callback = callback;
-    log_user = user;
-    pthread_mutex_unlock(&log_lock);
-}
-
-void kiln_warn(const char *format, ...) {
-    char *text;
+void kiln_set_error(const char *format, ...) {
+    char *bare, host[HOST_NAME_MAX + 1] = "";
+    kiln_bytes text = {0};
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    int length = vasprintf(&bare, format, arguments);
     va_end(arguments);
-    if (length < 0) return;
-    pthread_mutex_lock(&log_lock);
-    if (log_callback) {
-        log_callback(text, log_user);
-    } else {
-        fprintf(stderr, "kiln: warning: %s\n", text);
+    if (length >= 0) {
+        gethostname(host, sizeof host - 1);
+        kiln_bytes_add(&text, bare, strlen(bare) + 1);
+        kiln_bytes_printf(&text, "%s%s[host %s]", bare,
+                          length && bare[length - 1] == '\n' ? "" : " ", host);
+        add_backtrace(&text);
+        free(bare);
     }
-    pthread_mutex_unlock(&log_lock);
-    free(text);
+    if (text.failed) kiln_bytes_free(&text);
+    free(message);
+    replace_message(text.data);
+    has_failed = true;
+}
+
+void kiln_keep_first_error(kiln_first_error *first, kiln_status status) {
+    if (status && !first->status) *first = (kiln_first_error){status, strdup(kiln_last_error())};
+}
+
+kiln_status kiln_restore_first_error(kiln_first_error *first) {
+    if (first->message) kiln_set_error("%s", first->message);
+    free(first->message);
+    return first->status;
+}
+
+void kiln_warn_if_failing(const char *what, kiln_status (*step)(void *object), void *object) {
+    char *earlier = message;
+    bool had_failed = has_failed;
+    message = NULL;
+    if (step(object) && (!earlier || strcmp(earlier, kiln_last_error()) != 0))
+        kiln_warn("%s: %s", what, kiln_last_error());
+    free(message);
+    replace_message(earlier);
+    has_failed = had_failed;
 }

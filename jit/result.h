@@ -6,6 +6,20 @@
 
 #include <kiln/kiln.h>
 
+/* The memory that a kernel's code can get at, as far as its compiler saw. */
+typedef struct kiln_jit_reach {
+    bool is_known;
+    bool is_indirect;  /* it uses a pointer that came from a struct, from memory or from a number */
+    bool synchronizes; /* it has atomics, fences, barriers, volatile accesses or unseen calls */
+    uint64_t written;  /* the pointer parameters that it may write through, and the variables */
+} kiln_jit_reach;
+
+#define KILN_REACH_VARIABLES (UINT64_C(1) << 63)
+/* The last parameters share a bit. */
+static inline uint64_t kiln_reach_bit(size_t parameter) {
+    return UINT64_C(1) << (parameter < 62 ? parameter : 62);
+}
+
 typedef struct kiln_jit_kernel {
     /* As users write it: "blur", "image::blur", or an instance exactly as the request spelt it.
      * Overloads share a name. */
@@ -15,6 +29,7 @@ typedef struct kiln_jit_kernel {
     const kiln_param *params;
     size_t param_count;
     bool can_raise; /* for a back end that has to prepare for it */
+    kiln_jit_reach reach;
 } kiln_jit_kernel;
 
 /* A __device__ or __constant__ variable of the user's. */

@@ -4,16 +4,18 @@
  * kiln_fail. Any slot may be called from any thread, also at once on one object. `context`,
  * `queue`, `event`, `module` and `function` are the back end's own objects.
  *
- * The front keeps things alive: it calls `free` and `module_unload` only when all work that was
- * queued before the user's release, on every queue, is done; `queue_destroy` only after a wait;
+ * The front keeps things alive: it calls `free` and `module_unload` only when all work that may use
+ * the object is done; `queue_destroy` only after a wait;
  * and `context_destroy` last. Queued work needs no references of its own. */
 #pragma once
 
 #include "jit/compiler.h"
 #include "jit/request.h"
 #include "jit/result.h"
+#include "runtime/transfer.h"
 
 #include <kiln/kiln.h>
+#include <stdatomic.h>
 
 enum { KILN_MAX_ARGUMENT_BYTES = 4096, KILN_MAX_ARGUMENT_ALIGNMENT = 128 };
 
@@ -25,7 +27,14 @@ struct kiln_device {
     void *native;
     const kiln_backend *backend;
     char selector[24];
+    _Atomic(char *) fault; /* why it was lost, or NULL */
+    bool is_parents;       /* found before a fork, which it did not survive */
+    atomic_size_t context_count, turns;
 };
+
+typedef struct kiln_profiler {
+    int (*push)(const char *name), (*pop)(void);
+} kiln_profiler;
 
 /* What `function_find` gives. The front checks launches against the limits. */
 typedef struct kiln_function {
@@ -50,6 +59,9 @@ typedef struct kiln_dispatch {
 
 struct kiln_backend {
     const char *name;
+    bool survives_fork;         /* a child can make new contexts on its parent's devices */
+    bool free_waits_for_device; /* so the front puts `free` and `module_unload` off while it is busy
+                                 */
 
     /* Called once. The array is the back end's and lasts. With no usable device it fails and says
      * why, and sets `*present` if the hardware seems to be there all the same. */
@@ -59,9 +71,17 @@ struct kiln_backend {
     /* The request's target for a name given to `kiln build`; NULL if it is not this back end's. */
     const char *(*resolve_target)(const char *name);
 
+    /* May be NULL. Called once, with or without a device. False if no profiler listens. */
+    bool (*find_profiler)(kiln_profiler *out);
+
+    kiln_status (*free_memory)(const kiln_device *device, uint64_t *bytes);
+    /* May be NULL. Resets what the process shares with other code; Kiln has no context left. */
+    kiln_status (*reset)(const kiln_device *device);
+
     /* `owner` is for kiln_context_build, and outlives the back end's context. */
     kiln_status (*context_create)(const kiln_device *device, kiln_context *owner, void **context);
     void (*context_destroy)(void *context);
+    void (*flush_profiler)(void *context); /* may be NULL */
 
     kiln_status (*queue_create)(void *context, void **queue);
     void (*queue_destroy)(void *queue);
@@ -69,6 +89,14 @@ struct kiln_backend {
      * `queue_poll` does so only when it sets `*done`. */
     kiln_status (*queue_wait)(void *queue);
     kiln_status (*queue_poll)(void *queue, bool *done);
+    /* Reports nothing, and a lost device is idle. `for_user` is as an event's `timed`. */
+    bool (*queue_is_idle)(void *queue, bool for_user);
+    /* From now on the idle queue's kernels report to `leader`, or to itself if that is NULL. */
+    void (*queue_join)(void *queue, void *leader);
+    /* Later work waits for the event, which may be of another context of this back end. */
+    kiln_status (*queue_follow)(void *queue, void *event);
+    /* In queue order, and on a thread that is not the application's. */
+    kiln_status (*queue_call)(void *queue, kiln_host_function *function, void *user);
 
     /* An event may outlive its queue, and may be destroyed before it completes. Waiting for one
      * leaves kernels' errors to the queue. Only `timed` events reach `event_elapsed`, complete.
@@ -80,22 +108,35 @@ struct kiln_backend {
     kiln_status (*event_elapsed)(void *start, void *end, double *seconds);
     void (*event_destroy)(void *event);
 
-    /* Sizes are never 0. Running out gives KILN_ERROR_MEMORY. */
-    kiln_status (*alloc)(void *context, kiln_memory_kind kind, size_t bytes, void **pointer);
+    /* A back end has all four or none. `queue_destroy` leaves a wrapped stream alone. */
+    kiln_native_context (*native_context)(void *context);
+    void *(*native_stream)(void *queue);
+    void *(*native_event)(void *event);
+    kiln_status (*queue_wrap)(void *context, void *stream, void **queue);
+
+    /* Sizes are never 0. Running out gives KILN_ERROR_MEMORY. Only a back end with `freed` has to
+     * heed an `alignment` past the device's. */
+    kiln_status (*alloc)(void *context, kiln_memory_kind kind, size_t bytes, size_t alignment,
+                         void **pointer);
     void (*free)(void *context, kiln_memory_kind kind, void *pointer, size_t bytes);
     /* May be NULL. Hears of each kiln_free at once. A back end that has it gets every block at its
      * exact size, and none is ever reused without passing through `free`. */
     void (*freed)(void *context, void *pointer);
-    /* In queue order. With `finish` the work is done on return; kernels' errors stay queued. */
-    kiln_status (*copy)(void *queue, void *to, const void *from, size_t bytes, bool finish);
-    kiln_status (*zero)(void *queue, void *to, size_t bytes, bool finish);
+    /* Both may be NULL. */
+    kiln_status (*host_register)(void *context, void *start, size_t bytes);
+    void (*host_unregister)(void *context, void *start);
+    /* May be NULL. Whether the driver knows the address, from whatever code. */
+    bool (*pointer_kind)(void *context, const void *pointer, kiln_memory_kind *kind);
+    /* In queue order. With `finish` the work is done on return, and an end may be ordinary memory;
+     * kernels' errors stay queued. */
+    kiln_status (*transfer)(void *queue, const kiln_transfer *transfer, bool finish);
 
     /* `built` outlives the module. If a binary from the cache fails to load, the front compiles it
      * again, once. Each load has its own device variables. */
     kiln_status (*module_load)(void *context, const kiln_jit_result *built, void **module);
     void (*module_unload)(void *module);
     /* `kernel` and `variable` point into `built`. Called once per kernel; the module owns what it
-     * gives. `copy` must accept the address. */
+     * gives. `transfer` must accept the address. */
     kiln_status (*function_find)(void *module, const kiln_jit_kernel *kernel, kiln_function *out);
     kiln_status (*variable_find)(void *module, const kiln_jit_variable *variable, void **address);
 
@@ -110,3 +151,7 @@ extern const kiln_backend kiln_cpu_backend, kiln_check_backend, kiln_cuda_backen
  * `rebuild` ignores a cached entry. Free the result with kiln_jit_result_free. */
 kiln_status kiln_context_build(kiln_context *context, const kiln_jit_request *request, bool rebuild,
                                kiln_jit_result *out);
+
+/* For a back end whose device has faulted for good, as the thread's error says. From now on every
+ * call gets the first such error, and so does this one. */
+kiln_status kiln_device_lose(const kiln_device *device);

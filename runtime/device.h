@@ -1,4 +1,4 @@
-/* The back ends, their devices and their compilers. Each is looked for once, when first needed. */
+/* Devices and compilers, for the rest of the runtime. */
 #pragma once
 
 #include "runtime/backend.h"
@@ -6,6 +6,11 @@
 /* `selector` is a kiln_context_options' `device`, and may be NULL. */
 kiln_status kiln_device_select(const char *selector, kiln_device **out);
 
+/* The largest block of that kind. */
+uint64_t kiln_device_limit(const kiln_device *device, kiln_memory_kind kind);
+void kiln_device_set_limit(kiln_device *device, kiln_memory_kind kind, uint64_t bytes);
+
+/* backends.c */
 kiln_status kiln_backend_compiler(const kiln_backend *backend, const kiln_compiler **out);
 
 /* The back end that owns a name such as "sm_90", and the target for its requests. */

@@ -1,38 +1,56 @@
+#include "runtime/event.h"
+
 #include "base/error.h"
+#include "runtime/command.h"
 #include "runtime/context.h"
 
 #include <stdlib.h>
 
-struct kiln_event {
-    kiln_context *context;
-    void *native;
-};
+static void give_back(kiln_context *context, void *native) {
+    context->backend->event_destroy(native);
+}
 
 kiln_status kiln_event_record(kiln_queue *queue, kiln_event **out) {
     if (!queue) return kiln_null(queue);
     if (!out) return kiln_null(out);
+    kiln_status status = kiln_context_check(queue->context);
+    if (status) return status;
     kiln_event *event = malloc(sizeof *event);
     if (!event) return kiln_out_of_memory();
-    kiln_status status = queue->backend->event_record(queue->native, true, &event->native);
+    status =
+        kiln_submit(queue, &(kiln_command){.type = KILN_COMMAND_MARK, .marked = &event->native});
     if (status) {
         free(event);
         return status;
     }
     event->context = queue->context;
     kiln_context_retain(event->context);
+    kiln_holding_start(event->context, &event->holding, give_back, event->native);
     *out = event;
     return KILN_OK;
 }
 
 kiln_status kiln_event_wait(kiln_event *event) {
     if (!event) return kiln_null(event);
-    return event->context->backend->event_wait(event->native);
+    kiln_status status = kiln_context_check(event->context);
+    return status ? status : event->context->backend->event_wait(event->native);
 }
 
 kiln_status kiln_event_poll(kiln_event *event, bool *done) {
     if (!event) return kiln_null(event);
     if (!done) return kiln_null(done);
-    return event->context->backend->event_poll(event->native, done);
+    kiln_status status = kiln_context_check(event->context);
+    return status ? status : event->context->backend->event_poll(event->native, done);
+}
+
+kiln_status kiln_queue_wait_event(kiln_queue *queue, kiln_event *event) {
+    if (!queue) return kiln_null(queue);
+    if (!event) return kiln_null(event);
+    kiln_status status = kiln_context_check(queue->context);
+    if (!status) status = kiln_context_check(event->context);
+    if (status) return status;
+    if (event->context->backend != queue->context->backend) return kiln_event_wait(event);
+    return kiln_submit(queue, &(kiln_command){.type = KILN_COMMAND_FOLLOW, .event = event->native});
 }
 
 kiln_status kiln_event_elapsed(kiln_event *start, kiln_event *end, double *seconds) {
@@ -48,8 +66,8 @@ kiln_status kiln_event_elapsed(kiln_event *start, kiln_event *end, double *secon
 }
 
 void kiln_event_release(kiln_event *event) {
-    if (!event) return;
-    event->context->backend->event_destroy(event->native);
+    if (!event || event->context->refusal == KILN_REFUSAL_FORK) return;
+    kiln_holding_end(event->context, &event->holding);
     kiln_context_release(event->context);
     free(event);
 }

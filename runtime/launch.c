@@ -1,6 +1,7 @@
 #include "runtime/launch.h"
 
 #include "base/error.h"
+#include "runtime/command.h"
 #include "runtime/context.h"
 
 static kiln_dispatch dispatch_of(const kiln_kernel *kernel, const kiln_range *range) {
@@ -14,14 +15,19 @@ static kiln_dispatch dispatch_of(const kiln_kernel *kernel, const kiln_range *ra
 kiln_status kiln_launch_direct(kiln_queue *queue, const kiln_kernel *kernel,
                                const kiln_range *range, const kiln_arguments *arguments) {
     if (kiln_range_is_empty(range)) return KILN_OK;
-    kiln_dispatch dispatch = dispatch_of(kernel, range);
-    dispatch.arguments = arguments->bytes;
-    kiln_status status = kiln_range_resolve(kernel, &dispatch.range);
-    return status ? status : queue->backend->launch(queue->native, &dispatch);
+    kiln_command command;
+    command.type = KILN_COMMAND_LAUNCH;
+    command.kernel = kernel;
+    command.dispatch = dispatch_of(kernel, range);
+    command.dispatch.arguments = arguments->bytes;
+    kiln_status status = kiln_range_resolve(kernel, &command.dispatch.range);
+    return status ? status : kiln_submit(queue, &command);
 }
 
 kiln_status kiln_launch_packed(kiln_queue *queue, const kiln_kernel *kernel,
                                const kiln_range *range, const kiln_arguments *arguments) {
+    kiln_status status = kiln_context_check(queue->context);
+    if (status) return status;
     kiln_route *route = kernel->route;
     return route ? route->launch(route, queue, range, arguments)
                  : kiln_launch_direct(queue, kernel, range, arguments);
@@ -46,9 +52,11 @@ kiln_status kiln_kernel_executor(kiln_kernel *kernel, kiln_range range, kiln_exe
     if (kiln_range_is_empty(&range))
         return kiln_fail(KILN_ERROR_ARGUMENT, "kernel \"%s\": nothing runs an empty range",
                          kernel->name);
+    kiln_status status = kiln_context_check(kernel->context);
+    if (status) return status;
     kiln_route *route = kernel->route;
     if (route) kernel = route->plan(route, &range);
     kiln_dispatch dispatch = dispatch_of(kernel, &range);
-    kiln_status status = kiln_range_resolve(kernel, &dispatch.range);
+    status = kiln_range_resolve(kernel, &dispatch.range);
     return status ? status : kernel->context->backend->executor(&dispatch, out);
 }

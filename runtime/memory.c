@@ -1,189 +1,147 @@
-#include "runtime/memory.h"
-
+/* Allocating, freeing and registering, as the user calls them. */
 #include "base/error.h"
+#include "runtime/activity.h"
 #include "runtime/context.h"
 
-#include <inttypes.h>
-#include <search.h>
-#include <stdlib.h>
-
-/* Allocating waits for freed blocks once they hold more than 1/8 of the device, so that a loop
- * that runs ahead of its queue cannot pile them up. */
-enum { RETIRED_SHARE = 8 };
-
-typedef struct block {
-    kiln_retired retired;
-    char *start;
-    size_t bytes;
-    kiln_memory_kind kind;
-    bool is_freed;
-} block;
-
-/* Ranges that overlap are equal. */
-static int by_address(const void *left, const void *right) {
-    const block *a = left, *b = right;
-    uintptr_t from_a = (uintptr_t)a->start, from_b = (uintptr_t)b->start;
-    if (from_a < from_b) return from_b - from_a < a->bytes ? 0 : -1;
-    return from_a - from_b < b->bytes ? 0 : 1;
-}
-
-static block *find(kiln_blocks_table *table, const void *pointer) {
-    block key = {.start = (char *)pointer, .bytes = 1};
-    block **node = (block **)tfind(&key, &table->tree, by_address);
-    return node ? *node : NULL;
-}
-
-static void destroy_block(kiln_context *context, kiln_retired *object) {
-    block *dead = (block *)object;
-    pthread_mutex_lock(&context->blocks.lock);
-    tdelete(dead, &context->blocks.tree, by_address);
-    pthread_mutex_unlock(&context->blocks.lock);
-    context->backend->free(context->native, dead->kind, dead->start, dead->bytes);
-    free(dead);
-}
-
-void kiln_blocks_destroy(kiln_context *context) {
-    while (context->blocks.tree)
-        destroy_block(context, &(*(block **)context->blocks.tree)->retired);
-}
-
-static kiln_status allocate(kiln_context *context, block *fresh) {
-    const kiln_device_info *device = &context->device->info;
-    if (fresh->bytes > PTRDIFF_MAX)
-        return kiln_fail(KILN_ERROR_MEMORY, "the size is negative or has overflowed");
-    if (fresh->bytes > device->memory_bytes &&
-        (fresh->kind == KILN_MEMORY_DEVICE || !device->is_gpu))
-        return kiln_fail(KILN_ERROR_MEMORY, "the device has %" PRIu64 " in all",
-                         device->memory_bytes);
-    kiln_retired_collect(context, context->retired.bytes > device->memory_bytes / RETIRED_SHARE);
-    void *start;
-    kiln_status status =
-        context->backend->alloc(context->native, fresh->kind, fresh->bytes, &start);
-    if (status == KILN_ERROR_MEMORY) {
-        kiln_retired_collect(context, true);
-        status = context->backend->alloc(context->native, fresh->kind, fresh->bytes, &start);
-    }
+static kiln_status allocate(const char *caller, kiln_queue *queue, kiln_memory_kind kind,
+                            size_t bytes, size_t alignment, void **out) {
+    if (!queue || !out)
+        return kiln_fail(KILN_ERROR_ARGUMENT, "%s: %s is NULL", caller, queue ? "out" : "queue");
+    if ((unsigned)kind > KILN_MEMORY_SHARED)
+        return kiln_fail(KILN_ERROR_ARGUMENT, "%s: %d is not a kiln_memory_kind", caller,
+                         (int)kind);
+    kiln_status status = kiln_context_check(queue->context);
     if (status) return status;
-    fresh->start = start;
-
-    pthread_mutex_lock(&context->blocks.lock);
-    bool is_listed = tsearch(fresh, &context->blocks.tree, by_address);
-    pthread_mutex_unlock(&context->blocks.lock);
-    if (is_listed) return KILN_OK;
-    context->backend->free(context->native, fresh->kind, start, fresh->bytes);
-    return kiln_out_of_memory();
+    if (bytes) return kiln_allocate(queue, kind, bytes, alignment, out);
+    *out = NULL;
+    return KILN_OK;
 }
 
 kiln_status kiln_alloc(kiln_queue *queue, kiln_memory_kind kind, size_t bytes, void **out) {
-    if (!queue) return kiln_null(queue);
-    if (!out) return kiln_null(out);
-    if ((unsigned)kind > KILN_MEMORY_SHARED)
-        return kiln_fail(KILN_ERROR_ARGUMENT, "%s: %d is not a kiln_memory_kind", __func__,
-                         (int)kind);
-    if (!bytes) {
-        *out = NULL;
-        return KILN_OK;
-    }
-    kiln_context *context = queue->context;
-    block *fresh = malloc(sizeof *fresh);
-    if (!fresh) return kiln_out_of_memory();
-    *fresh = (block){
-        .retired = {.destroy = destroy_block, .bytes = bytes}, .bytes = bytes, .kind = kind};
-    kiln_status status = allocate(context, fresh);
-    if (status) {
-        free(fresh);
-        return kiln_fail(status, "cannot allocate %zu bytes on %s: %s", bytes,
-                         context->device->selector, kiln_last_error());
-    }
-    context->blocks.live_count++;
-    context->blocks.live_bytes += bytes;
-    *out = fresh->start;
-    return KILN_OK;
+    return allocate(__func__, queue, kind, bytes, 1, out);
+}
+
+kiln_status kiln_alloc_aligned(kiln_queue *queue, kiln_memory_kind kind, size_t bytes,
+                               size_t alignment, void **out) {
+    if (!alignment || alignment & (alignment - 1))
+        return kiln_fail(KILN_ERROR_ARGUMENT, "%s: the alignment, %zu, is not a power of two",
+                         __func__, alignment);
+    return allocate(__func__, queue, kind, bytes, alignment, out);
+}
+
+static const char *objection_to_free(const kiln_block *block, const void *pointer) {
+    if (!block || !block->is_live)
+        return "was already freed, or is not from this context's kiln_alloc";
+    if (block->is_registered) return "is registered memory; use kiln_host_unregister";
+    return block->start == pointer ? NULL : "is inside a block, not at its start";
 }
 
 kiln_status kiln_free(kiln_queue *queue, void *pointer) {
     if (!queue) return kiln_null(queue);
     if (!pointer) return KILN_OK;
-    kiln_blocks_table *table = &queue->context->blocks;
-    const char *problem = NULL;
-    pthread_mutex_lock(&table->lock);
-    block *found = find(table, pointer);
-    if (!found || found->is_freed) {
-        problem = "was already freed, or is not from this context's kiln_alloc";
-    } else if (found->start != pointer) {
-        problem = "is inside a block, not at its start";
-    } else {
-        found->is_freed = true;
-    }
-    pthread_mutex_unlock(&table->lock);
-    if (problem) return kiln_fail(KILN_ERROR_ARGUMENT, "%s: %p %s", __func__, pointer, problem);
-    table->live_count--;
-    table->live_bytes -= found->bytes;
-    if (queue->backend->freed) queue->backend->freed(queue->context->native, pointer);
-    kiln_retire(queue->context, &found->retired);
-    return KILN_OK;
-}
-
-kiln_status kiln_blocks_check(kiln_context *context, const char *role, const void *pointer,
-                              size_t bytes, bool *is_foreign) {
-    if (!pointer) return kiln_fail(KILN_ERROR_ARGUMENT, "%s is NULL", role);
-    if (bytes > PTRDIFF_MAX)
-        return kiln_fail(KILN_ERROR_ARGUMENT, "the size of %s is negative or has overflowed", role);
-    pthread_mutex_lock(&context->blocks.lock);
-    const block *found = find(&context->blocks, pointer);
-    bool is_freed = found && found->is_freed;
-    size_t room = found ? (size_t)(found->start + found->bytes - (const char *)pointer) : bytes;
-    pthread_mutex_unlock(&context->blocks.lock);
-    if (is_freed) return kiln_fail(KILN_ERROR_ARGUMENT, "%s, %p, was freed", role, pointer);
-    if (bytes > room)
-        return kiln_fail(KILN_ERROR_ARGUMENT, "%s needs %zu bytes, but its block ends after %zu",
-                         role, bytes, room);
-    if (!found) *is_foreign = true;
-    return KILN_OK;
-}
-
-kiln_status kiln_copy(kiln_queue *queue, void *to, const void *from, size_t bytes) {
-    if (!queue) return kiln_null(queue);
-    if (!bytes) return KILN_OK;
-    bool is_foreign = false;
-    kiln_status status =
-        kiln_blocks_check(queue->context, "the copy's destination", to, bytes, &is_foreign);
-    if (!status)
-        status = kiln_blocks_check(queue->context, "the copy's source", from, bytes, &is_foreign);
+    kiln_context *context = queue->context;
+    kiln_status status = kiln_context_check(context);
     if (status) return status;
-    if ((uintptr_t)to - (uintptr_t)from < bytes || (uintptr_t)from - (uintptr_t)to < bytes)
-        return kiln_fail(KILN_ERROR_ARGUMENT, "%s: the %zu bytes at %p and at %p overlap", __func__,
-                         bytes, to, from);
-    return queue->backend->copy(queue->native, to, from, bytes, is_foreign);
+    pthread_mutex_lock(&context->lock);
+    kiln_block *block = kiln_blocks_find(&context->blocks, pointer, 1);
+    const char *problem = objection_to_free(block, pointer);
+    if (problem) {
+        pthread_mutex_unlock(&context->lock);
+        return kiln_fail(KILN_ERROR_ARGUMENT, "%s: %p %s", __func__, pointer, problem);
+    }
+    kiln_extent freed = {pointer, block->bytes, block->kind};
+    kiln_deallocate(context, block);
+    KILN_REPORT(KILN_FREED, .context = context, .queue = queue, .pointer = pointer,
+                .bytes = freed.bytes, .kind = freed.kind);
+    return KILN_OK;
 }
 
-kiln_status kiln_zero(kiln_queue *queue, void *to, size_t bytes) {
-    if (!queue) return kiln_null(queue);
-    if (!bytes) return KILN_OK;
-    bool is_foreign = false;
+kiln_status kiln_context_trim(kiln_context *context) {
+    if (!context) return kiln_null(context);
+    kiln_status status = kiln_context_check(context);
+    if (!status) kiln_allocators_trim(context);
+    return status;
+}
+
+/* A driver pins a range once for the whole process, so the contexts of a device must agree. */
+static bool is_known(kiln_device *device, const void *start, size_t bytes) {
+    bool found = false;
+    for (kiln_context *context = NULL; (context = kiln_contexts_next(device, context));) {
+        pthread_mutex_lock(&context->lock);
+        found |= kiln_blocks_find(&context->blocks, start, bytes) != NULL;
+        pthread_mutex_unlock(&context->lock);
+    }
+    return found;
+}
+
+/* The block is listed first, so that of two threads with one range only one gets to the driver. */
+static kiln_status register_range(kiln_context *context, void *start, size_t bytes) {
+    bool overlaps = is_known(context->device, start, bytes);
+    pthread_mutex_lock(&context->lock);
+    overlaps |= kiln_blocks_find(&context->blocks, start, bytes) != NULL;
+    kiln_block *block =
+        overlaps ? NULL : kiln_blocks_add(&context->blocks, KILN_MEMORY_HOST, start, bytes);
+    pthread_mutex_unlock(&context->lock);
+    if (overlaps)
+        return kiln_fail(KILN_ERROR_ARGUMENT,
+                         "they overlap memory that is allocated or registered");
+    if (!block) return kiln_out_of_memory();
+    const kiln_backend *backend = context->backend;
     kiln_status status =
-        kiln_blocks_check(queue->context, "the memory to zero", to, bytes, &is_foreign);
-    return status ? status : queue->backend->zero(queue->native, to, bytes, is_foreign);
+        backend->host_register ? backend->host_register(context->native, start, bytes) : KILN_OK;
+    pthread_mutex_lock(&context->lock);
+    block->is_live = block->is_registered = true;
+    block->users = 0;
+    block->born = ++context->allocations;
+    if (status) kiln_blocks_remove(&context->blocks, block);
+    pthread_mutex_unlock(&context->lock);
+    return status;
 }
 
-bool kiln_block_extent(kiln_context *context, const void *pointer, kiln_extent *out) {
-    pthread_mutex_lock(&context->blocks.lock);
-    const block *found = find(&context->blocks, pointer);
-    bool is_live = found && !found->is_freed;
-    if (is_live) *out = (kiln_extent){found->start, found->bytes, found->kind};
-    pthread_mutex_unlock(&context->blocks.lock);
-    return is_live;
+kiln_status kiln_host_register(kiln_context *context, void *start, size_t bytes) {
+    if (!context) return kiln_null(context);
+    if (!start) return kiln_null(start);
+    if (!bytes || bytes > PTRDIFF_MAX)
+        return kiln_fail(KILN_ERROR_ARGUMENT, "%s: the size is 0, negative or has overflowed",
+                         __func__);
+    kiln_status status = kiln_context_check(context);
+    if (status) return status;
+    status = register_range(context, start, bytes);
+    if (!status) return KILN_OK;
+    return kiln_fail(status, "cannot register %zu bytes at %p: %s", bytes, start,
+                     kiln_last_error());
 }
 
-static void list_block(const void *node, VISIT visit, void *extents) {
-    const block *found = *(const block *const *)node;
-    if ((visit == postorder || visit == leaf) && !found->is_freed)
-        kiln_bytes_add(extents, &(kiln_extent){found->start, found->bytes, found->kind},
-                       sizeof(kiln_extent));
+/* With the lock, which it gives up while it waits. Lanes may come and go meanwhile. */
+static void await_users(kiln_context *context, const kiln_block *block) {
+    for (uint64_t number = 0; number < context->lanes.made; number++) {
+        kiln_lane *lane;
+        LIST_FOREACH(lane, &context->lanes.active, link)
+        if (lane->number == number) break;
+        if (lane && kiln_block_is_used_on(block, lane))
+            kiln_mark_await(context, kiln_lane_mark(lane));
+    }
 }
 
-void kiln_blocks_list(kiln_context *context, kiln_bytes *extents) {
-    pthread_mutex_lock(&context->blocks.lock);
-    twalk_r(context->blocks.tree, list_block, extents);
-    pthread_mutex_unlock(&context->blocks.lock);
+kiln_status kiln_host_unregister(kiln_context *context, void *start) {
+    if (!context) return kiln_null(context);
+    kiln_status status = kiln_context_check(context);
+    if (status) return status;
+    pthread_mutex_lock(&context->lock);
+    kiln_block *block = kiln_blocks_find(&context->blocks, start, 1);
+    bool is_right = block && block->is_live && block->is_registered && block->start == start;
+    if (is_right) {
+        block->is_live = false;
+        await_users(context, block);
+        kiln_blocks_remove(&context->blocks, block);
+    }
+    pthread_mutex_unlock(&context->lock);
+    if (!is_right)
+        return kiln_fail(KILN_ERROR_ARGUMENT,
+                         "%s: %p is not the start of a range that this context "
+                         "has registered",
+                         __func__, start);
+    if (context->backend->host_unregister)
+        context->backend->host_unregister(context->native, start);
+    return KILN_OK;
 }

@@ -1,17 +1,9 @@
-/* A context's allocations, found by any address inside them. */
+/* Questions about a context's memory, for the rest of the runtime. */
 #pragma once
 
 #include "base/bytes.h"
 
 #include <kiln/kiln.h>
-#include <pthread.h>
-#include <stdatomic.h>
-
-typedef struct kiln_blocks_table {
-    pthread_mutex_t lock;
-    void *tree; /* for tsearch; a freed block stays until its work is done */
-    _Atomic uint64_t live_count, live_bytes;
-} kiln_blocks_table;
 
 typedef struct kiln_extent {
     char *start;
@@ -25,10 +17,11 @@ bool kiln_block_extent(kiln_context *context, const void *pointer, kiln_extent *
 /* Adds a kiln_extent for each live block. */
 void kiln_blocks_list(kiln_context *context, kiln_bytes *extents);
 
-/* Checks one end of a transfer of `bytes`, and sets `*is_foreign` if the context did not allocate
- * it. `role` names it in the error. */
+/* Checks one end of a transfer of `bytes`, and sets `*is_foreign` if it is in none of the context's
+ * blocks. `role` names it in the error. */
 kiln_status kiln_blocks_check(kiln_context *context, const char *role, const void *pointer,
                               size_t bytes, bool *is_foreign);
 
-/* Frees the blocks that the user did not. */
-void kiln_blocks_destroy(kiln_context *context);
+/* transfer.c. Copies between a device variable and `other`, after kiln_context_check. */
+kiln_status kiln_variable_copy(kiln_queue *queue, void *variable, void *other, size_t bytes,
+                               bool is_write);

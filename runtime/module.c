@@ -1,6 +1,8 @@
 #include "runtime/module.h"
 
+#include "base/clock.h"
 #include "base/error.h"
+#include "runtime/activity.h"
 #include "runtime/context.h"
 #include "runtime/device.h"
 #include "runtime/forms.h"
@@ -12,7 +14,7 @@ void kiln_module_destroy(kiln_context *context, kiln_module *module) {
         kiln_route *route = module->kernels[i].route;
         if (route) route->destroy(route);
     }
-    if (module->native) context->backend->module_unload(module->native);
+    kiln_holding_end(context, &module->loaded);
     for (size_t i = 0; module->kernels && i < module->built.kernel_count; i++)
         free(module->kernels[i].offsets);
     free(module->kernels);
@@ -27,10 +29,18 @@ static void destroy_retired(kiln_context *context, kiln_retired *object) {
 
 kiln_status kiln_context_build(kiln_context *context, const kiln_jit_request *request, bool rebuild,
                                kiln_jit_result *out) {
+    kiln_status status = kiln_context_check(context);
+    if (status) return status;
     const kiln_compiler *compiler;
     if (kiln_backend_compiler(context->backend, &compiler)) compiler = NULL;
-    return kiln_jit_build(&context->jit, compiler, request, rebuild, out);
+    double start = kiln_seconds();
+    status = kiln_jit_build(&context->jit, compiler, request, rebuild, out);
+    KILN_REPORT(KILN_BUILD_ENDED, .context = context, .name = request->name, .status = status,
+                .is_hit = !status && out->is_from_cache, .seconds = kiln_seconds() - start);
+    return status;
 }
+
+static void unload(kiln_context *context, void *native) { context->backend->module_unload(native); }
 
 static kiln_status load(kiln_context *context, const kiln_jit_request *request, bool rebuild,
                         kiln_module *module) {
@@ -41,6 +51,7 @@ static kiln_status load(kiln_context *context, const kiln_jit_request *request, 
     status = context->backend->module_load(context->native, &module->built, &native);
     if (status) return kiln_fail(status, "cannot load %s: %s", request->name, kiln_last_error());
     module->native = native;
+    kiln_holding_start(context, &module->loaded, unload, native);
     return KILN_OK;
 }
 
@@ -98,7 +109,8 @@ kiln_status kiln_module_kernel(kiln_module *module, size_t index, kiln_kernel **
     kiln_kernel *kernel = &module->kernels[index];
     if (!kernel->is_ready) {
         const kiln_device *device = kernel->context->device;
-        kiln_status status = lay_out_arguments(kernel);
+        kiln_status status = kiln_context_check(kernel->context);
+        if (!status) status = lay_out_arguments(kernel);
         if (!status)
             status = device->backend->function_find(module->native, kernel->signature,
                                                     &kernel->function);

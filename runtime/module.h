@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/backend.h"
+#include "runtime/holding.h"
 #include "runtime/retire.h"
 #include "runtime/route.h"
 #include "runtime/source.h"
@@ -26,6 +27,7 @@ typedef struct kiln_module {
     kiln_recipe recipe; /* what it was built from */
     kiln_jit_result built;
     void *native;
+    kiln_holding loaded;
     kiln_kernel *kernels; /* one for each of built.kernels */
     struct kiln_module *next;
 } kiln_module;

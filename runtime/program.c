@@ -178,13 +178,9 @@ static kiln_status copy_variable(kiln_queue *queue, kiln_program *program, const
     if (queue->context != program->context)
         return kiln_fail(KILN_ERROR_ARGUMENT, "the program and the queue belong to two contexts");
     void *address;
-    bool is_foreign = false;
-    kiln_status status = find_variable(program, name, bytes, is_write, &address);
-    if (status || !bytes) return status;
-    status = kiln_blocks_check(queue->context, "the variable's value", other, bytes, &is_foreign);
-    if (status) return status;
-    return queue->backend->copy(queue->native, is_write ? address : other,
-                                is_write ? other : address, bytes, is_foreign);
+    kiln_status status = kiln_context_check(queue->context);
+    if (!status) status = find_variable(program, name, bytes, is_write, &address);
+    return status || !bytes ? status : kiln_variable_copy(queue, address, other, bytes, is_write);
 }
 
 kiln_status kiln_variable_write(kiln_queue *queue, kiln_program *program, const char *name,

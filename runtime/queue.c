@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "runtime/context.h"
+#include "runtime/scheduler.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,71 +9,67 @@
 static kiln_status join_context(kiln_queue *queue, const char *name) {
     kiln_context *context = queue->context;
     char numbered[32];
-    pthread_mutex_lock(&context->queue_lock);
+    pthread_mutex_lock(&context->lock);
     snprintf(numbered, sizeof numbered, "queue %zu", context->queues_made++);
     queue->name = strdup(name ? name : numbered);
-    if (queue->name) {
-        queue->next = context->queues;
-        context->queues = queue;
-    }
-    pthread_mutex_unlock(&context->queue_lock);
+    if (queue->name) TAILQ_INSERT_TAIL(&context->queues, queue, link);
+    pthread_mutex_unlock(&context->lock);
     return queue->name ? KILN_OK : kiln_out_of_memory();
 }
 
-static void leave_context(kiln_queue *queue) {
+static void destroy(kiln_queue *queue) {
     kiln_context *context = queue->context;
-    pthread_mutex_lock(&context->queue_lock);
-    kiln_queue **link = &context->queues;
-    while (*link != queue) link = &(*link)->next;
-    *link = queue->next;
-    pthread_mutex_unlock(&context->queue_lock);
+    if (queue->name) {
+        pthread_mutex_lock(&context->lock);
+        TAILQ_REMOVE(&context->queues, queue, link);
+        pthread_mutex_unlock(&context->lock);
+    }
+    if (queue->lane) kiln_lane_release(context, queue->lane);
+    if (queue->scheduler) kiln_scheduler_destroy(queue->scheduler);
+    kiln_context_release(context);
+    free(queue->name);
+    free(queue);
+}
+
+/* `stream` is NULL for a queue of Kiln's own. */
+static kiln_status create(kiln_context *context, const kiln_queue_options *options,
+                          void *const *stream, kiln_queue **out) {
+    kiln_status status = kiln_context_check(context);
+    if (status) return status;
+    kiln_queue *queue = malloc(sizeof *queue);
+    if (!queue) return kiln_out_of_memory();
+    *queue = (kiln_queue){.references = 1, .context = context};
+    kiln_context_retain(context);
+    status = options && options->out_of_order ? kiln_scheduler_create(queue, &queue->scheduler)
+                                              : kiln_lane_acquire(context, stream, &queue->lane);
+    if (!status) status = join_context(queue, options ? options->name : NULL);
+    if (status)
+        destroy(queue);
+    else
+        *out = queue;
+    return status;
 }
 
 kiln_status kiln_queue_create(kiln_context *context, const kiln_queue_options *options,
                               kiln_queue **out) {
     if (!context) return kiln_null(context);
     if (!out) return kiln_null(out);
-    kiln_queue *queue = malloc(sizeof *queue);
-    if (!queue) return kiln_out_of_memory();
-    *queue = (kiln_queue){.references = 1, .context = context, .backend = context->backend};
-    kiln_status status = queue->backend->queue_create(context->native, &queue->native);
-    if (!status) {
-        status = join_context(queue, options ? options->name : NULL);
-        if (status) queue->backend->queue_destroy(queue->native);
-    }
-    if (status) {
-        free(queue);
-        return status;
-    }
-    kiln_context_retain(context);
-    *out = queue;
-    return KILN_OK;
+    return create(context, options, NULL, out);
+}
+
+kiln_status kiln_queue_wrap(kiln_context *context, void *stream, const kiln_queue_options *options,
+                            kiln_queue **out) {
+    if (!context) return kiln_null(context);
+    if (!out) return kiln_null(out);
+    if (options && options->out_of_order)
+        return kiln_fail(KILN_ERROR_ARGUMENT, "%s: a stream runs in order", __func__);
+    kiln_status status = kiln_context_check_native(context);
+    return status ? status : create(context, options, &stream, out);
 }
 
 void kiln_queue_retain(kiln_queue *queue) {
     if (queue) queue->references++;
 }
-
-void kiln_queue_release(kiln_queue *queue) {
-    if (!queue || --queue->references) return;
-    /* Callers clean up before they print the last error, so this one must not replace it. */
-    char *earlier = strdup(kiln_last_error());
-    if (kiln_queue_wait(queue) && earlier && strcmp(earlier, kiln_last_error()) != 0) {
-        kiln_warn("a queue was released with an error that no wait had returned: %s",
-                  kiln_last_error());
-        kiln_set_error("%s", earlier);
-    }
-    free(earlier);
-    leave_context(queue);
-    queue->backend->queue_destroy(queue->native);
-    kiln_context_release(queue->context);
-    free(queue->name);
-    free(queue);
-}
-
-kiln_context *kiln_queue_context(const kiln_queue *queue) { return queue ? queue->context : NULL; }
-
-const char *kiln_queue_name(const kiln_queue *queue) { return queue ? queue->name : ""; }
 
 static kiln_status report(const kiln_queue *queue, kiln_status status) {
     if (!status) return KILN_OK;
@@ -80,15 +77,89 @@ static kiln_status report(const kiln_queue *queue, kiln_status status) {
                      queue->context->device->selector);
 }
 
-kiln_status kiln_queue_wait(kiln_queue *queue) {
-    if (!queue) return kiln_null(queue);
-    kiln_status status = report(queue, queue->backend->queue_wait(queue->native));
+static kiln_status drain(void *object) {
+    kiln_queue *queue = object;
+    kiln_status status = report(queue, queue->lane ? kiln_lane_wait(queue->context, queue->lane)
+                                                   : kiln_scheduler_wait(queue->scheduler));
     if (!status) kiln_retired_collect(queue->context, false);
     return status;
+}
+
+void kiln_queue_release(kiln_queue *queue) {
+    if (!queue || queue->context->refusal == KILN_REFUSAL_FORK || --queue->references) return;
+    if (!queue->context->refusal && !queue->context->device->fault)
+        kiln_warn_if_failing("a queue was released with an error that no wait had returned", drain,
+                             queue);
+    destroy(queue);
+}
+
+kiln_context *kiln_queue_context(const kiln_queue *queue) { return queue ? queue->context : NULL; }
+
+const char *kiln_queue_name(const kiln_queue *queue) { return queue ? queue->name : ""; }
+
+/* Counts only those of that name, if there is one. */
+static kiln_queue *find_queue(kiln_context *context, const char *name, size_t index) {
+    if (!context || context->refusal == KILN_REFUSAL_FORK) return NULL;
+    kiln_queue *queue;
+    pthread_mutex_lock(&context->lock);
+    TAILQ_FOREACH(queue, &context->queues, link) {
+        if (name && strcmp(name, queue->name) != 0) continue;
+        if (index)
+            index--;
+        else if (kiln_retain_if_alive(&queue->references))
+            break;
+    }
+    pthread_mutex_unlock(&context->lock);
+    return queue;
+}
+
+kiln_queue *kiln_context_queue_at(kiln_context *context, size_t index) {
+    return find_queue(context, NULL, index);
+}
+
+kiln_queue *kiln_context_queue_named(kiln_context *context, const char *name) {
+    return name ? find_queue(context, name, 0) : NULL;
+}
+
+kiln_status kiln_queue_wait(kiln_queue *queue) {
+    if (!queue) return kiln_null(queue);
+    kiln_status status = kiln_context_check(queue->context);
+    return status ? status : drain(queue);
 }
 
 kiln_status kiln_queue_poll(kiln_queue *queue, bool *done) {
     if (!queue) return kiln_null(queue);
     if (!done) return kiln_null(done);
-    return report(queue, queue->backend->queue_poll(queue->native, done));
+    kiln_status status = kiln_context_check(queue->context);
+    if (status) return status;
+    return report(queue, queue->lane ? kiln_lane_poll(queue->context, queue->lane, done)
+                                     : kiln_scheduler_poll(queue->scheduler, done));
+}
+
+/* Keeps its place in the list by the reference that it holds, as other queues come and go. */
+static kiln_queue *next_queue(kiln_context *context, kiln_queue *previous) {
+    pthread_mutex_lock(&context->lock);
+    kiln_queue *next = previous ? TAILQ_NEXT(previous, link) : TAILQ_FIRST(&context->queues);
+    while (next && !kiln_retain_if_alive(&next->references)) next = TAILQ_NEXT(next, link);
+    pthread_mutex_unlock(&context->lock);
+    kiln_queue_release(previous);
+    return next;
+}
+
+kiln_status kiln_context_wait(kiln_context *context) {
+    if (!context) return kiln_null(context);
+    kiln_status status = kiln_context_check(context);
+    if (status) return status;
+    kiln_first_error first = {0};
+    for (kiln_queue *queue = NULL; (queue = next_queue(context, queue));)
+        kiln_keep_first_error(&first, drain(queue));
+    return kiln_restore_first_error(&first);
+}
+
+kiln_status kiln_queue_call(kiln_queue *queue, kiln_host_function *function, void *user) {
+    if (!queue) return kiln_null(queue);
+    if (!function) return kiln_null(function);
+    kiln_status status = kiln_context_check(queue->context);
+    if (status) return status;
+    return kiln_submit(queue, &(kiln_command){.type = KILN_COMMAND_CALL, .call = {function, user}});
 }

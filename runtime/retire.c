@@ -4,81 +4,110 @@
 
 #include <stdlib.h>
 
-static bool record_on_every_queue(kiln_context *context, kiln_retired *object) {
-    size_t count = 0;
-    for (kiln_queue *queue = context->queues; queue; queue = queue->next) count++;
-    object->event_count = 0;
-    object->events = (void **)calloc(count + 1, sizeof *object->events);
-    if (!object->events) return false;
-    for (kiln_queue *queue = context->queues; queue; queue = queue->next) {
-        if (context->backend->event_record(queue->native, false,
-                                           &object->events[object->event_count]))
-            return false;
-        object->event_count++;
+/* Stands for a `later` that could not be allocated: the object then waits for any busy lane. */
+static kiln_mark any_lane;
+
+void kiln_retired_depend(kiln_context *context, kiln_retired *object, kiln_lane *lane) {
+    kiln_mark mark = kiln_lane_mark(lane);
+    if (lane->settled >= mark.ticket) return;
+    if (!object->mark.lane) {
+        object->mark = mark;
+        return;
     }
-    return true;
+    if (!object->later) object->later = calloc(context->lanes.count, sizeof mark);
+    if (!object->later) object->later = &any_lane;
+    if (object->later != &any_lane) object->later[object->later_count++] = mark;
+}
+
+static kiln_mark busy_lane(kiln_context *context) {
+    kiln_lane *lane;
+    LIST_FOREACH(lane, &context->lanes.active, link) {
+        kiln_mark mark = kiln_lane_mark(lane);
+        if (!kiln_mark_is_reached(context, mark)) return mark;
+    }
+    return (kiln_mark){0};
+}
+
+static void move_on(kiln_context *context, kiln_retired *object) {
+    while (object->mark.lane && object->mark.lane->settled >= object->mark.ticket) {
+        object->mark = object->later_count          ? object->later[--object->later_count]
+                       : object->later == &any_lane ? busy_lane(context)
+                                                    : (kiln_mark){0};
+    }
+    if (object->mark.lane) {
+        STAILQ_INSERT_TAIL(&object->mark.lane->waiting, object, link);
+        return;
+    }
+    if (object->later && object->later != &any_lane) free(object->later);
+    object->later = NULL;
+    if (object->recycle) {
+        context->retired.count--;
+        object->recycle(context, object);
+    } else {
+        STAILQ_INSERT_TAIL(&context->retired.ripe, object, link);
+    }
+}
+
+void kiln_retired_enter(kiln_context *context, kiln_retired *object) {
+    context->retired.count++;
+    move_on(context, object);
 }
 
 void kiln_retire(kiln_context *context, kiln_retired *object) {
-    kiln_retired_list *list = &context->retired;
-    pthread_mutex_lock(&context->queue_lock);
-    bool is_recorded = record_on_every_queue(context, object);
-    pthread_mutex_lock(&list->lock);
-    if (is_recorded) {
-        object->next = NULL;
-        if (list->first) list->last->next = object;
-        if (!list->first) list->first = object;
-        list->last = object;
-        list->bytes += object->bytes;
-    } else {
-        object->next = list->until_the_end;
-        list->until_the_end = object;
-    }
-    pthread_mutex_unlock(&list->lock);
-    pthread_mutex_unlock(&context->queue_lock);
+    if (context->refusal == KILN_REFUSAL_FORK) return;
+    pthread_mutex_lock(&context->lock);
+    kiln_lane *lane;
+    LIST_FOREACH(lane, &context->lanes.active, link) kiln_retired_depend(context, object, lane);
+    kiln_retired_enter(context, object);
+    pthread_mutex_unlock(&context->lock);
 }
 
-/* An event that fails belongs to a device that no longer runs anything. */
-static bool is_done(const kiln_backend *backend, const kiln_retired *object) {
-    bool done = true;
-    for (size_t i = 0; done && i < object->event_count; i++)
-        if (backend->event_poll(object->events[i], &done)) done = true;
-    return done;
+void kiln_retired_advance(kiln_context *context) {
+    for (bool has_moved = context->retired.count; has_moved;) {
+        has_moved = false;
+        kiln_lane *lane;
+        LIST_FOREACH(lane, &context->lanes.active, link) {
+            for (kiln_retired *object; (object = STAILQ_FIRST(&lane->waiting)) &&
+                                       kiln_mark_is_reached(context, object->mark);) {
+                STAILQ_REMOVE_HEAD(&lane->waiting, link);
+                has_moved |= object->later != NULL;
+                move_on(context, object);
+            }
+        }
+    }
 }
 
-static kiln_retired *take_oldest(kiln_context *context, bool even_if_busy) {
-    kiln_retired_list *list = &context->retired;
-    if (!list->first) return NULL;
-    pthread_mutex_lock(&list->lock);
-    kiln_retired *object = list->first;
-    if (object && !even_if_busy && !is_done(context->backend, object)) object = NULL;
-    if (object) {
-        list->first = object->next;
-        list->bytes -= object->bytes;
+void kiln_retired_await(kiln_context *context) {
+    /* Other threads may retire more meanwhile, so the rounds are bounded. */
+    for (size_t rounds = context->lanes.count * (context->lanes.count + 1); rounds--;) {
+        kiln_retired_advance(context);
+        kiln_lane *lane = LIST_FIRST(&context->lanes.active);
+        while (lane && STAILQ_EMPTY(&lane->waiting)) lane = LIST_NEXT(lane, link);
+        if (!lane) return;
+        kiln_mark last = {lane, 0};
+        kiln_retired *object;
+        STAILQ_FOREACH(object, &lane->waiting, link)
+        if (last.ticket < object->mark.ticket) last = object->mark;
+        kiln_mark_await(context, last);
     }
-    pthread_mutex_unlock(&list->lock);
-    return object;
-}
-
-static void destroy(kiln_context *context, kiln_retired *object, bool wait) {
-    for (size_t i = 0; i < object->event_count; i++) {
-        if (wait) context->backend->event_wait(object->events[i]);
-        context->backend->event_destroy(object->events[i]);
-    }
-    free((void *)object->events);
-    object->destroy(context, object);
+    kiln_retired_advance(context);
 }
 
 void kiln_retired_collect(kiln_context *context, bool wait) {
-    for (kiln_retired *object; (object = take_oldest(context, wait));)
-        destroy(context, object, wait);
-}
-
-void kiln_retired_destroy_all(kiln_context *context) {
-    for (kiln_retired *object; (object = take_oldest(context, true));)
-        destroy(context, object, false);
-    for (kiln_retired *object = context->retired.until_the_end, *next; object; object = next) {
-        next = object->next;
-        destroy(context, object, false);
+    if (!context->retired.count || context->refusal == KILN_REFUSAL_FORK) return;
+    kiln_retired_list ripe = STAILQ_HEAD_INITIALIZER(ripe);
+    pthread_mutex_lock(&context->lock);
+    if (wait)
+        kiln_retired_await(context);
+    else
+        kiln_retired_advance(context);
+    if (!STAILQ_EMPTY(&context->retired.ripe) &&
+        (wait || !context->backend->free_waits_for_device || !busy_lane(context).lane))
+        STAILQ_CONCAT(&ripe, &context->retired.ripe);
+    pthread_mutex_unlock(&context->lock);
+    for (kiln_retired *object = STAILQ_FIRST(&ripe), *next; object; object = next) {
+        next = STAILQ_NEXT(object, link);
+        context->retired.count--;
+        object->destroy(context, object);
     }
 }

@@ -1,9 +1,12 @@
 #include "base/error.h"
+#include "base/machine.h"
 #include "runtime/context.h"
+#include "runtime/device.h"
 
 #include <inttypes.h>
 
 enum { BLOCK = 256, GRID = 8, COUNT = GRID * BLOCK, ROOT = 1 << 25 };
+static const size_t LARGE = (size_t)1 << 31;
 
 extern const kiln_header kiln_validation_kernels[];
 
@@ -89,6 +92,47 @@ static kiln_status check_copies(bench *test) {
     return status ? status : fetch_and_compare(test, test->blocks[KILN_MEMORY_DEVICE], zeroed);
 }
 
+/* A driver that keeps sizes in 32 bits refuses such a block, or makes its parts share memory. */
+static kiln_status probe(const bench *test, kiln_memory_kind kind) {
+    const size_t offsets[] = {0, LARGE / 2, LARGE};
+    enum { PLACES = sizeof offsets / sizeof *offsets };
+    char *block;
+    kiln_status status = kiln_alloc(test->queue, kind, LARGE + sizeof(size_t), (void **)&block);
+    if (status) return status;
+    for (size_t i = 0; !status && i < PLACES; i++)
+        status = kiln_copy(test->queue, block + offsets[i], &offsets[i], sizeof(size_t));
+    for (size_t i = 0, found; !status && i < PLACES; i++) {
+        status = kiln_copy(test->queue, &found, block + offsets[i], sizeof found);
+        if (!status && found != offsets[i])
+            status = kiln_fail(KILN_ERROR_DEVICE, "at offset %zu expected %zu, but got %zu",
+                               offsets[i], offsets[i], found);
+    }
+    kiln_free(test->queue, block);
+    return status;
+}
+
+/* The node's other ranks may be doing the same. */
+static bool has_room_to_probe(kiln_device *device, kiln_memory_kind kind) {
+    uint64_t available = kiln_host_free_bytes("");
+    if (kind == KILN_MEMORY_DEVICE && kiln_device_free_memory(device, &available)) return false;
+    return kiln_device_limit(device, kind) > LARGE && available / kiln_local_ranks() > 2 * LARGE;
+}
+
+/* The checker is left out: its shadow of such a block would be six times as large. */
+static kiln_status check_large_blocks(bench *test) {
+    kiln_context *context = test->queue->context;
+    kiln_device *device = context->device;
+    for (kiln_memory_kind kind = 0; !context->backend->freed && kind <= KILN_MEMORY_HOST; kind++) {
+        kiln_status status = has_room_to_probe(device, kind) ? probe(test, kind) : KILN_OK;
+        if (status == KILN_ERROR_KERNEL) return status;
+        if (!status || (status == KILN_ERROR_MEMORY && !has_room_to_probe(device, kind))) continue;
+        kiln_warn("%s: blocks of %s memory are now limited to 2 GiB, as a larger one failed: %s",
+                  device->selector, kiln_memory_kind_name(kind), kiln_last_error());
+        kiln_device_set_limit(device, kind, LARGE - 1);
+    }
+    return KILN_OK;
+}
+
 static kiln_status check_compiler(bench *test) {
     kiln_source source = {.text = kiln_validation_kernels->text,
                           .name = kiln_validation_kernels->name};
@@ -128,6 +172,7 @@ kiln_status kiln_queue_selftest(kiln_queue *queue) {
     } checks[] = {
         {"aligned allocations", check_allocations},
         {"copies", check_copies},
+        {"blocks past 2 GiB", check_large_blocks},
         {"compiling", check_compiler},
         {"index fill", check_indices},
         {"barriers and shared memory", check_barriers},

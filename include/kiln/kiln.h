@@ -12,6 +12,7 @@
 #include <kiln/embedded.h>
 #include <kiln/launch.h>
 #include <kiln/memory.h>
+#include <kiln/native.h>
 #include <kiln/program.h>
 #include <kiln/queue.h>
 #include <kiln/scan.h>

@@ -1,5 +1,4 @@
-/* The CPU as a device.
- */
+/* The CPU as a device. */
 #include "base/error.h"
 #include "base/setting.h"
 #include "runtime/cpu/host.h"
@@ -70,15 +69,21 @@ static kiln_status context_create(const kiln_device *device, kiln_context *owner
 
 const kiln_backend kiln_cpu_backend = {
     .name = "cpu",
+    .survives_fork = true,
     .discover = discover,
     .find_compiler = find_compiler,
     .resolve_target = kiln_cpu_resolve_target,
+    .free_memory = kiln_cpu_free_memory,
     .context_create = context_create,
     .context_destroy = free,
     .queue_create = kiln_cpu_queue_create,
     .queue_destroy = kiln_cpu_queue_destroy,
     .queue_wait = kiln_cpu_queue_wait,
     .queue_poll = kiln_cpu_queue_poll,
+    .queue_is_idle = kiln_cpu_queue_is_idle,
+    .queue_join = kiln_cpu_queue_join,
+    .queue_follow = kiln_cpu_queue_follow,
+    .queue_call = kiln_cpu_queue_call,
     .event_record = kiln_cpu_event_record,
     .event_wait = kiln_cpu_event_wait,
     .event_poll = kiln_cpu_event_poll,
@@ -86,8 +91,7 @@ const kiln_backend kiln_cpu_backend = {
     .event_destroy = kiln_cpu_event_destroy,
     .alloc = kiln_cpu_alloc,
     .free = kiln_cpu_free,
-    .copy = kiln_cpu_copy,
-    .zero = kiln_cpu_zero,
+    .transfer = kiln_cpu_transfer,
     .module_load = kiln_cpu_module_load,
     .module_unload = kiln_cpu_module_unload,
     .function_find = kiln_cpu_function_find,

@@ -1,13 +1,11 @@
 #include "runtime/cpu/host.h"
 
 #include "base/error.h"
-#include "base/file.h"
+#include "base/machine.h"
 #include "base/setting.h"
 #include "jit/llvm/abi.h"
-#include "runtime/cpu/memory.h"
 
 #include <cpuid.h>
-#include <limits.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -54,46 +52,13 @@ void kiln_cpu_brand(char name[49]) {
     snprintf(name, 49, "%.*s", length, text);
 }
 
-/* The tightest cpu.max from this process's cgroup up, in whole processors. */
-static long quota_limit(long limit) {
-    kiln_bytes groups = {0};
-    kiln_file_read("/proc/self/cgroup", PATH_MAX, &groups);
-    char *group = groups.data ? strstr(groups.data, "0::/") : NULL;
-    if (group) group[strcspn(group, "\n")] = '\0';
-    for (char *end = group ? group + strlen(group) : NULL; end; end = strrchr(group, '/')) {
-        *end = '\0';
-        kiln_bytes path = {0}, text = {0};
-        kiln_bytes_printf(&path, "/sys/fs/cgroup%s/cpu.max", group + strlen("0::"));
-        kiln_file_read(kiln_bytes_text(&path), 64, &text);
-        char *rest;
-        long quota = strtol(kiln_bytes_text(&text), &rest, 10), period = strtol(rest, NULL, 10);
-        if (quota > 0 && period > 0 && (quota + period - 1) / period < limit)
-            limit = (quota + period - 1) / period;
-        kiln_bytes_free(&path);
-        kiln_bytes_free(&text);
-    }
-    kiln_bytes_free(&groups);
-    return limit;
-}
-
-static long ranks_on_node(void) {
-    static const char *const names[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
-                                        "SLURM_STEP_TASKS_PER_NODE"};
-    for (size_t k = 0; k < sizeof names / sizeof *names; k++) {
-        const char *text = getenv(names[k]);
-        long count = text ? strtol(text, NULL, 10) : 0;
-        if (count > 0) return count;
-    }
-    return 1;
-}
-
 static kiln_status count_threads(int *count) {
     uint64_t threads = 0;
     kiln_status status =
         kiln_setting_number("KILN_CPU_THREADS", "threads", 1, KILN_CPU_MAX_THREADS, &threads);
     if (!threads) {
         long online = sysconf(_SC_NPROCESSORS_ONLN);
-        long share = quota_limit(online) / ranks_on_node();
+        long share = kiln_group_processors("", online) / (long)kiln_local_ranks();
         cpu_set_t allowed;
         if (!sched_getaffinity(0, sizeof allowed, &allowed) && CPU_COUNT(&allowed) < share)
             share = CPU_COUNT(&allowed);
@@ -106,8 +71,18 @@ static kiln_status count_threads(int *count) {
 }
 
 kiln_status kiln_cpu_describe(kiln_device_info *info) {
+    uint64_t memory = kiln_host_total_bytes();
+    long l2_bytes = sysconf(_SC_LEVEL2_CACHE_SIZE);
+    /* Linux would promise a block larger than its memory, and kill the process that touches it. */
     *info = (kiln_device_info){.warp_size = 32,
-                               .memory_bytes = kiln_cpu_memory_bytes(),
+                               .memory_bytes = memory,
+                               .max_allocation_bytes = memory,
+                               .max_host_allocation_bytes = memory,
+                               .l2_bytes = l2_bytes > 0 ? (size_t)l2_bytes : 0,
+                               .has_concurrent_kernels = true,
+                               .maps_host_memory = true,
+                               .pci_address = "",
+                               .uuid = "",
                                .alignment = KILN_CPU_ALIGNMENT,
                                .max_shared_bytes = 227 << 10,
                                .max_block_threads = KILN_CPU_MAX_BLOCK_THREADS,

@@ -1,10 +1,10 @@
 /* The back end's slots for memory. All three kinds are ordinary host memory. */
 #pragma once
 
-#include <kiln/kiln.h>
+#include "runtime/backend.h"
 
-uint64_t kiln_cpu_memory_bytes(void);
-kiln_status kiln_cpu_alloc(void *context, kiln_memory_kind kind, size_t bytes, void **pointer);
+kiln_status kiln_cpu_free_memory(const kiln_device *device, uint64_t *bytes);
+kiln_status kiln_cpu_alloc(void *context, kiln_memory_kind kind, size_t bytes, size_t alignment,
+                           void **pointer);
 void kiln_cpu_free(void *context, kiln_memory_kind kind, void *pointer, size_t bytes);
-kiln_status kiln_cpu_copy(void *queue, void *to, const void *from, size_t bytes, bool finish);
-kiln_status kiln_cpu_zero(void *queue, void *to, size_t bytes, bool finish);
+kiln_status kiln_cpu_transfer(void *queue, const kiln_transfer *what, bool finish);

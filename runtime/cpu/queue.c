@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "jit/llvm/abi.h"
+#include "runtime/cpu/event.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -12,22 +13,15 @@
 /* A thread that gets this far ahead of its queue works on it, which bounds the queue's memory. */
 enum { MAX_BACKLOG = 1024 };
 
-typedef struct event {
-    const kiln_cpu_queue *queue; /* only compared, as it may be gone */
-    uint64_t ticket;             /* of the last task before it */
-    _Atomic uint64_t reached;
-    _Atomic int references;
-    double time;
-    struct event *next;
-} event;
-
 /* Lock order: `lock`, then `failure_lock` or the pool's. Tasks have tickets from 1 up. */
 struct kiln_cpu_queue {
     pthread_mutex_t lock;
     kiln_task *head, *tail;
-    event *first_event, *last_event;
+    kiln_cpu_event *first_event, *last_event;
     _Atomic uint64_t submitted, completed;
+    _Atomic uint64_t last_follower; /* the last task that waits for an event */
 
+    kiln_cpu_queue *leader; /* hears of its kernels' failures, if not NULL */
     pthread_mutex_t failure_lock;
     _Atomic kiln_status failure;
     _Atomic bool has_printed;
@@ -61,27 +55,47 @@ kiln_task *kiln_task_create(size_t size) {
     return task;
 }
 
-void kiln_cpu_event_destroy(void *opaque) {
-    event *e = opaque;
-    if (!--e->references) free(e);
+static void start(kiln_task *task) {
+    if (task->start)
+        task->start(task);
+    else
+        kiln_pool_post(&task->job);
 }
 
 static void finish_task(kiln_job *job) {
     kiln_task *task = (kiln_task *)job;
     kiln_cpu_queue *q = task->queue;
     pthread_mutex_lock(&q->lock);
-    for (event *e; (e = q->first_event) && e->ticket == job->ticket;) {
+    for (kiln_cpu_event *e; (e = q->first_event) && e->ticket == job->ticket;) {
         q->first_event = e->next;
-        e->time = kiln_seconds();
-        e->reached = e->ticket;
-        kiln_cpu_event_destroy(e);
+        kiln_cpu_event_reach(e);
     }
     q->completed = job->ticket;
     q->head = task->next;
-    if (q->head) kiln_pool_post(&q->head->job);
+    if (q->head) start(q->head);
     pthread_mutex_unlock(&q->lock);
     kiln_pool_notify();
+    if (kiln_cpu_awaited(task)) kiln_cpu_event_destroy(kiln_cpu_awaited(task));
     free(task);
+}
+
+/* While the queue waits for another's event, this thread works towards that. */
+static void help(kiln_cpu_queue *q, uint64_t ticket) {
+    while (q->completed < ticket && q->completed < q->last_follower) {
+        pthread_mutex_lock(&q->lock);
+        kiln_task *task = q->head;
+        while (task && task->job.ticket <= ticket && !kiln_cpu_awaited(task)) task = task->next;
+        uint64_t follower = task && task->job.ticket <= ticket ? task->job.ticket : 0;
+        kiln_cpu_event *awaited = follower ? kiln_cpu_awaited(task) : NULL;
+        if (awaited) awaited->references++;
+        pthread_mutex_unlock(&q->lock);
+        if (!awaited) break;
+        kiln_pool_help(q, &q->completed, follower - 1);
+        kiln_cpu_event_wait(awaited);
+        kiln_cpu_event_destroy(awaited);
+        kiln_pool_help(q, &q->completed, follower);
+    }
+    kiln_pool_help(q, &q->completed, ticket);
 }
 
 /* Called with the lock, which it gives up. */
@@ -95,14 +109,15 @@ static kiln_status append(kiln_cpu_queue *q, kiln_task *task, bool wait) {
     uint64_t ticket = task->job.ticket = ++q->submitted;
     task->job.owner = task->queue = q;
     task->job.finish = finish_task;
+    if (kiln_cpu_awaited(task)) q->last_follower = ticket;
     if (q->head) q->tail->next = task;
     q->tail = task;
-    if (!q->head) kiln_pool_post(&(q->head = task)->job);
+    if (!q->head) start(q->head = task);
     pthread_mutex_unlock(&q->lock);
     if (wait)
-        kiln_pool_help(q, &q->completed, ticket);
+        help(q, ticket);
     else if (ticket > q->completed + MAX_BACKLOG)
-        kiln_pool_help(q, &q->completed, ticket - MAX_BACKLOG / 2);
+        help(q, ticket - MAX_BACKLOG / 2);
     return KILN_OK;
 }
 
@@ -126,6 +141,7 @@ kiln_status kiln_cpu_queue_leave(kiln_cpu_queue *queue, kiln_task *rest) {
 
 void kiln_cpu_queue_fail(kiln_cpu_queue *queue, kiln_status status, const char *kernel,
                          const char *verb, const char *message) {
+    if (queue->leader) queue = queue->leader;
     if (queue->failure) return;
     pthread_mutex_lock(&queue->failure_lock);
     if (!queue->failure) {
@@ -152,23 +168,68 @@ static kiln_status report(kiln_cpu_queue *q) {
 
 kiln_status kiln_cpu_queue_wait(void *queue) {
     kiln_cpu_queue *q = queue;
-    kiln_pool_help(q, &q->completed, q->submitted);
+    help(q, q->submitted);
     return report(q);
 }
 
-kiln_status kiln_cpu_queue_poll(void *queue, bool *done) {
+bool kiln_cpu_queue_is_idle(void *queue, bool for_user) {
+    (void)for_user;
     kiln_cpu_queue *q = queue;
     uint64_t ticket = q->submitted;
-    *done = q->completed >= ticket;
-    return *done ? report(q) : KILN_OK;
+    return q->completed >= ticket;
+}
+
+kiln_status kiln_cpu_queue_poll(void *queue, bool *done) {
+    *done = kiln_cpu_queue_is_idle(queue, true);
+    return *done ? report(queue) : KILN_OK;
+}
+
+void kiln_cpu_queue_join(void *queue, void *leader) { ((kiln_cpu_queue *)queue)->leader = leader; }
+
+typedef struct {
+    kiln_task task;
+    kiln_host_function *function;
+    void *user;
+} call;
+
+static void run_call(kiln_job *job, uint64_t first, uint64_t count) {
+    (void)first, (void)count;
+    ((call *)job)->function(((call *)job)->user);
+}
+
+static void *run_call_alone(void *job) {
+    run_call(job, 0, 1);
+    finish_task(job);
+    return NULL;
+}
+
+/* The function may block, so it takes a worker only if it can get no thread of its own. */
+static void start_call(kiln_task *task) {
+    pthread_t thread;
+    if (kiln_thread_start(&thread, run_call_alone, task))
+        kiln_pool_post(&task->job);
+    else
+        pthread_detach(thread);
+}
+
+kiln_status kiln_cpu_queue_call(void *queue, kiln_host_function *function, void *user) {
+    call *c = (call *)kiln_task_create(sizeof *c);
+    if (!c) return kiln_out_of_memory();
+    c->task.job.run = run_call;
+    c->task.job.end = c->task.job.least_claim = 1;
+    c->task.start = start_call;
+    c->function = function;
+    c->user = user;
+    return kiln_cpu_queue_submit(queue, &c->task, false);
 }
 
 kiln_status kiln_cpu_event_record(void *queue, bool timed, void **out) {
     kiln_cpu_queue *q = queue;
-    event *e = malloc(sizeof *e);
+    kiln_cpu_event *e = malloc(sizeof *e);
     if (!e) return kiln_out_of_memory();
     pthread_mutex_lock(&q->lock);
-    *e = (event){.queue = q, .ticket = q->head ? q->submitted : 0, .references = q->head ? 2 : 1};
+    *e = (kiln_cpu_event){
+        .queue = q, .ticket = q->head ? q->submitted : 0, .references = q->head ? 2 : 1};
     if (q->head) {
         *(q->first_event ? &q->last_event->next : &q->first_event) = e;
         q->last_event = e;
@@ -177,22 +238,5 @@ kiln_status kiln_cpu_event_record(void *queue, bool timed, void **out) {
     }
     pthread_mutex_unlock(&q->lock);
     *out = e;
-    return KILN_OK;
-}
-
-kiln_status kiln_cpu_event_wait(void *opaque) {
-    event *e = opaque;
-    kiln_pool_help(e->queue, &e->reached, e->ticket);
-    return KILN_OK;
-}
-
-kiln_status kiln_cpu_event_poll(void *opaque, bool *done) {
-    event *e = opaque;
-    *done = e->reached >= e->ticket;
-    return KILN_OK;
-}
-
-kiln_status kiln_cpu_event_elapsed(void *start, void *end, double *seconds) {
-    *seconds = ((event *)end)->time - ((event *)start)->time;
     return KILN_OK;
 }

@@ -10,6 +10,8 @@ typedef struct kiln_task {
     kiln_job job;
     kiln_cpu_queue *queue;
     struct kiln_task *next;
+    /* May be NULL. Called at the head in place of kiln_pool_post, with the queue's lock. */
+    void (*start)(struct kiln_task *task);
 } kiln_task;
 
 /* `size` bytes that start with a zeroed task, aligned for kernel arguments; or NULL. */
@@ -35,6 +37,10 @@ kiln_status kiln_cpu_queue_create(void *context, void **queue);
 void kiln_cpu_queue_destroy(void *queue);
 kiln_status kiln_cpu_queue_wait(void *queue);
 kiln_status kiln_cpu_queue_poll(void *queue, bool *done);
+bool kiln_cpu_queue_is_idle(void *queue, bool for_user);
+void kiln_cpu_queue_join(void *queue, void *leader);
+kiln_status kiln_cpu_queue_follow(void *queue, void *event);
+kiln_status kiln_cpu_queue_call(void *queue, kiln_host_function *function, void *user);
 kiln_status kiln_cpu_event_record(void *queue, bool timed, void **event);
 kiln_status kiln_cpu_event_wait(void *event);
 kiln_status kiln_cpu_event_poll(void *event, bool *done);

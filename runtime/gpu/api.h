@@ -4,6 +4,7 @@
 
 #include "base/symbols.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef unsigned gpu_result;
@@ -46,7 +47,6 @@ typedef struct gpu_rows {
     X(gpu_result, memory_free, cuMemGetInfo_v2, (size_t *, size_t *))                              \
     X(gpu_result, profiler_stop, cuProfilerStop, (void))                                           \
     X(gpu_result, context_reset, cuDevicePrimaryCtxReset_v2, (int))                                \
-    X(gpu_result, context_state, cuDevicePrimaryCtxGetState, (int, unsigned *, int *))             \
     X(gpu_result, context_retain, cuDevicePrimaryCtxRetain, (gpu_context_handle *, int))           \
     X(gpu_result, context_release, cuDevicePrimaryCtxRelease_v2, (int))                            \
     X(gpu_result, context_push, cuCtxPushCurrent_v2, (gpu_context_handle))                         \
@@ -104,6 +104,7 @@ typedef struct gpu_rows {
 /* X(our name, CUDA's name, CUDA's value). The y and z limits follow their x. */
 #define GPU_CONSTANTS(X)                                                                           \
     X(out_of_memory, CUDA_ERROR_OUT_OF_MEMORY, 2)                                                  \
+    X(not_started, CUDA_ERROR_NOT_INITIALIZED, 3)                                                  \
     X(no_device, CUDA_ERROR_NO_DEVICE, 100)                                                        \
     X(not_ready, CUDA_ERROR_NOT_READY, 600)                                                        \
     X(illegal_address, CUDA_ERROR_ILLEGAL_ADDRESS, 700)                                            \
@@ -161,6 +162,7 @@ typedef struct gpu_api {
     struct {
         GPU_CONSTANTS(GPU_CONSTANT_FIELD)
     } code;
+    bool has_contexts;          /* a gpu_context_handle is the vendor's own */
     long long max_axis_threads; /* of a grid along one axis; 0 if only its blocks are limited */
     /* Writes the compiler's name for the device's architecture. */
     gpu_result (*name_target)(const struct gpu_api *api, int device, char *out, size_t size);

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "runtime/gpu/gpu.h"
+#include "runtime/gpu/profilers.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -19,8 +20,10 @@ static gpu_result name_target(const gpu_api *api, int device, char *out, size_t 
 
 #define NAME(result, field, symbol, parameters) .field = #symbol,
 #define VALUE(field, name, value) .field = (value),
-static gpu_api cuda = {
-    .names = {GPU_FUNCTIONS(NAME)}, .code = {GPU_CONSTANTS(VALUE)}, .name_target = name_target};
+static gpu_api cuda = {.names = {GPU_FUNCTIONS(NAME)},
+                       .code = {GPU_CONSTANTS(VALUE)},
+                       .has_contexts = true,
+                       .name_target = name_target};
 static int driver_version; /* 12040 is 12.4 */
 
 static kiln_status discover(kiln_device **devices, size_t *count, bool *present) {
@@ -61,5 +64,6 @@ const kiln_backend kiln_cuda_backend = {
     .discover = discover,
     .find_compiler = find_compiler,
     .resolve_target = resolve_target,
+    .find_profiler = gpu_find_nvtx,
     GPU_SHARED_SLOTS,
 };

@@ -1,7 +1,9 @@
 /* Devices, contexts and the driver's errors. */
 #include "base/error.h"
+#include "base/machine.h"
 #include "runtime/gpu/gpu.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { ALLOCATION_ALIGNMENT = 256 };
@@ -10,6 +12,7 @@ kiln_status gpu_failure(const gpu_api *api, const char *call, gpu_result result)
     const char *text = NULL;
     if (api->error_string(result, &text) || !text) text = "unknown error";
     if (result == api->code.illegal_address || result == api->code.failed_assert ||
+        result == api->code.timed_out || result == api->code.bad_ecc ||
         (result >= api->code.first_trap && result <= api->code.last_trap))
         return kiln_fail(KILN_ERROR_KERNEL,
                          "a kernel faulted, and the GPU is lost to this process: %s (error %u from "
@@ -26,6 +29,39 @@ static int attribute(const gpu_device *gpu, unsigned which, gpu_result *result) 
     return value;
 }
 
+/* Nothing depends on these, so one that the driver does not have is 0. */
+static int fact(const gpu_device *gpu, unsigned which) {
+    return attribute(gpu, which, &(gpu_result){0});
+}
+
+static void add_facts(gpu_device *gpu, kiln_device_info *info) {
+    const gpu_api *api = gpu->api;
+    info->clock_khz = fact(gpu, api->code.clock_khz);
+    info->memory_clock_khz = fact(gpu, api->code.memory_clock_khz);
+    info->memory_bus_bits = fact(gpu, api->code.bus_bits);
+    info->l2_bytes = (size_t)fact(gpu, api->code.l2_bytes);
+    info->constant_bytes = (size_t)fact(gpu, api->code.constant_bytes);
+    info->unit_shared_bytes = (size_t)fact(gpu, api->code.unit_shared);
+    info->unit_threads = fact(gpu, api->code.unit_threads);
+    info->unit_registers = fact(gpu, api->code.unit_registers);
+    info->block_registers = fact(gpu, api->code.block_registers);
+    info->copy_engines = fact(gpu, api->code.copy_engines);
+    info->has_concurrent_kernels = fact(gpu, api->code.concurrent_kernels);
+    info->maps_host_memory = fact(gpu, api->code.maps_host);
+    info->has_ecc = fact(gpu, api->code.ecc);
+    gpu->max_pitch = (size_t)fact(gpu, api->code.max_pitch);
+
+    info->pci_address = gpu->pci_address;
+    if (api->device_pci_address(gpu->pci_address, sizeof gpu->pci_address, gpu->handle))
+        *gpu->pci_address = '\0';
+    info->uuid = gpu->uuid;
+    unsigned char bytes[16];
+    if (api->device_uuid((gpu_uuid *)bytes, gpu->handle)) return;
+    char *at = gpu->uuid;
+    for (size_t i = 0; i < sizeof bytes; i++)
+        at += sprintf(at, "%s%02x", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", bytes[i]);
+}
+
 static kiln_status describe(const gpu_api *api, int index, gpu_device *gpu, kiln_device *out) {
     size_t memory;
     gpu->api = api;
@@ -39,7 +75,10 @@ static kiln_status describe(const gpu_api *api, int index, gpu_device *gpu, kiln
                                .target = gpu->target,
                                .is_gpu = true,
                                .memory_bytes = memory,
+                               .max_allocation_bytes = memory,
+                               .max_host_allocation_bytes = kiln_host_total_bytes(),
                                .alignment = ALLOCATION_ALIGNMENT};
+    add_facts(gpu, info);
     info->compute_units = attribute(gpu, api->code.multiprocessors, &result);
     info->warp_size = attribute(gpu, api->code.warp_size, &result);
     info->max_shared_bytes = (size_t)attribute(gpu, api->code.max_shared, &result);
@@ -58,7 +97,10 @@ kiln_status gpu_start(const gpu_api *api, kiln_device **devices, size_t *count, 
     kiln_status status = gpu_check(api, api->names.init, result);
     if (!status) status = GPU_CALL(api, device_count, &total);
     if (status && result != api->code.no_device)
-        return kiln_fail(KILN_ERROR_DEVICE, "no driver that works: %s", kiln_last_error());
+        return kiln_fail(KILN_ERROR_DEVICE, "no driver that works: %s%s", kiln_last_error(),
+                         result == api->code.not_started
+                             ? "; this is usual after a fork of a process that had used the GPU"
+                             : "");
     if (total <= 0) {
         *present = false; /* hiding the GPUs is a choice, not a fault to warn of */
         return kiln_fail(KILN_ERROR_DEVICE, "no device: the driver finds no visible GPU");
@@ -80,8 +122,11 @@ kiln_status gpu_context_create(const kiln_device *device, kiln_context *owner, v
     const gpu_device *gpu = device->native;
     gpu_context *context = malloc(sizeof *context);
     if (!context) return kiln_out_of_memory();
-    *context = (gpu_context){
-        .api = gpu->api, .device = device, .owner = owner, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *context = (gpu_context){.api = gpu->api,
+                             .device = device,
+                             .owner = owner,
+                             .lock = PTHREAD_MUTEX_INITIALIZER,
+                             .events = {.lock = PTHREAD_MUTEX_INITIALIZER}};
     kiln_status status = GPU_CALL(gpu->api, context_retain, &context->handle, gpu->handle);
     if (status) {
         free(context);
@@ -94,6 +139,36 @@ kiln_status gpu_context_create(const kiln_device *device, kiln_context *owner, v
 void gpu_context_destroy(void *self) {
     gpu_context *context = self;
     const gpu_device *gpu = context->device->native;
+    gpu_events_close(context);
     context->api->context_release(gpu->handle);
     free(context);
+}
+
+kiln_native_context gpu_native_context(void *self) {
+    const gpu_context *context = self;
+    const gpu_device *gpu = context->device->native;
+    return (kiln_native_context){gpu->handle, context->api->has_contexts ? context->handle : NULL};
+}
+
+void gpu_flush_profiler(void *self) {
+    const gpu_context *context = self;
+    if (gpu_enter(context)) return;
+    context->api->profiler_stop();
+    gpu_leave(context, KILN_OK);
+}
+
+kiln_status gpu_free_memory(const kiln_device *device, uint64_t *bytes) {
+    gpu_context *context;
+    size_t available, total;
+    kiln_status status = gpu_context_create(device, NULL, (void **)&context);
+    if (status) return status;
+    status = GPU_CALL_IN(context, memory_free, &available, &total);
+    gpu_context_destroy(context);
+    if (!status) *bytes = available;
+    return status;
+}
+
+kiln_status gpu_reset(const kiln_device *device) {
+    const gpu_device *gpu = device->native;
+    return GPU_CALL(gpu->api, context_reset, gpu->handle);
 }

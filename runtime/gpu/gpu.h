@@ -11,10 +11,11 @@
 typedef struct gpu_device {
     const gpu_api *api;
     int handle;
-    char name[256], target[32];
+    size_t max_pitch;
+    char name[256], target[32], pci_address[16], uuid[37];
 } gpu_device;
 
-/* Lock order: a module's lock, then its context's. */
+/* Lock order: a module's lock, its context's, and then the event pool's. */
 typedef struct gpu_context {
     const gpu_api *api;
     const kiln_device *device;
@@ -23,11 +24,18 @@ typedef struct gpu_context {
     pthread_mutex_t lock;      /* guards the list of queues, and their reports */
     struct gpu_queue *queues;
     uint64_t queues_made;
+    struct gpu_event_pool {
+        pthread_mutex_t lock;
+        struct gpu_event *spare[2]; /* untimed and timed */
+        size_t count;
+    } events;
 } gpu_context;
 
 typedef struct gpu_queue {
     gpu_context *context;
     gpu_stream stream;
+    bool is_wrapped;
+    struct gpu_queue *leader;              /* whose report it uses, or NULL */
     uint64_t id;                           /* never 0, never reused */
     _Atomic(__kiln_raise_report *) report; /* made for the first kernel that can raise */
     struct gpu_queue *next;
@@ -41,6 +49,12 @@ static inline kiln_status gpu_check(const gpu_api *api, const char *call, gpu_re
 }
 #define GPU_CALL(api, field, ...) gpu_check(api, (api)->names.field, (api)->field(__VA_ARGS__))
 
+static inline kiln_status gpu_check_query(const gpu_api *api, const char *call, gpu_result result,
+                                          bool *done) {
+    *done = result != api->code.not_ready;
+    return *done ? gpu_check(api, call, result) : KILN_OK;
+}
+
 /* The context is current only between these two, so the host's own choice is left as it was. */
 static inline kiln_status gpu_enter(const gpu_context *context) {
     return GPU_CALL(context->api, context_push, context->handle);
@@ -48,7 +62,7 @@ static inline kiln_status gpu_enter(const gpu_context *context) {
 static inline kiln_status gpu_leave(const gpu_context *context, kiln_status status) {
     gpu_context_handle popped;
     context->api->context_pop(&popped);
-    return status;
+    return status == KILN_ERROR_KERNEL ? kiln_device_lose(context->device) : status;
 }
 
 /* Evaluates `work`, a kiln_status, with the context current. */
@@ -73,21 +87,39 @@ kiln_status gpu_queue_follow(gpu_queue *queue, uint64_t id);
 /* With the context current: where the queue's kernels report. */
 kiln_status gpu_queue_report(gpu_queue *queue, __kiln_raise_report **out);
 
+/* With the context current: whether the driver knows the address. */
+bool gpu_describe_pointer(const gpu_api *api, const void *pointer, kiln_memory_kind *kind);
+
+void gpu_events_close(gpu_context *context);
+
+kiln_status gpu_free_memory(const kiln_device *device, uint64_t *bytes);
+kiln_status gpu_reset(const kiln_device *device);
 kiln_status gpu_context_create(const kiln_device *device, kiln_context *owner, void **out);
 void gpu_context_destroy(void *self);
+void gpu_flush_profiler(void *self);
+kiln_native_context gpu_native_context(void *self);
+kiln_status gpu_queue_wrap(void *parent, void *stream, void **out);
 kiln_status gpu_queue_create(void *parent, void **out);
 void gpu_queue_destroy(void *self);
 kiln_status gpu_queue_wait(void *self);
 kiln_status gpu_queue_poll(void *self, bool *done);
+bool gpu_queue_is_idle(void *self, bool for_user);
+void gpu_queue_join(void *self, void *leader);
+kiln_status gpu_queue_follow_event(void *self, void *event);
+kiln_status gpu_queue_call(void *self, kiln_host_function *function, void *user);
+void *gpu_native_stream(void *self);
+void *gpu_native_event(void *self);
 kiln_status gpu_event_record(void *on, bool timed, void **out);
 kiln_status gpu_event_wait(void *self);
 kiln_status gpu_event_poll(void *self, bool *done);
 kiln_status gpu_event_elapsed(void *start, void *end, double *seconds);
 void gpu_event_destroy(void *self);
-kiln_status gpu_alloc(void *in, kiln_memory_kind kind, size_t bytes, void **out);
+kiln_status gpu_alloc(void *in, kiln_memory_kind kind, size_t bytes, size_t alignment, void **out);
 void gpu_free(void *in, kiln_memory_kind kind, void *pointer, size_t bytes);
-kiln_status gpu_copy(void *on, void *to, const void *from, size_t bytes, bool finish);
-kiln_status gpu_zero(void *on, void *to, size_t bytes, bool finish);
+kiln_status gpu_host_register(void *in, void *start, size_t bytes);
+void gpu_host_unregister(void *in, void *start);
+bool gpu_pointer_kind(void *in, const void *pointer, kiln_memory_kind *kind);
+kiln_status gpu_transfer(void *on, const kiln_transfer *what, bool finish);
 kiln_status gpu_module_load(void *parent, const kiln_jit_result *built, void **out);
 void gpu_module_unload(void *self);
 kiln_status gpu_function_find(void *parent, const kiln_jit_kernel *kernel, kiln_function *out);
@@ -101,7 +133,14 @@ kiln_status gpu_executor(const kiln_dispatch *dispatch, kiln_executor *out);
     .queue_wait = gpu_queue_wait, .queue_poll = gpu_queue_poll, .event_record = gpu_event_record,  \
     .event_wait = gpu_event_wait, .event_poll = gpu_event_poll,                                    \
     .event_elapsed = gpu_event_elapsed, .event_destroy = gpu_event_destroy, .alloc = gpu_alloc,    \
-    .free = gpu_free, .copy = gpu_copy, .zero = gpu_zero, .module_load = gpu_module_load,          \
+    .free = gpu_free, .transfer = gpu_transfer, .free_waits_for_device = true,                     \
+    .free_memory = gpu_free_memory, .reset = gpu_reset, .flush_profiler = gpu_flush_profiler,      \
+    .native_context = gpu_native_context, .native_stream = gpu_native_stream,                      \
+    .native_event = gpu_native_event, .queue_wrap = gpu_queue_wrap,                                \
+    .queue_is_idle = gpu_queue_is_idle, .queue_join = gpu_queue_join,                              \
+    .queue_follow = gpu_queue_follow_event, .queue_call = gpu_queue_call,                          \
+    .host_register = gpu_host_register, .host_unregister = gpu_host_unregister,                    \
+    .pointer_kind = gpu_pointer_kind, .module_load = gpu_module_load,                              \
     .module_unload = gpu_module_unload, .function_find = gpu_function_find,                        \
     .variable_find = gpu_variable_find, .launch = gpu_launch, .executor = gpu_executor
 

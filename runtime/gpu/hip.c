@@ -3,6 +3,7 @@
 #include "runtime/gpu/gpu.h"
 #include "runtime/gpu/hip_api.h"
 #include "runtime/gpu/library_search.h"
+#include "runtime/gpu/profilers.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -194,10 +195,13 @@ static const char *resolve_target(const char *name) {
     return (digits == 3 || digits == 4) && !name[3 + digits] ? name : NULL;
 }
 
+static bool find_profiler(kiln_profiler *out) { return gpu_find_roctx(&rocm, out); }
+
 const kiln_backend kiln_hip_backend = {
     .name = "hip",
     .discover = discover,
     .find_compiler = find_compiler,
     .resolve_target = resolve_target,
+    .find_profiler = find_profiler,
     GPU_SHARED_SLOTS,
 };

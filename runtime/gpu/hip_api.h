@@ -16,7 +16,6 @@
     X(device_uuid, hipDeviceGetUuid)                                                               \
     X(memory_free, hipMemGetInfo)                                                                  \
     X(profiler_stop, hipProfilerStop)                                                              \
-    X(context_state, hipDevicePrimaryCtxGetState)                                                  \
     X(stream_create, hipStreamCreateWithFlags)                                                     \
     X(stream_destroy, hipStreamDestroy)                                                            \
     X(stream_wait, hipStreamSynchronize)                                                           \
@@ -104,6 +103,7 @@ enum { HIP_INVALID_VALUE = 1, HIP_UNREGISTERED_MEMORY = 0, HIP_COPY_BY_ADDRESS =
 /* As GPU_CONSTANTS. */
 #define HIP_CONSTANTS(X)                                                                           \
     X(out_of_memory, hipErrorOutOfMemory, 2)                                                       \
+    X(not_started, hipErrorNotInitialized, 3)                                                      \
     X(no_device, hipErrorNoDevice, 100)                                                            \
     X(not_ready, hipErrorNotReady, 600)                                                            \
     X(illegal_address, hipErrorIllegalAddress, 700)                                                \

@@ -1,9 +1,10 @@
-/* Allocations and transfers. Addresses are unified, so the driver works out directions. */
+/* Allocating and registering. */
 #include "runtime/gpu/gpu.h"
 
 enum { SPACED_BYTES = 4 << 20 };
 
-kiln_status gpu_alloc(void *in, kiln_memory_kind kind, size_t bytes, void **out) {
+kiln_status gpu_alloc(void *in, kiln_memory_kind kind, size_t bytes, size_t alignment, void **out) {
+    (void)alignment;
     const gpu_context *context = in;
     const gpu_api *api = context->api;
     if (kind == KILN_MEMORY_HOST)
@@ -29,34 +30,30 @@ void gpu_free(void *in, kiln_memory_kind kind, void *pointer, size_t bytes) {
     }
 }
 
-static bool is_known_to_driver(const gpu_api *api, const void *pointer) {
-    unsigned type;
-    return !api->pointer_attribute(&type, api->code.memory_type, (uintptr_t)pointer);
+kiln_status gpu_host_register(void *in, void *start, size_t bytes) {
+    const gpu_context *context = in;
+    return GPU_CALL_IN(context, host_register, start, bytes,
+                       context->api->code.register_portable | context->api->code.register_mapped);
 }
 
-static kiln_status copy(const gpu_queue *queue, void *to, const void *from, size_t bytes,
-                        bool finish) {
-    const gpu_api *api = queue->context->api;
-    kiln_status status = GPU_CALL(api, copy, (uintptr_t)to, (uintptr_t)from, bytes, queue->stream);
-    return status || !finish ? status : GPU_CALL(api, stream_wait, queue->stream);
+void gpu_host_unregister(void *in, void *start) {
+    GPU_DISCARD_IN((const gpu_context *)in, host_unregister, start);
 }
 
-kiln_status gpu_copy(void *on, void *to, const void *from, size_t bytes, bool finish) {
-    const gpu_queue *queue = on;
-    return GPU_INSIDE(queue->context, copy(queue, to, from, bytes, finish));
+bool gpu_describe_pointer(const gpu_api *api, const void *pointer, kiln_memory_kind *kind) {
+    unsigned type, is_managed = 0;
+    if (api->pointer_attribute(&type, api->code.memory_type, (uintptr_t)pointer)) return false;
+    api->pointer_attribute(&is_managed, api->code.is_managed, (uintptr_t)pointer);
+    *kind = is_managed                      ? KILN_MEMORY_SHARED
+            : type == api->code.host_memory ? KILN_MEMORY_HOST
+                                            : KILN_MEMORY_DEVICE;
+    return true;
 }
 
-static kiln_status zero(const gpu_queue *queue, void *to, size_t bytes, bool finish) {
-    const gpu_api *api = queue->context->api;
-    bool is_ordinary = finish && !is_known_to_driver(api, to);
-    kiln_status status =
-        is_ordinary ? KILN_OK : GPU_CALL(api, fill, (uintptr_t)to, 0, bytes, queue->stream);
-    if (!status && finish) status = GPU_CALL(api, stream_wait, queue->stream);
-    if (!status && is_ordinary) memset(to, 0, bytes);
-    return status;
-}
-
-kiln_status gpu_zero(void *on, void *to, size_t bytes, bool finish) {
-    const gpu_queue *queue = on;
-    return GPU_INSIDE(queue->context, zero(queue, to, bytes, finish));
+bool gpu_pointer_kind(void *in, const void *pointer, kiln_memory_kind *kind) {
+    const gpu_context *context = in;
+    if (gpu_enter(context)) return false;
+    bool is_known = gpu_describe_pointer(context->api, pointer, kind);
+    gpu_leave(context, KILN_OK);
+    return is_known;
 }

@@ -1,26 +1,14 @@
-/* Queues, which are streams, and events. */
+/* Queues, which are streams. */
 #include "base/error.h"
 #include "runtime/gpu/gpu.h"
 #include "runtime/raise.h"
 
 #include <stdlib.h>
 
-typedef struct gpu_event {
-    gpu_context *context;
-    gpu_event_handle handle;
-} gpu_event;
-
-kiln_status gpu_queue_create(void *parent, void **out) {
-    gpu_context *context = parent;
-    gpu_queue *queue = calloc(1, sizeof *queue);
+static kiln_status add_queue(gpu_context *context, gpu_stream stream, bool is_wrapped, void **out) {
+    gpu_queue *queue = malloc(sizeof *queue);
     if (!queue) return kiln_out_of_memory();
-    kiln_status status =
-        GPU_CALL_IN(context, stream_create, &queue->stream, context->api->code.non_blocking);
-    if (status) {
-        free(queue);
-        return status;
-    }
-    queue->context = context;
+    *queue = (gpu_queue){.context = context, .stream = stream, .is_wrapped = is_wrapped};
     pthread_mutex_lock(&context->lock);
     queue->id = ++context->queues_made;
     queue->next = context->queues;
@@ -28,6 +16,33 @@ kiln_status gpu_queue_create(void *parent, void **out) {
     pthread_mutex_unlock(&context->lock);
     *out = queue;
     return KILN_OK;
+}
+
+kiln_status gpu_queue_create(void *parent, void **out) {
+    gpu_context *context = parent;
+    gpu_stream stream;
+    kiln_status status =
+        GPU_CALL_IN(context, stream_create, &stream, context->api->code.non_blocking);
+    if (status) return status;
+    status = add_queue(context, stream, false, out);
+    if (status) GPU_DISCARD_IN(context, stream_destroy, stream);
+    return status;
+}
+
+kiln_status gpu_queue_wrap(void *parent, void *stream, void **out) {
+    return add_queue(parent, stream, true, out);
+}
+
+void *gpu_native_stream(void *self) { return ((gpu_queue *)self)->stream; }
+
+/* The new ID makes modules link to the new report. */
+void gpu_queue_join(void *self, void *leader) {
+    gpu_queue *queue = self;
+    if (queue->leader == leader) return;
+    pthread_mutex_lock(&queue->context->lock);
+    queue->leader = leader;
+    queue->id = ++queue->context->queues_made;
+    pthread_mutex_unlock(&queue->context->lock);
 }
 
 void gpu_queue_destroy(void *self) {
@@ -40,17 +55,18 @@ void gpu_queue_destroy(void *self) {
         break;
     }
     pthread_mutex_unlock(&context->lock);
-    GPU_DISCARD_IN(context, stream_destroy, queue->stream);
+    if (!queue->is_wrapped) GPU_DISCARD_IN(context, stream_destroy, queue->stream);
     if (queue->report) GPU_DISCARD_IN(context, free_host, queue->report);
     free(queue);
 }
 
 kiln_status gpu_queue_report(gpu_queue *queue, __kiln_raise_report **out) {
     kiln_status status = KILN_OK;
+    if (queue->leader) queue = queue->leader;
     pthread_mutex_lock(&queue->context->lock);
     if (!queue->report) {
         void *memory;
-        status = gpu_alloc(queue->context, KILN_MEMORY_HOST, sizeof **out, &memory);
+        status = gpu_alloc(queue->context, KILN_MEMORY_HOST, sizeof **out, 1, &memory);
         if (!status) queue->report = memset(memory, 0, sizeof **out);
     }
     *out = queue->report;
@@ -76,82 +92,39 @@ kiln_status gpu_queue_wait(void *self) {
     return status ? status : take_report(queue);
 }
 
-static kiln_status check_query(const gpu_api *api, const char *call, gpu_result result,
-                               bool *done) {
-    *done = result != api->code.not_ready;
-    return *done ? gpu_check(api, call, result) : KILN_OK;
+static kiln_status query(const gpu_queue *queue, bool *done) {
+    const gpu_api *api = queue->context->api;
+    return GPU_INSIDE(queue->context, gpu_check_query(api, api->names.stream_query,
+                                                      api->stream_query(queue->stream), done));
 }
 
 kiln_status gpu_queue_poll(void *self, bool *done) {
-    gpu_queue *queue = self;
-    const gpu_api *api = queue->context->api;
-    kiln_status status =
-        GPU_INSIDE(queue->context, check_query(api, api->names.stream_query,
-                                               api->stream_query(queue->stream), done));
+    kiln_status status = query(self, done);
     /* Only a wait makes the driver print the kernels' output. */
-    return status || !*done ? status : gpu_queue_wait(queue);
+    return status || !*done ? status : gpu_queue_wait(self);
 }
 
-static kiln_status record(const gpu_queue *queue, bool timed, gpu_event_handle *out) {
-    const gpu_api *api = queue->context->api;
-    kiln_status status = GPU_CALL(api, event_create, out, timed ? 0 : api->code.untimed);
-    if (status) return status;
-    status = GPU_CALL(api, event_record, *out, queue->stream);
-    if (status) api->event_destroy(*out);
-    return status;
+bool gpu_queue_is_idle(void *self, bool for_user) {
+    (void)for_user;
+    bool done = true;
+    return query(self, &done) || done;
+}
+
+kiln_status gpu_queue_call(void *self, kiln_host_function *function, void *user) {
+    const gpu_queue *queue = self;
+    return GPU_CALL_IN(queue->context, stream_call, queue->stream, function, user);
 }
 
 kiln_status gpu_queue_follow(gpu_queue *queue, uint64_t id) {
     gpu_context *context = queue->context;
-    gpu_event_handle event;
+    void *event;
     pthread_mutex_lock(&context->lock);
-    const gpu_queue *leader = context->queues;
-    while (leader && leader->id != id) leader = leader->next;
-    kiln_status status = leader ? record(leader, false, &event) : KILN_OK;
+    gpu_queue *other = context->queues;
+    while (other && other->id != id) other = other->next;
+    kiln_status status = other ? gpu_event_record(other, false, &event) : KILN_OK;
     pthread_mutex_unlock(&context->lock);
-    if (!leader || status) return status;
-    status = GPU_CALL(context->api, stream_follow, queue->stream, event, 0);
-    context->api->event_destroy(event);
+    if (!other || status) return status;
+    status = gpu_queue_follow_event(queue, event);
+    gpu_event_destroy(event);
     return status;
-}
-
-kiln_status gpu_event_record(void *on, bool timed, void **out) {
-    gpu_queue *queue = on;
-    gpu_event *event = malloc(sizeof *event);
-    if (!event) return kiln_out_of_memory();
-    event->context = queue->context;
-    kiln_status status = GPU_INSIDE(queue->context, record(queue, timed, &event->handle));
-    if (status) {
-        free(event);
-        return status;
-    }
-    *out = event;
-    return KILN_OK;
-}
-
-kiln_status gpu_event_wait(void *self) {
-    gpu_event *event = self;
-    return GPU_CALL_IN(event->context, event_wait, event->handle);
-}
-
-kiln_status gpu_event_poll(void *self, bool *done) {
-    gpu_event *event = self;
-    const gpu_api *api = event->context->api;
-    return GPU_INSIDE(event->context, check_query(api, api->names.event_query,
-                                                  api->event_query(event->handle), done));
-}
-
-kiln_status gpu_event_elapsed(void *start, void *end, double *seconds) {
-    gpu_event *first = start, *last = end;
-    float milliseconds;
-    kiln_status status =
-        GPU_CALL_IN(first->context, event_elapsed, &milliseconds, first->handle, last->handle);
-    if (!status) *seconds = 1e-3 * milliseconds;
-    return status;
-}
-
-void gpu_event_destroy(void *self) {
-    gpu_event *event = self;
-    GPU_DISCARD_IN(event->context, event_destroy, event->handle);
-    free(event);
 }

@@ -91,9 +91,6 @@ gpu_result cuMemGetInfo_v2(size_t *available, size_t *total) {
 
 gpu_result cuProfilerStop(void) { return in_context() + count(&fake_driver.profiler_stops, 1); }
 gpu_result cuDevicePrimaryCtxReset_v2(int device) { return count(&fake_driver.primary_resets, 1); }
-gpu_result cuDevicePrimaryCtxGetState(int device, unsigned *flags, int *is_active) {
-    return give(is_active, fake_driver.retained_contexts > 0);
-}
 gpu_result cuDevicePrimaryCtxRetain(gpu_context_handle *out, int device) {
     *out = NULL;
     return count(&fake_driver.retained_contexts, 1);

@@ -2,7 +2,6 @@
  * others, so that a stray or stale pointer still says which block it was for. */
 #include "base/error.h"
 #include "runtime/cpu/check/check.h"
-#include "runtime/cpu/memory.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -20,6 +19,7 @@ static struct {
     kiln_region *oldest_freed, *newest_freed;
     size_t freed_count;
     uint64_t host_clock;
+    int host_calls;
 } arena;
 
 uint64_t kiln_check_host_tick(void) { return ++arena.host_clock; }
@@ -30,7 +30,9 @@ bool kiln_arena_holds(const void *pointer) {
 
 static size_t whole_pages(size_t bytes) { return (bytes + PAGE - 1) / PAGE * PAGE; }
 
-static uintptr_t margin_of(const kiln_region *r) { return r->backing && !r->is_image ? MARGIN : 0; }
+static uintptr_t margin_of(const kiln_region *r) {
+    return r->backing && !r->is_in_place ? MARGIN : 0;
+}
 
 static int compare_regions(const void *left, const void *right) {
     const kiln_region *a = left, *b = right;
@@ -58,13 +60,18 @@ void kiln_region_unlist(kiln_region *region) {
 }
 
 void kiln_region_protect(kiln_region *region) {
-    if (region->kind == KILN_MEMORY_DEVICE || region->is_image) return;
+    if (region->kind == KILN_MEMORY_DEVICE || region->is_in_place) return;
     if (!region->readers && !region->writers) region->touch_count = 0;
-    bool is_watched = region->touch_count < KILN_CHECK_MAX_TOUCHES;
+    bool is_watched = region->touch_count < KILN_CHECK_MAX_TOUCHES && !arena.host_calls;
     int allowed = PROT_READ | PROT_WRITE;
     if (is_watched && region->readers) allowed = PROT_READ;
     if (region->freed_at || (is_watched && region->writers)) allowed = PROT_NONE;
     mprotect(region->address, whole_pages(region->bytes), allowed);
+}
+
+void kiln_arena_count_calls(int change) {
+    arena.host_calls += change;
+    kiln_ops_protect_regions();
 }
 
 static void *unmapped(void *at, size_t bytes) {
@@ -73,13 +80,14 @@ static void *unmapped(void *at, size_t bytes) {
     return pages == MAP_FAILED ? NULL : pages;
 }
 
-static bool find_place(kiln_region *region) {
+static bool find_place(kiln_region *region, size_t alignment) {
     if (!arena.start) {
         arena.start = unmapped(NULL, ARENA_BYTES);
         if (!arena.start) return false;
     }
     size_t span = whole_pages(region->bytes) + (size_t)2 * MARGIN;
     for (int laps = 0; laps < 2;) {
+        arena.next += -(uintptr_t)(arena.start + arena.next + MARGIN) & (alignment - 1);
         if (arena.next + span > ARENA_BYTES) {
             arena.next = 0;
             laps++;
@@ -110,8 +118,7 @@ static void release_bytes(kiln_region *region) {
 }
 
 /* The host's view of its memory is a second mapping, so that it can be taken away. */
-static bool make_bytes(kiln_region *region) {
-    if (region->bytes > kiln_cpu_memory_bytes()) return false;
+static bool make_bytes(kiln_region *region, size_t alignment) {
     if (region->kind == KILN_MEMORY_DEVICE) {
         if (posix_memalign((void **)&region->backing, KILN_CPU_ALIGNMENT, region->bytes))
             return false;
@@ -121,13 +128,15 @@ static bool make_bytes(kiln_region *region) {
         if (pages == MAP_FAILED) return false;
         region->backing = pages;
     }
-    return kiln_shadow_open(&region->shadow, region->bytes, false) && find_place(region) &&
+    return kiln_shadow_open(&region->shadow, region->bytes, false) &&
+           find_place(region, alignment) &&
            (region->kind == KILN_MEMORY_DEVICE ||
             mremap(region->backing, 0, region->bytes, MREMAP_MAYMOVE | MREMAP_FIXED,
                    region->address) != MAP_FAILED);
 }
 
-kiln_status kiln_check_alloc(void *context, kiln_memory_kind kind, size_t bytes, void **pointer) {
+kiln_status kiln_check_alloc(void *context, kiln_memory_kind kind, size_t bytes, size_t alignment,
+                             void **pointer) {
     kiln_region *region = calloc(1, sizeof *region);
     if (!region) return kiln_out_of_memory();
     kiln_check_catch_faults();
@@ -135,7 +144,7 @@ kiln_status kiln_check_alloc(void *context, kiln_memory_kind kind, size_t bytes,
     region->kind = kind;
     region->context = context;
     pthread_mutex_lock(&kiln_check_lock);
-    bool ok = make_bytes(region);
+    bool ok = make_bytes(region, alignment);
     if (!ok) {
         release_bytes(region);
         kiln_region_unlist(region);
@@ -145,10 +154,7 @@ kiln_status kiln_check_alloc(void *context, kiln_memory_kind kind, size_t bytes,
         *pointer = region->address;
     else
         free(region);
-    return ok ? KILN_OK
-              : kiln_fail(KILN_ERROR_MEMORY,
-                          "cannot allocate %zu bytes, with their shadow; the CPU has %llu in all",
-                          bytes, (unsigned long long)kiln_cpu_memory_bytes());
+    return ok ? KILN_OK : kiln_fail(KILN_ERROR_MEMORY, "no room for them and their shadow");
 }
 
 void kiln_check_freed(void *context, void *pointer) {
@@ -158,6 +164,11 @@ void kiln_check_freed(void *context, void *pointer) {
     region->freed_at = kiln_check_host_tick();
     kiln_region_protect(region);
     pthread_mutex_unlock(&kiln_check_lock);
+}
+
+static void remember_as_freed(kiln_region *region) {
+    *(arena.freed_count++ ? &arena.newest_freed->next : &arena.oldest_freed) = region;
+    arena.newest_freed = region;
 }
 
 void kiln_check_free(void *context, kiln_memory_kind kind, void *pointer, size_t bytes) {
@@ -171,8 +182,38 @@ void kiln_check_free(void *context, kiln_memory_kind kind, void *pointer, size_t
         region->freed_at = kiln_check_host_tick();
     }
     release_bytes(region);
-    *(arena.freed_count++ ? &arena.newest_freed->next : &arena.oldest_freed) = region;
-    arena.newest_freed = region;
+    remember_as_freed(region);
+    pthread_mutex_unlock(&kiln_check_lock);
+}
+
+kiln_status kiln_check_register(void *context, void *start, size_t bytes) {
+    kiln_region *region = malloc(sizeof *region);
+    if (!region) return kiln_out_of_memory();
+    *region = (kiln_region){.address = start,
+                            .backing = start,
+                            .bytes = bytes,
+                            .kind = KILN_MEMORY_HOST,
+                            .is_in_place = true,
+                            .context = context};
+    pthread_mutex_lock(&kiln_check_lock);
+    bool overlaps = overlapping(region);
+    bool ok =
+        !overlaps && kiln_shadow_open(&region->shadow, bytes, false) && kiln_region_list(region);
+    pthread_mutex_unlock(&kiln_check_lock);
+    if (ok) return KILN_OK; // NOLINT(clang-analyzer-unix.Malloc): the tree has it
+    kiln_shadow_close(&region->shadow);
+    free(region);
+    return overlaps ? kiln_fail(KILN_ERROR_ARGUMENT, "they are not the application's memory")
+                    : kiln_out_of_memory();
+}
+
+void kiln_check_unregister(void *context, void *start) {
+    (void)context;
+    pthread_mutex_lock(&kiln_check_lock);
+    kiln_region *region = kiln_region_near(start);
+    kiln_region_unlist(region);
+    kiln_shadow_close(&region->shadow);
+    remember_as_freed(region);
     pthread_mutex_unlock(&kiln_check_lock);
 }
 

@@ -1,8 +1,9 @@
 /* The `check` device's slots. It shares the CPU's compiler and loader. */
-#include "base/clock.h"
 #include "base/error.h"
 #include "runtime/cpu/check/order.h"
+#include "runtime/cpu/check/queue.h"
 #include "runtime/cpu/host.h"
+#include "runtime/cpu/memory.h"
 #include "runtime/macro_source.h"
 
 #include <stdio.h>
@@ -56,133 +57,6 @@ static void context_destroy(void *state) {
     free(context);
 }
 
-static kiln_status queue_create(void *context, void **out) {
-    static _Atomic uint64_t queues;
-    kiln_check_queue *queue = malloc(sizeof *queue);
-    if (!queue) return kiln_out_of_memory();
-    *queue = (kiln_check_queue){.context = context, .number = ++queues};
-    kiln_status status = kiln_cpu_queue_create(NULL, (void **)&queue->cpu);
-    if (!status) status = kiln_thread_start(&queue->thread, kiln_ops_serve, queue);
-    if (status && queue->cpu) kiln_cpu_queue_destroy(queue->cpu);
-    if (status)
-        free(queue);
-    else
-        *out = queue;
-    return status;
-}
-
-static void queue_destroy(void *state) {
-    kiln_check_queue *queue = state;
-    kiln_ops_close(queue);
-    kiln_cpu_queue_destroy(queue->cpu);
-    free(queue);
-}
-
-static kiln_check_point end_of(const kiln_check_queue *queue) {
-    return (kiln_check_point){queue->number, queue->submitted};
-}
-
-static kiln_status take_findings(kiln_check_queue *queue) {
-    kiln_status status = kiln_cpu_queue_wait(queue->cpu);
-    kiln_bytes text = {0};
-    pthread_mutex_lock(&kiln_check_lock);
-    bool any = kiln_findings_take(&queue->findings, &text);
-    any |= kiln_findings_take(&queue->context->findings, &text);
-    pthread_mutex_unlock(&kiln_check_lock);
-    if (any)
-        status = kiln_fail(KILN_ERROR_KERNEL, "%.*s%s", (int)text.size - (text.size && !status),
-                           kiln_bytes_text(&text), status ? kiln_last_error() : "");
-    kiln_bytes_free(&text);
-    return status;
-}
-
-static kiln_status queue_wait(void *queue) {
-    kiln_ops_settle(end_of(queue), KILN_SETTLE_WAIT | KILN_SETTLE_OBSERVE);
-    return take_findings(queue);
-}
-
-static kiln_status queue_poll(void *queue, bool *done) {
-    *done = kiln_ops_settle(end_of(queue), KILN_SETTLE_OBSERVE);
-    return *done ? take_findings(queue) : KILN_OK;
-}
-
-/* Kiln's own events neither hurry the work on, nor count as the program's waits. */
-typedef struct {
-    kiln_check_point point;
-    bool is_users;
-    _Atomic int references;
-    double time;
-} event;
-
-static void event_destroy(void *state) {
-    if (!--((event *)state)->references) free(state);
-}
-
-static void note_time(kiln_op *op) {
-    event *e = *(event **)op->payload;
-    e->time = kiln_seconds();
-    event_destroy(e);
-}
-
-static kiln_status event_record(void *queue, bool timed, void **out) {
-    event *e = malloc(sizeof *e);
-    kiln_op *op = e && timed
-                      ? kiln_op_create(queue, "an event", note_time, (void *)&e, sizeof(event *))
-                      : NULL;
-    if (!e || (timed && !op)) {
-        free(e);
-        return kiln_out_of_memory();
-    }
-    *e = (event){.is_users = timed, .references = 1 + timed};
-    if (op) op->is_unwatched = true;
-    kiln_check_point point = op ? kiln_op_submit(op, false) : end_of(queue);
-    e->point = point;
-    *out = e;
-    return KILN_OK;
-}
-
-static kiln_status event_wait(void *state) {
-    const event *e = state;
-    kiln_ops_settle(e->point, KILN_SETTLE_WAIT | (e->is_users ? KILN_SETTLE_OBSERVE : 0));
-    return KILN_OK;
-}
-
-static kiln_status event_poll(void *state, bool *done) {
-    const event *e = state;
-    *done = kiln_ops_settle(e->point, e->is_users ? KILN_SETTLE_OBSERVE : 0);
-    return KILN_OK;
-}
-
-static kiln_status event_elapsed(void *start, void *end, double *seconds) {
-    *seconds = ((event *)end)->time - ((event *)start)->time;
-    return KILN_OK;
-}
-
-typedef struct {
-    char *to;
-    const char *from;
-    size_t bytes;
-} transfer;
-
-static void run_transfer(kiln_op *op) {
-    const transfer *t = op->payload;
-    kiln_check_transfer(t->to, t->from, t->bytes, "", 1);
-}
-
-static kiln_status copy(void *queue, void *to, const void *from, size_t bytes, bool finish) {
-    kiln_op *op = kiln_op_create(queue, from ? "a copy" : "a fill", run_transfer,
-                                 &(transfer){to, from, bytes}, sizeof(transfer));
-    if (!op) return kiln_out_of_memory();
-    kiln_op_use(op, to, true);
-    kiln_op_use(op, from, false);
-    kiln_op_submit(op, finish);
-    return KILN_OK;
-}
-
-static kiln_status zero(void *queue, void *to, size_t bytes, bool finish) {
-    return copy(queue, to, NULL, bytes, finish);
-}
-
 static void module_unload(void *module) {
     kiln_check_program *program = module;
     pthread_mutex_lock(&kiln_check_lock);
@@ -205,7 +79,7 @@ static kiln_status watch_program(kiln_check_context *context, kiln_check_program
                                    .backing = image->base,
                                    .bytes = image->size,
                                    .kind = KILN_MEMORY_SHARED,
-                                   .is_image = true,
+                                   .is_in_place = true,
                                    .context = context};
     pthread_mutex_lock(&kiln_check_lock);
     bool ok = program->has_warned && program->functions &&
@@ -286,22 +160,28 @@ const kiln_backend kiln_check_backend = {
     .discover = discover,
     .find_compiler = find_compiler,
     .resolve_target = resolve_target,
+    .free_memory = kiln_cpu_free_memory,
     .context_create = context_create,
     .context_destroy = context_destroy,
-    .queue_create = queue_create,
-    .queue_destroy = queue_destroy,
-    .queue_wait = queue_wait,
-    .queue_poll = queue_poll,
-    .event_record = event_record,
-    .event_wait = event_wait,
-    .event_poll = event_poll,
-    .event_elapsed = event_elapsed,
-    .event_destroy = event_destroy,
+    .queue_create = kiln_check_queue_create,
+    .queue_destroy = kiln_check_queue_destroy,
+    .queue_wait = kiln_check_queue_wait,
+    .queue_poll = kiln_check_queue_poll,
+    .queue_is_idle = kiln_check_queue_is_idle,
+    .queue_join = kiln_check_queue_join,
+    .queue_follow = kiln_check_queue_follow,
+    .queue_call = kiln_check_queue_call,
+    .event_record = kiln_check_event_record,
+    .event_wait = kiln_check_event_wait,
+    .event_poll = kiln_check_event_poll,
+    .event_elapsed = kiln_check_event_elapsed,
+    .event_destroy = kiln_check_event_destroy,
     .alloc = kiln_check_alloc,
     .freed = kiln_check_freed,
     .free = kiln_check_free,
-    .copy = copy,
-    .zero = zero,
+    .host_register = kiln_check_register,
+    .host_unregister = kiln_check_unregister,
+    .transfer = kiln_check_queue_transfer,
     .module_load = module_load,
     .module_unload = module_unload,
     .function_find = function_find,

@@ -37,12 +37,12 @@ typedef struct kiln_check_queue {
     kiln_finding *findings;
 } kiln_check_queue;
 
-/* An allocation, or a program's image with its device variables. */
+/* An allocation; or, in place, registered memory or a program's image with its variables. */
 typedef struct kiln_region {
     char *address, *backing;
     size_t bytes;
     kiln_memory_kind kind;
-    bool is_image, is_listed;
+    bool is_in_place, is_listed;
     kiln_check_context *context;
     _Atomic uint64_t freed_at; /* by the host's clock */
     kiln_shadow shadow;
@@ -104,9 +104,12 @@ typedef struct kiln_op {
 } kiln_op;
 
 /* arena.c. The calls that take no context need kiln_check_lock. */
-kiln_status kiln_check_alloc(void *context, kiln_memory_kind kind, size_t bytes, void **pointer);
+kiln_status kiln_check_alloc(void *context, kiln_memory_kind kind, size_t bytes, size_t alignment,
+                             void **pointer);
 void kiln_check_freed(void *context, void *pointer);
 void kiln_check_free(void *context, kiln_memory_kind kind, void *pointer, size_t bytes);
+kiln_status kiln_check_register(void *context, void *start, size_t bytes);
+void kiln_check_unregister(void *context, void *start);
 bool kiln_arena_holds(const void *pointer);
 /* The region that `pointer` is in or near, freed or not; or NULL. */
 kiln_region *kiln_region_near(const void *pointer);
@@ -114,6 +117,8 @@ bool kiln_region_list(kiln_region *region);
 void kiln_region_unlist(kiln_region *region);
 /* Lets the host do only what no queued operation may conflict with. */
 void kiln_region_protect(kiln_region *region);
+/* Counts the host functions that are running, which may use any host memory. */
+void kiln_arena_count_calls(int change);
 void kiln_arena_disown(const kiln_check_context *context);
 /* Only while no operation runs. */
 void kiln_arena_forget_old_regions(void);
@@ -125,6 +130,7 @@ void kiln_check_host_touches(kiln_op *op);
 
 /* ops.c. With kiln_check_lock. */
 void kiln_check_release_all(void);
+void kiln_ops_protect_regions(void);
 /* The operations that have started and are not ordered before `op`; returns how many. */
 size_t kiln_op_rivals(const kiln_op *op, const kiln_op **rivals, size_t room);
 void kiln_ops_forget_program(const kiln_check_program *program);

@@ -120,6 +120,11 @@ static void count_uses(const kiln_op *op, int change) {
     }
 }
 
+void kiln_ops_protect_regions(void) {
+    EACH_OP (op)
+        if (op->state != KILN_OP_DONE) count_uses(op, 0);
+}
+
 kiln_op *kiln_op_create(kiln_check_queue *queue, const char *name, void (*run)(kiln_op *),
                         const void *payload, size_t payload_bytes) {
     size_t alignment = KILN_CPU_ARGUMENT_ALIGNMENT, most_uses = payload_bytes / sizeof(void *);

@@ -81,7 +81,7 @@ void kiln_describe_actor(kiln_bytes *text, const kiln_actor *actor) {
 
 void kiln_describe_region(kiln_bytes *text, const kiln_region *region) {
     static const char *const kinds[] = {"device", "pinned host", "managed"};
-    if (region->is_image)
+    if (region->is_in_place && region->kind == KILN_MEMORY_SHARED)
         kiln_bytes_printf(text, "a program's variables");
     else
         kiln_bytes_printf(text, "%zu bytes of %s memory at %p", region->bytes, kinds[region->kind],

@@ -1,0 +1,56 @@
+#include "runtime/activity.h"
+
+#include "base/error.h"
+#include "base/setting.h"
+#include "runtime/context.h"
+
+atomic_uint kiln_listeners;
+static atomic_bool is_verbosity_from_code;
+
+static void set_listening(unsigned listener, bool on) {
+    if (on)
+        kiln_listeners |= listener;
+    else
+        kiln_listeners &= ~listener;
+}
+
+void kiln_set_verbose(bool on) {
+    is_verbosity_from_code = true;
+    set_listening(KILN_LISTENER_LOG, on);
+}
+
+kiln_status kiln_listeners_configure(void) {
+    bool is_verbose = false;
+    kiln_status status = kiln_setting_flag("KILN_VERBOSE", &is_verbose);
+    if (!is_verbosity_from_code) set_listening(KILN_LISTENER_LOG, is_verbose);
+    return status;
+}
+
+static void log_activity(const kiln_activity *a) {
+    const char *device = a->context ? a->context->device->selector : "";
+    switch (a->type) {
+    case KILN_DEVICE_FOUND:
+        kiln_log("%s: found %s", a->device->selector, a->device->info.name);
+        break;
+    case KILN_CONTEXT_OPENED:
+        kiln_log("%s: made a context on %s", device, a->context->device->info.name);
+        break;
+    case KILN_BUILD_ENDED:
+        kiln_log("%s: %s %s in %.1f ms", device,
+                 a->status   ? "failed to compile"
+                 : a->is_hit ? "read from the cache"
+                             : "compiled",
+                 a->name, 1e3 * a->seconds);
+        break;
+    case KILN_ALLOCATED:
+        kiln_log("%s: allocated %zu bytes of %s memory at %p, %s", device, a->bytes,
+                 kiln_memory_kind_name(a->kind), a->pointer, a->is_hit ? "cached" : "fresh");
+        break;
+    case KILN_FREED: kiln_log("%s: freed %zu bytes at %p", device, a->bytes, a->pointer); break;
+    default: break;
+    }
+}
+
+void kiln_activity_report(const kiln_activity *activity) {
+    if (kiln_listeners & KILN_LISTENER_LOG) log_activity(activity);
+}

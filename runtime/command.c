@@ -1,0 +1,74 @@
+#include "runtime/command.h"
+
+#include "base/error.h"
+#include "runtime/activity.h"
+#include "runtime/context.h"
+#include "runtime/scheduler.h"
+
+#include <stdlib.h>
+
+static void run_call(void *state) {
+    struct kiln_call call = *(struct kiln_call *)state;
+    free(state);
+    kiln_host_call_starts();
+    call.function(call.user);
+    kiln_host_call_ends();
+}
+
+static kiln_status queue_call(const kiln_backend *backend, void *queue, struct kiln_call call) {
+    struct kiln_call *copy = malloc(sizeof *copy);
+    if (!copy) return kiln_out_of_memory();
+    *copy = call;
+    kiln_status status = backend->queue_call(queue, run_call, copy);
+    if (status) free(copy);
+    return status;
+}
+
+static kiln_status perform(const kiln_backend *backend, void *queue, const kiln_command *command) {
+    switch (command->type) {
+    case KILN_COMMAND_LAUNCH: return backend->launch(queue, &command->dispatch);
+    case KILN_COMMAND_TRANSFER:
+        return backend->transfer(queue, &command->transfer, command->finish);
+    case KILN_COMMAND_CALL: return queue_call(backend, queue, command->call);
+    case KILN_COMMAND_FOLLOW: return backend->queue_follow(queue, command->event);
+    case KILN_COMMAND_MARK: break;
+    }
+    return backend->event_record(queue, true, command->marked);
+}
+
+typedef struct user {
+    kiln_context *context;
+    kiln_lane *lane;
+    kiln_status status;
+} user;
+
+/* A block that one queue reused at once may still be in that queue's earlier work. */
+static void note_user(void *state, kiln_block *block, bool writes) {
+    (void)writes;
+    user *by = state;
+    if (by->status || block->users & by->lane->bit) return;
+    by->status = kiln_lane_follow(by->context, by->lane, block->guard);
+    if (!by->status) block->users |= by->lane->bit;
+}
+
+kiln_status kiln_command_issue(kiln_queue *queue, kiln_lane *lane, const kiln_command *command) {
+    kiln_context *context = queue->context;
+    /* With one lane there is nobody to tell apart. */
+    user by = {context, lane, KILN_OK};
+    if (context->lanes.count == 1 ||
+        kiln_command_uses(context, command, note_user, &by) == KILN_SEES_SOME || !lane->bit)
+        kiln_raise_to(&lane->blind_at, context->allocations);
+    if (by.status) return by.status;
+    KILN_REPORT(KILN_COMMAND_BEGINS, .context = context, .queue = queue, .lane = lane,
+                .command = command);
+    kiln_status status = perform(context->backend, lane->native, command);
+    KILN_REPORT(KILN_COMMAND_QUEUED, .context = context, .queue = queue, .lane = lane,
+                .command = command, .status = status);
+    kiln_lane_note_work(lane);
+    return status;
+}
+
+kiln_status kiln_submit(kiln_queue *queue, const kiln_command *command) {
+    return queue->lane ? kiln_command_issue(queue, queue->lane, command)
+                       : kiln_scheduler_submit(queue->scheduler, command);
+}

@@ -1,0 +1,176 @@
+#include "runtime/cpu/check/queue.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "runtime/cpu/check/check.h"
+
+#include <stdlib.h>
+
+kiln_status kiln_check_queue_create(void *context, void **out) {
+    static _Atomic uint64_t queues;
+    kiln_check_queue *queue = malloc(sizeof *queue);
+    if (!queue) return kiln_out_of_memory();
+    *queue = (kiln_check_queue){.context = context, .number = ++queues};
+    kiln_status status = kiln_cpu_queue_create(NULL, (void **)&queue->cpu);
+    if (!status) status = kiln_thread_start(&queue->thread, kiln_ops_serve, queue);
+    if (status && queue->cpu) kiln_cpu_queue_destroy(queue->cpu);
+    if (status)
+        free(queue);
+    else
+        *out = queue;
+    return status;
+}
+
+void kiln_check_queue_destroy(void *state) {
+    kiln_check_queue *queue = state;
+    kiln_ops_close(queue);
+    kiln_cpu_queue_destroy(queue->cpu);
+    free(queue);
+}
+
+static kiln_check_point end_of(const kiln_check_queue *queue) {
+    return (kiln_check_point){queue->number, queue->submitted};
+}
+
+static kiln_status take_findings(kiln_check_queue *queue) {
+    kiln_status status = kiln_cpu_queue_wait(queue->cpu);
+    kiln_bytes text = {0};
+    pthread_mutex_lock(&kiln_check_lock);
+    bool any = kiln_findings_take(&queue->findings, &text);
+    any |= kiln_findings_take(&queue->context->findings, &text);
+    pthread_mutex_unlock(&kiln_check_lock);
+    if (any)
+        status = kiln_fail(KILN_ERROR_KERNEL, "%.*s%s", (int)text.size - (text.size && !status),
+                           kiln_bytes_text(&text), status ? kiln_last_error() : "");
+    kiln_bytes_free(&text);
+    return status;
+}
+
+kiln_status kiln_check_queue_wait(void *queue) {
+    kiln_ops_settle(end_of(queue), KILN_SETTLE_WAIT | KILN_SETTLE_OBSERVE);
+    return take_findings(queue);
+}
+
+kiln_status kiln_check_queue_poll(void *queue, bool *done) {
+    *done = kiln_ops_settle(end_of(queue), KILN_SETTLE_OBSERVE);
+    return *done ? take_findings(queue) : KILN_OK;
+}
+
+/* Kiln's own events neither hurry the work on, nor count as the program's waits. */
+typedef struct {
+    kiln_check_point point;
+    bool is_users;
+    _Atomic int references;
+    double time;
+} event;
+
+void kiln_check_event_destroy(void *state) {
+    if (!--((event *)state)->references) free(state);
+}
+
+static void note_time(kiln_op *op) {
+    event *e = *(event **)op->payload;
+    e->time = kiln_seconds();
+    kiln_check_event_destroy(e);
+}
+
+kiln_status kiln_check_event_record(void *queue, bool timed, void **out) {
+    event *e = malloc(sizeof *e);
+    kiln_op *op = e && timed
+                      ? kiln_op_create(queue, "an event", note_time, (void *)&e, sizeof(event *))
+                      : NULL;
+    if (!e || (timed && !op)) {
+        free(e);
+        return kiln_out_of_memory();
+    }
+    *e = (event){.is_users = timed, .references = 1 + timed};
+    if (op) op->is_unwatched = true;
+    kiln_check_point point = op ? kiln_op_submit(op, false) : end_of(queue);
+    e->point = point;
+    *out = e;
+    return KILN_OK;
+}
+
+kiln_status kiln_check_event_wait(void *state) {
+    const event *e = state;
+    kiln_ops_settle(e->point, KILN_SETTLE_WAIT | (e->is_users ? KILN_SETTLE_OBSERVE : 0));
+    return KILN_OK;
+}
+
+kiln_status kiln_check_event_poll(void *state, bool *done) {
+    const event *e = state;
+    *done = kiln_ops_settle(e->point, e->is_users ? KILN_SETTLE_OBSERVE : 0);
+    return KILN_OK;
+}
+
+kiln_status kiln_check_event_elapsed(void *start, void *end, double *seconds) {
+    *seconds = ((event *)end)->time - ((event *)start)->time;
+    return KILN_OK;
+}
+
+bool kiln_check_queue_is_idle(void *queue, bool for_user) {
+    return kiln_ops_settle(end_of(queue), for_user ? KILN_SETTLE_OBSERVE : 0);
+}
+
+void kiln_check_queue_join(void *queue, void *leader) {
+    kiln_cpu_queue_join(((kiln_check_queue *)queue)->cpu,
+                        leader ? ((kiln_check_queue *)leader)->cpu : NULL);
+}
+
+static void do_nothing(kiln_op *op) { (void)op; }
+
+kiln_status kiln_check_queue_follow(void *queue, void *state) {
+    kiln_op *op = kiln_op_create(queue, "a wait", do_nothing, NULL, 0);
+    if (!op) return kiln_out_of_memory();
+    op->is_unwatched = true;
+    op->after = ((event *)state)->point;
+    kiln_op_submit(op, false);
+    return KILN_OK;
+}
+
+typedef struct {
+    kiln_host_function *function;
+    void *user;
+} call;
+
+static void count_calls(int change) {
+    pthread_mutex_lock(&kiln_check_lock);
+    kiln_arena_count_calls(change);
+    pthread_mutex_unlock(&kiln_check_lock);
+}
+
+static void run_call(kiln_op *op) {
+    const call *c = op->payload;
+    kiln_ops_settle((kiln_check_point){op->point.queue, op->point.ticket - 1}, KILN_SETTLE_OBSERVE);
+    count_calls(1);
+    c->function(c->user);
+    count_calls(-1);
+}
+
+/* The program may wait for the function by means of its own, so it is not held back. */
+kiln_status kiln_check_queue_call(void *queue, kiln_host_function *function, void *user) {
+    kiln_op *op =
+        kiln_op_create(queue, "a host function", run_call, &(call){function, user}, sizeof(call));
+    if (!op) return kiln_out_of_memory();
+    op->is_unwatched = true;
+    kiln_ops_settle(kiln_op_submit(op, false), KILN_SETTLE_OBSERVE);
+    return KILN_OK;
+}
+
+static void run_transfer(kiln_op *op) {
+    const kiln_transfer *t = op->payload;
+    for (size_t row = 0; row < t->rows; row++)
+        kiln_check_transfer(t->to + row * t->to_pitch,
+                            t->from ? t->from + row * t->from_pitch : NULL, t->width, t->pattern,
+                            t->pattern_bytes);
+}
+
+kiln_status kiln_check_queue_transfer(void *queue, const kiln_transfer *what, bool finish) {
+    kiln_op *op =
+        kiln_op_create(queue, what->from ? "a copy" : "a fill", run_transfer, what, sizeof *what);
+    if (!op) return kiln_out_of_memory();
+    kiln_op_use(op, what->to, true);
+    kiln_op_use(op, what->from, false);
+    kiln_op_submit(op, finish);
+    return KILN_OK;
+}
