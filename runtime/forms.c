@@ -50,12 +50,6 @@ static void build_sibling(forms *self, tuned *choice) {
     pthread_mutex_unlock(&self->lock);
 }
 
-bool kiln_kernel_fits(const kiln_kernel *kernel, const kiln_range *range) {
-    const int64_t *block = range->block;
-    return (double)block[0] * (double)block[1] * (double)block[2] <=
-           (double)kernel->function.max_block_threads;
-}
-
 /* Defines and a block were checked together, so a launch gets both or neither. */
 static kiln_kernel *apply_tuning(forms *self, kiln_range *range, kiln_variant_table **variants) {
     *variants = &self->variants;
@@ -81,11 +75,8 @@ static kiln_status launch(kiln_route *route, kiln_queue *queue, const kiln_range
     kiln_range range = *given;
     kiln_variant_table *variants;
     const kiln_kernel *kernel = apply_tuning(self, &range, &variants);
-    if (self->has_constants && !self->constants.obstacle) {
-        const kiln_kernel *variant =
-            kiln_variant_table_choose(variants, &self->constants, kernel, arguments->bytes);
-        if (kiln_kernel_fits(variant, &range)) kernel = variant;
-    }
+    if (self->has_constants && !self->constants.obstacle)
+        kernel = kiln_variant_table_choose(variants, &self->constants, kernel, &range, arguments->bytes);
     return kiln_launch_direct(queue, kernel, &range, arguments);
 }
 

@@ -17,6 +17,3 @@ kiln_status kiln_forms_add_tuning(kiln_kernel *kernel, const kiln_tuning *tuning
 /* Both give NULL if there is none. */
 const kiln_tuning *kiln_forms_tuning(const kiln_kernel *kernel, const kiln_range *range);
 const kiln_constants *kiln_forms_constants(const kiln_kernel *kernel);
-
-/* Whether a variant, which may need more registers, can run the range's blocks. */
-bool kiln_kernel_fits(const kiln_kernel *kernel, const kiln_range *range);

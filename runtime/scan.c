@@ -57,7 +57,7 @@ static kiln_status launch_scan(const job *scan, int64_t share, int64_t threads, 
 }
 
 static kiln_status in_one_pass(const job *scan, void **scratch) {
-    int64_t tile = (int64_t)__KILN_SCAN_THREADS * __KILN_SCAN_ROWS * __KILN_SCAN_WIDTH(scan->size);
+    int64_t tile = __KILN_SCAN_TILE(scan->size);
     size_t notices = 0;
     for (int64_t level = divide_up(scan->count, tile); level; level /= WARP)
         notices += (size_t)level;

@@ -93,6 +93,12 @@ void kiln_sibling_write_helpers(const kiln_kernel *kernel, kiln_bytes *code) {
                       kernel->signature->name);
 }
 
+bool kiln_kernel_fits(const kiln_kernel *kernel, const kiln_range *range) {
+    const int64_t *block = range->block;
+    return (double)block[0] * (double)block[1] * (double)block[2] <=
+           (double)kernel->function.max_block_threads;
+}
+
 void kiln_sibling_destroy(kiln_kernel *sibling) {
     if (sibling) kiln_module_destroy(sibling->context, sibling->module);
 }

@@ -17,6 +17,9 @@ kiln_status kiln_sibling_create(const kiln_kernel *kernel, kiln_jit_request requ
  * its parameter n. */
 void kiln_sibling_write_helpers(const kiln_kernel *kernel, kiln_bytes *code);
 
+/* Whether a sibling, which may need more registers, can run the range's blocks. */
+bool kiln_kernel_fits(const kiln_kernel *kernel, const kiln_range *range);
+
 /* Accepts NULL. */
 void kiln_sibling_destroy(kiln_kernel *sibling);
 

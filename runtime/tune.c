@@ -47,13 +47,11 @@ static void build(search *s, const kiln_tuned *variant) {
 }
 
 /* What later launches with these arguments will run. */
-static const kiln_kernel *with_constants(search *s, const kiln_range *range) {
+static const kiln_kernel *with_constants(search *s, kiln_range *range) {
     const kiln_kernel *kernel = s->sibling ? s->sibling : s->kernel;
     const kiln_constants *constants = kiln_forms_constants(s->kernel);
     if (!constants) return kernel;
-    const kiln_kernel *variant =
-        kiln_variant_table_choose(&s->variants, constants, kernel, s->arguments.bytes);
-    return kiln_kernel_fits(variant, range) ? variant : kernel;
+    return kiln_variant_table_choose(&s->variants, constants, kernel, range, s->arguments.bytes);
 }
 
 /* Every run starts from the saved memory, since a kernel need not survive its own output. */
@@ -110,7 +108,9 @@ static kiln_status try_variant(search *s, kiln_tuned *variant, kiln_bytes *rejec
 
 static kiln_status find_right_output(search *s) {
     bool has_changed = false;
-    kiln_status status = run(s, with_constants(s, &s->range), &s->range, &(double){0});
+    kiln_range range = s->range;
+    const kiln_kernel *kernel = with_constants(s, &range);
+    kiln_status status = run(s, kernel, &range, &(double){0});
     if (!status) status = kiln_snapshot_expect(&s->memory, &has_changed);
     if (status || has_changed) return status;
     return kiln_fail(KILN_ERROR_ARGUMENT,

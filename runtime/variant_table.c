@@ -1,6 +1,7 @@
 #include "runtime/variant_table.h"
 
 #include "base/hash.h"
+#include "runtime/launch.h"
 #include "runtime/sibling.h"
 
 #include <stdlib.h>
@@ -61,7 +62,10 @@ static const variant *miss(kiln_variant_table *table, const kiln_constants *cons
 
 const kiln_kernel *kiln_variant_table_choose(kiln_variant_table *table,
                                              const kiln_constants *constants,
-                                             const kiln_kernel *general, const void *arguments) {
+                                             const kiln_kernel *general, kiln_range *range, const void *arguments) {
+    kiln_range resolved = *range;
+    if (kiln_range_resolve(general, &resolved)) return general;
+    *range = resolved;
     uint64_t values[KILN_MAX_CONSTANTS];
     for (size_t i = 0; i < constants->count; i++) {
         size_t place = constants->params[i];
@@ -72,7 +76,7 @@ const kiln_kernel *kiln_variant_table_choose(kiln_variant_table *table,
     size_t bytes = constants->count * sizeof *values;
     const variant *found = find(table, values, bytes);
     if (!found) found = miss(table, constants, general, values, bytes);
-    return found && found->kernel ? found->kernel : general;
+    return found && found->kernel && kiln_kernel_fits(found->kernel, range) ? found->kernel : general;
 }
 
 void kiln_variant_table_describe(const kiln_variant_table *table, kiln_variants *total) {

@@ -82,7 +82,7 @@ extern "C" __global__ void kiln_kernel_scan(value *to, const value *from, long c
  * all that lies before it: as many of each level as that digit. */
 
 constexpr int threads = __KILN_SCAN_THREADS, warps = threads / warp, rows = __KILN_SCAN_ROWS;
-constexpr int width = __KILN_SCAN_WIDTH(sizeof(value)), tile_items = threads * rows * width;
+constexpr int width = __KILN_SCAN_WIDTH(sizeof(value)), tile_items = __KILN_SCAN_TILE(sizeof(value));
 constexpr int digit_bits = warp == 64 ? 6 : 5, most_levels = 7;
 
 struct alignas(width * sizeof(value)) packet {

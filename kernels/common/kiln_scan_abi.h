@@ -4,3 +4,4 @@
 #define __KILN_SCAN_THREADS 256
 #define __KILN_SCAN_ROWS 8                           /* loads per thread */
 #define __KILN_SCAN_WIDTH(size) ((size) < 8 ? 4 : 2) /* items per load */
+#define __KILN_SCAN_TILE(size) (1L * __KILN_SCAN_THREADS * __KILN_SCAN_ROWS * __KILN_SCAN_WIDTH(size))

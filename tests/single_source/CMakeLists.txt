@@ -20,3 +20,12 @@ foreach(name reductions scans tuning)
     target_compile_options(test-${name} PRIVATE -Wpedantic)
 endforeach()
 kiln_add_test(constants SOURCES constants.c DEVICES cpu check cuda LABELS threads)
+
+foreach(device cpu cuda)
+    kiln_add_script(tune.${device} tune.sh ${device})
+endforeach()
+foreach(device cpu check cuda)
+    kiln_add_script(poisson.${device} poisson.sh ${device})
+endforeach()
+
+kiln_add_test(gpu-shapes SOURCES gpu_shapes.c DEVICES check)

@@ -161,6 +161,23 @@ static void kernels_of_files_take_constants_however_they_are_written(void **stat
     kiln_program_release(program);
 }
 
+static void a_variant_keeps_the_launch_bounds(void **state) {
+    (void)state;
+    kiln_program *program = test_program(
+        "__global__ void __launch_bounds__(64) bounded(int *to, int value) {\n"
+        "    if (blockIdx.x + threadIdx.x == 0) *to = blockDim.x + value; }");
+    kiln_kernel *kernel = specialized(program, "bounded", NAMES("value"));
+    int *to = test_zeros(sizeof *to);
+    kiln_arg args[] = {KILN_ARG(to), KILN_ARG(1000)};
+    assert_ok(kiln_launch(test_queue, kernel, kiln_over(1024), args, 2));
+    assert_ok(kiln_queue_wait(test_queue));
+    assert_int_equal(*to, 1064);
+    assert_variants(kernel, 1, "");
+    assert_fails(kiln_launch(test_queue, kernel, kiln_blocks(1, 128), args, 2), KILN_ERROR_ARGUMENT,
+                 "is 64");
+    kiln_program_release(program);
+}
+
 static void device_variables_are_never_split(void **state) {
     (void)state;
     kiln_program *program =
@@ -246,6 +263,7 @@ TEST_MAIN(cmocka_unit_test(values_that_return_get_variants),
           cmocka_unit_test(a_value_that_always_changes_costs_one_build),
           cmocka_unit_test(variants_are_bounded), cmocka_unit_test(a_reduction_takes_constants),
           cmocka_unit_test(kernels_of_files_take_constants_however_they_are_written),
+          cmocka_unit_test(a_variant_keeps_the_launch_bounds),
           cmocka_unit_test(device_variables_are_never_split),
           cmocka_unit_test(variants_come_from_disk_and_need_no_compiler),
           cmocka_unit_test(threads_share_variants), cmocka_unit_test(mistakes_are_refused))

@@ -8,3 +8,4 @@ int command_info(int argc, char **argv);
 int command_selftest(int argc, char **argv);
 int command_build(int argc, char **argv);
 int command_run(int argc, char **argv);
+int command_tune(int argc, char **argv);

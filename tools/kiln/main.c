@@ -16,6 +16,7 @@ static const struct command {
     {"selftest", command_selftest, "check that devices compute correctly"},
     {"build", command_build, "compile a kernel file for a target, with no device"},
     {"run", command_run, "try a kernel file with no host program"},
+    {"tune", command_tune, "find and store a kernel's fastest block and defines"},
 };
 enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
 
