@@ -1,9 +1,10 @@
 #include "jit/result.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A record is its tag and then its fields. PARAM records belong to the KERNEL before them. */
-enum { BINARY = 1, LOG, KERNEL, PARAM, VARIABLE, DISK_FILE, LISTING };
+enum { BINARY = 1, LOG, KERNEL, PARAM, VARIABLE, DISK_FILE, LISTING, REACH };
 
 void kiln_jit_reply_binary(kiln_jit_reply *reply, const void *data, size_t size) {
     kiln_put_number(&reply->records, BINARY);
@@ -29,6 +30,15 @@ void kiln_jit_reply_kernel(kiln_jit_reply *reply, const kiln_jit_kernel *kernel)
     kiln_put_number(&reply->records, kernel->is_index);
     kiln_put_number(&reply->records, kernel->can_raise);
     for (size_t i = 0; i < kernel->param_count; i++) put_param(&reply->records, &kernel->params[i]);
+    if (kernel->reach.is_known) kiln_jit_reply_reach(reply, kernel->symbol, kernel->reach);
+}
+
+void kiln_jit_reply_reach(kiln_jit_reply *reply, const char *symbol, kiln_jit_reach reach) {
+    kiln_put_number(&reply->records, REACH);
+    kiln_put_string(&reply->records, symbol);
+    kiln_put_number(&reply->records, reach.is_indirect);
+    kiln_put_number(&reply->records, reach.synchronizes);
+    kiln_put_number(&reply->records, reach.written);
 }
 
 void kiln_jit_reply_variable(kiln_jit_reply *reply, const kiln_jit_variable *variable) {
@@ -87,6 +97,17 @@ static void get_kernel(kiln_reader *reader, kiln_bytes *kernels) {
     kiln_bytes_add(kernels, &kernel, sizeof kernel);
 }
 
+static void get_reach(kiln_reader *reader, const kiln_bytes *kernels) {
+    const char *symbol = kiln_get_string(reader);
+    kiln_jit_reach reach = {.is_known = true};
+    reach.is_indirect = kiln_get_number(reader);
+    reach.synchronizes = kiln_get_number(reader);
+    reach.written = kiln_get_number(reader);
+    kiln_jit_kernel *list = (kiln_jit_kernel *)kernels->data;
+    for (size_t i = 0; i < kernels->size / sizeof *list; i++)
+        if (!strcmp(list[i].symbol, symbol)) list[i].reach = reach;
+}
+
 static void get_param(kiln_reader *reader, kiln_bytes *kernels, kiln_bytes *params) {
     kiln_param param;
     param.kind = (kiln_kind)get_at_most(reader, KILN_KIND_STRUCT);
@@ -138,6 +159,7 @@ bool kiln_jit_result_decode(kiln_bytes *records, kiln_jit_result *out) {
         case BINARY: result.binary = kiln_get_blob(&reader, &result.binary_size); break;
         case LOG: result.log = kiln_get_string(&reader); break;
         case KERNEL: get_kernel(&reader, &kernels); break;
+        case REACH: get_reach(&reader, &kernels); break;
         case PARAM: get_param(&reader, &kernels, &params); break;
         case VARIABLE: get_variable(&reader, &variables); break;
         case DISK_FILE: get_file(&reader, &files); break;

@@ -15,6 +15,7 @@ typedef struct kiln_jit_reach {
 } kiln_jit_reach;
 
 #define KILN_REACH_VARIABLES (UINT64_C(1) << 63)
+#define KILN_REACH_ANYTHING ((kiln_jit_reach){true, true, true, UINT64_MAX})
 /* The last parameters share a bit. */
 static inline uint64_t kiln_reach_bit(size_t parameter) {
     return UINT64_C(1) << (parameter < 62 ? parameter : 62);
@@ -79,6 +80,8 @@ typedef struct kiln_jit_reply {
 
 void kiln_jit_reply_binary(kiln_jit_reply *reply, const void *data, size_t size);
 void kiln_jit_reply_kernel(kiln_jit_reply *reply, const kiln_jit_kernel *kernel);
+/* For the earlier kernels of that symbol, if their reach was not known then. */
+void kiln_jit_reply_reach(kiln_jit_reply *reply, const char *symbol, kiln_jit_reach reach);
 void kiln_jit_reply_variable(kiln_jit_reply *reply, const kiln_jit_variable *variable);
 
 /* For a request that wants listings. `suffix` names the file: "ll", "ptx". */

@@ -37,6 +37,7 @@ static void search_struct(search *s, const unsigned char *value, size_t size) {
 static bool may_lead_to_pointers(const kiln_param *param, const unsigned char *value) {
     if (param->kind == KILN_KIND_POINTER)
         return param->pointee_kind < KILN_KIND_BOOL || param->pointee_kind > KILN_KIND_FLOAT ||
+               param->pointee_size == 1 ||
                (param->pointee_kind == KILN_KIND_UNSIGNED && param->pointee_size == sizeof(void *));
     if (param->kind == KILN_KIND_STRUCT) return param->size >= sizeof(void *);
     uint64_t number = 0;

@@ -56,17 +56,8 @@ static uint64_t fixed_size(ir_unit *u, ir_value object) {
     return ir_attribute_value(LLVMGetParamParent(object), 1, "dereferenceable");
 }
 
-static void add_offset(void *state, ir_value index, int64_t scale) {
-    int64_t *offset = state, n;
-    *offset = *offset >= 0 && ir_constant(index, &n) && n >= 0 && n <= INT32_MAX
-                  ? *offset + n * scale
-                  : -1;
-}
-
 static bool is_plainly_private(ir_unit *u, ir_value pointer, ir_value bytes, unsigned alignment) {
-    int64_t offset = 0, length;
-    for (; LLVMIsAGetElementPtrInst(pointer); pointer = LLVMGetOperand(pointer, 0))
-        ir_walk_gep(u, pointer, add_offset, &offset);
+    int64_t length, offset = ir_strip_offset(u, &pointer);
     return !LLVMIsAGlobalVariable(pointer) && offset >= 0 && offset % alignment == 0 &&
            ir_constant(bytes, &length) && length > 0 &&
            (uint64_t)(offset + length) <= fixed_size(u, pointer);
@@ -221,6 +212,10 @@ static origin origin_of(instrumenter *in, ir_value pointer) {
         *found = (origin){pointer, describe_origin(in, pointer)};
     }
     return *found;
+}
+
+ir_value checked_address(ir_value value) {
+    return ir_calls(value, ACCESS_NAME) ? LLVMGetOperand(value, ADDRESS) : NULL;
 }
 
 static uint64_t site_number(ir_value mark) {

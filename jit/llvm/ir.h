@@ -121,6 +121,9 @@ ir_value ir_object(ir_unit *u, ir_value pointer);
  * field comes as its constant offset, with a scale of 1. */
 typedef void ir_index_visitor(void *state, ir_value index, int64_t scale);
 void ir_walk_gep(const ir_unit *u, ir_value gep, ir_index_visitor *visit, void *state);
+/* Takes the getelementptrs off. Their offset is -1 unless all its steps are constant and forwards.
+ */
+int64_t ir_strip_offset(const ir_unit *u, ir_value *pointer);
 
 /* `index` is LLVMAttributeFunctionIndex, or a parameter's position from 1. */
 void ir_add_attribute(ir_unit *u, ir_value function, int index, const char *name, uint64_t value);

@@ -241,3 +241,17 @@ const char *ir_text_attribute(ir_value function, const char *name) {
     const char *text = LLVMGetStringAttributeValue(attribute, &length);
     return length ? text : "";
 }
+
+static void add_offset(void *state, ir_value index, int64_t scale) {
+    int64_t *offset = state, n;
+    *offset = *offset >= 0 && ir_constant(index, &n) && n >= 0 && n <= INT32_MAX
+                  ? *offset + n * scale
+                  : -1;
+}
+
+int64_t ir_strip_offset(const ir_unit *u, ir_value *pointer) {
+    int64_t offset = 0;
+    for (; LLVMIsAGetElementPtrInst(*pointer); *pointer = LLVMGetOperand(*pointer, 0))
+        ir_walk_gep(u, *pointer, add_offset, &offset);
+    return offset;
+}

@@ -18,6 +18,7 @@ typedef struct {
     ir_unit *u;
     kiln_jit_reply *reply;
     ir_list kernels, variables;
+    ir_map records; /* of the kernels, by thread function */
 } definitions;
 
 static void hear_kernel(void *state, ir_value function, const kiln_jit_kernel *kernel,
@@ -34,9 +35,14 @@ static void hear_kernel(void *state, ir_value function, const kiln_jit_kernel *k
         ir_set_text_attribute(found->u, thread_function(found->u, number), MOST_THREADS_ATTRIBUTE,
                               ir_format(found->u, "%u", (unsigned)most_threads));
     }
-    kiln_jit_kernel record = *kernel;
-    record.symbol = ir_format(found->u, "%u", number);
-    kiln_jit_reply_kernel(found->reply, &record);
+    kiln_jit_kernel *record = IR_NEW(found->u, kiln_jit_kernel, 1);
+    kiln_param *params = IR_NEW(found->u, kiln_param, kernel->param_count);
+    for (size_t k = 0; k < kernel->param_count; k++) params[k] = kernel->params[k];
+    *record = *kernel;
+    record->params = params;
+    record->symbol = ir_format(found->u, "%u", number);
+    ir_put(found->u, &found->records, thread_function(found->u, number), record);
+    kiln_jit_reply_kernel(found->reply, record);
 }
 
 static void hear_variable(void *state, ir_value global, const kiln_jit_variable *variable) {
@@ -69,6 +75,11 @@ static bool compile_threads(ir_unit *u, const kiln_jit_request *request, kiln_ji
         ir_run_passes(u, "globaldce,function(lower-expect,lower-constant-intrinsics)");
     refuse_unsupported(u);
     unit_dump(u, "optimize");
+    ir_value thread;
+    for (unsigned k = 0; (thread = thread_function(u, k)); k++) {
+        const kiln_jit_kernel *record = ir_get(&found.records, thread);
+        kiln_jit_reply_reach(reply, record->symbol, find_reach(u, thread, record));
+    }
     return !u->failed;
 }
 

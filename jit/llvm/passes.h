@@ -4,6 +4,7 @@
 #include "abi.h"
 #include "ir.h"
 #include "jit/request.h"
+#include "jit/result.h"
 
 /* Kernel number N becomes the function THREAD_PREFIX "N", which takes the packed arguments and runs
  * one thread. */
@@ -46,6 +47,11 @@ void inline_as_written(ir_unit *u);
 /* instrument.c. Takes optimize_threads' place for the checker. The other call comes before it. */
 void instrument_threads(ir_unit *u);
 void drop_helpers_returns(ir_unit *u, const ir_list *kernels);
+/* The address that `value` is the checker's stand-in for, or NULL. */
+ir_value checked_address(ir_value value);
+
+/* reach.c */
+kiln_jit_reach find_reach(ir_unit *u, ir_value function, const kiln_jit_kernel *kernel);
 
 /* debug.c. Where a function's own set-up goes, so that a debugger still stops with its arguments in
  * place. */

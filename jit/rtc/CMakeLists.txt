@@ -1,5 +1,5 @@
 add_library(kiln-rtc-common OBJECT
-    compile.c contents.c files.c main.c names.c signature.c string_list.c)
+    compile.c contents.c files.c main.c names.c ptx_code.c ptx_reach.c signature.c string_list.c)
 # The C++ runtime is here only for its demangler. It is static because vendors' compilers may
 # bring their own.
 target_link_libraries(kiln-rtc-common PUBLIC kiln-worker -l:libstdc++.a ${CMAKE_DL_LIBS})

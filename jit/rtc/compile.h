@@ -14,9 +14,9 @@ typedef struct rtc_pass {
 } rtc_pass;
 
 typedef struct rtc_output {
-    kiln_bytes binary;
-    rtc_contents contents; /* all but the kernels' parameters and the variables' constness */
-    rtc_strings symbols;   /* one for each of the pass's names; "" where there is none */
+    kiln_bytes binary, ptx; /* the second only from NVRTC */
+    rtc_contents contents;  /* all but the kernels' parameters and the variables' constness */
+    rtc_strings symbols;    /* one for each of the pass's names; "" where there is none */
 } rtc_output;
 
 /* Loads the compiler the first time, and checks that it can serve this request. */

@@ -106,16 +106,14 @@ static bool collect(rtc_program program, const rtc_pass *pass, rtc_output *out, 
                         rtc.lowered_name(program, *name, &symbol) ? "" : symbol);
     }
     if (pass->only_names) return true;
-    kiln_bytes ptx = {0};
-    bool ok = rtc_fetch(program, rtc.ptx_size, rtc.ptx, &ptx);
+    bool ok = rtc_fetch(program, rtc.ptx_size, rtc.ptx, &out->ptx);
     if (ok) {
-        rtc_read_ptx(ptx.data, &out->contents);
+        rtc_read_ptx(out->ptx.data, &out->contents);
         if (!rtc_fetch(program, rtc.cubin_size, rtc.cubin, &out->binary))
-            kiln_bytes_printf(&out->binary, "%s", ptx.data);
+            kiln_bytes_printf(&out->binary, "%s", out->ptx.data);
     } else {
         kiln_bytes_printf(log, "with these options NVRTC gives nothing to load\n");
     }
-    kiln_bytes_free(&ptx);
     return ok && !out->binary.failed;
 }
 

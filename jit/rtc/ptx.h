@@ -5,3 +5,6 @@
 
 /* Fills in all but the kernels' parameters and the variables' constness. */
 void rtc_read_ptx(const char *ptx, rtc_contents *out);
+
+/* ptx_reach.c. For a kernel whose parameters are known. */
+void rtc_find_reach(const char *ptx, kiln_jit_kernel *kernel);
