@@ -15,8 +15,10 @@ typedef struct nearest {
 
 bool kiln_origin_peek(int folder, const char *name, kiln_origin *out) {
     char tail[sizeof *out];
-    return kiln_entry_peek(folder, name, tail, sizeof tail) &&
-           kiln_origin_read(tail, sizeof tail, out);
+    kiln_hash key;
+    return kiln_name_read(name, KILN_ENTRY_SUFFIX, &key) &&
+           kiln_entry_peek(folder, name, tail, sizeof tail) &&
+           kiln_origin_read(tail, sizeof tail, out) && kiln_hash_equal(out->key, key);
 }
 
 static void compare(int folder, const char *name, const struct stat *status, void *state) {

@@ -7,5 +7,5 @@
 /* Appends how the most similar entry differs. It lists the whole cache. */
 void kiln_explain_absence(const kiln_cache *cache, const kiln_origin *wanted, kiln_bytes *out);
 
-/* Reads an entry's origin without checking the entry. */
+/* Reads an entry's origin without checking the entry. False for an entry that is no build. */
 bool kiln_origin_peek(int folder, const char *name, kiln_origin *out);

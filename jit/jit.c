@@ -18,6 +18,9 @@
 /* How long a compile runs before its source is searched for the cause. */
 #define SUSPICIOUS_SECONDS 2.0
 
+/* If holders finish and leave nothing of use, as on a full disk, the rest stop taking turns. */
+enum { MOST_WAITS = 3 };
+
 kiln_status kiln_jit_init(kiln_jit *jit) {
     jit->limits = (kiln_limits){.seconds = 120, .resident_bytes = UINT64_C(4) << 30};
     jit->compiles = jit->disk_hits = jit->compile_nanoseconds = 0;
@@ -145,13 +148,17 @@ static kiln_status compile(build *job) {
     return fail_with_log(job);
 }
 
+static kiln_claim claim_for(const kiln_jit *jit, kiln_hash key) {
+    return (kiln_claim){.cache = &jit->cache,
+                        .key = key,
+                        .deadline = kiln_seconds() + (double)jit->limits.seconds,
+                        .cancelled = &jit->is_closing};
+}
+
 static kiln_status compile_once(build *job, bool rebuild) {
     kiln_jit *jit = job->jit;
-    job->claim = (kiln_claim){.cache = &jit->cache,
-                              .key = job->wanted.origin.key,
-                              .deadline = kiln_seconds() + (double)jit->limits.seconds,
-                              .cancelled = &jit->is_closing};
-    for (bool is_my_turn = rebuild; !is_my_turn;) {
+    job->claim = claim_for(jit, job->wanted.origin.key);
+    for (int waits = 0, is_my_turn = rebuild; !is_my_turn && waits < MOST_WAITS; waits++) {
         kiln_bytes failure = {0};
         is_my_turn = kiln_claim_take(&job->claim, &failure);
         if (failure.size && accept(&failure, job)) return fail_with_log(job);
@@ -228,10 +235,16 @@ bool kiln_jit_adopt(kiln_jit *jit, const char *records, size_t size) {
     if (!kiln_origin_read(records, size, &origin)) return false;
     kiln_cache_search search = {.accept = is_twin, .state = &(kiln_reader){records, size, false}};
     if (kiln_cache_find(&jit->cache, origin.key, &search)) return true;
-    if (jit->cache.limit.bytes) {
-        kiln_cache_add(&jit->cache, origin.key, records, size);
-    } else {
+    /* All of a node's processes get here together, and one store serves them. */
+    kiln_claim claim = claim_for(jit, origin.key);
+    kiln_bytes note = {0};
+    kiln_claim_take(&claim, &note);
+    kiln_bytes_free(&note);
+    if (!jit->cache.limit.bytes) {
         kiln_memory_cache_add(&jit->cache, origin.key, records, size);
+    } else if (!kiln_cache_find(&jit->cache, origin.key, &search)) {
+        kiln_cache_add(&jit->cache, origin.key, records, size);
     }
+    kiln_claim_release(&claim, NULL);
     return true;
 }

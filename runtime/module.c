@@ -27,12 +27,16 @@ static void destroy_retired(kiln_context *context, kiln_retired *object) {
     kiln_module_destroy(context, (kiln_module *)object);
 }
 
+const kiln_compiler *kiln_compiler_if_any(const kiln_backend *backend) {
+    const kiln_compiler *compiler;
+    return kiln_backend_compiler(backend, &compiler) ? NULL : compiler;
+}
+
 kiln_status kiln_context_build(kiln_context *context, const kiln_jit_request *request, bool rebuild,
                                kiln_jit_result *out) {
     kiln_status status = kiln_context_check(context);
     if (status) return status;
-    const kiln_compiler *compiler;
-    if (kiln_backend_compiler(context->backend, &compiler)) compiler = NULL;
+    const kiln_compiler *compiler = kiln_compiler_if_any(context->backend);
     double start = kiln_seconds();
     status = kiln_jit_build(&context->jit, compiler, request, rebuild, out);
     KILN_REPORT(KILN_BUILD_ENDED, .context = context, .name = request->name, .status = status,

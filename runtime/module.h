@@ -32,6 +32,9 @@ typedef struct kiln_module {
     struct kiln_module *next;
 } kiln_module;
 
+/* As the calls of jit/jit.h take it: NULL, with the error set, on a node that has none. */
+const kiln_compiler *kiln_compiler_if_any(const kiln_backend *backend);
+
 /* Builds and loads. A module holds no reference to its context. */
 kiln_status kiln_module_create(kiln_context *context, const kiln_jit_request *request,
                                kiln_module **out);

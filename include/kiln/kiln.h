@@ -7,6 +7,8 @@
 #ifndef KILN_KILN_H
 #define KILN_KILN_H
 
+#include <kiln/build.h>
+#include <kiln/cache.h>
 #include <kiln/context.h>
 #include <kiln/device.h>
 #include <kiln/embedded.h>

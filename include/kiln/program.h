@@ -47,10 +47,6 @@ KILN_API kiln_status kiln_variable_write(kiln_queue *queue, kiln_program *progra
 KILN_API kiln_status kiln_variable_read(kiln_queue *queue, kiln_program *program, const char *name,
                                         void *to, size_t bytes);
 
-/* Compiles for a target such as "cpu" or "sm_90" with no device present, and fills the cache. The
- * binary goes to the file `output` unless that is NULL. */
-KILN_API kiln_status kiln_build(const char *target, const kiln_source *source, const char *output);
-
 /* An enumeration counts as its underlying integer type. */
 typedef enum kiln_kind {
     KILN_KIND_NONE, /* void, or not known */

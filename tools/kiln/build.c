@@ -1,76 +1,140 @@
+#include "tools/kiln/build_job.h"
 #include "tools/kiln/commands.h"
 
-#include <argp.h>
+#include <argz.h>
+#include <dlfcn.h>
+#include <elf.h>
 #include <err.h>
-#include <kiln/kiln.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
-enum { INSTANCE = 0x100, WARP_SIZE, NO_CONTRACTION };
+typedef enum file_kind { KERNEL_FILE, EXECUTABLE, LIBRARY } file_kind;
 
-typedef struct settings {
-    kiln_source source;
-    const char *target, *output;
-    const char **defines, **include_dirs, **options, **instances; /* each list's next free place */
-} settings;
+/* The library says what is wrong with a kernel file, and dlopen with any other ELF file. */
+static file_kind kind_of(const char *path) {
+    int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0) return KERNEL_FILE;
+    Elf64_Ehdr header;
+    Elf64_Phdr segment;
+    bool is_elf = pread(file, &header, sizeof header, 0) == sizeof header &&
+                  !memcmp(header.e_ident, ELFMAG, SELFMAG);
+    file_kind kind = is_elf ? LIBRARY : KERNEL_FILE;
+    for (size_t i = 0; is_elf && header.e_ident[EI_CLASS] == ELFCLASS64 && i < header.e_phnum; i++)
+        if (pread(file, &segment, sizeof segment, (off_t)(header.e_phoff + i * sizeof segment)) ==
+                sizeof segment &&
+            segment.p_type == PT_INTERP)
+            kind = EXECUTABLE;
+    close(file);
+    return kind;
+}
 
-static error_t parse(int key, char *value, struct argp_state *state) {
-    settings *build = state->input;
-    char *end;
-    switch (key) {
-    case 't': build->target = value; break;
-    case 'o': build->output = value; break;
-    case 'D': *build->defines++ = value; break;
-    case 'I': *build->include_dirs++ = value; break;
-    case 'X': *build->options++ = value; break;
-    case INSTANCE: *build->instances++ = value; break;
-    case NO_CONTRACTION: build->source.no_contraction = true; break;
-    case WARP_SIZE:
-        build->source.warp_size = (int)strtol(value, &end, 10);
-        if (*end || end != value + 2) argp_error(state, "--warp-size takes 32 or 64");
-        break;
-    case ARGP_KEY_ARG:
-        if (build->source.path) argp_error(state, "give one FILE");
-        build->source.path = value;
-        break;
-    case ARGP_KEY_END:
-        if (!build->source.path) argp_error(state, "give a FILE to compile");
-        if (!build->target) argp_error(state, "give a --target, such as cpu or sm_90");
-        break;
-    default: return ARGP_ERR_UNKNOWN;
+static int build_library(const build_job *job, const char *path) {
+    char *full = realpath(path, NULL);
+    void *library = dlopen(full ? full : path, RTLD_LAZY);
+    free(full);
+    if (!library) {
+        warnx("%s", dlerror());
+        return EXIT_FAILURE;
     }
-    return 0;
+    int status = build_job_run_loaded(job, path, NULL);
+    dlclose(library);
+    return status;
+}
+
+static void put_first(const char *variable, const char *format, int number) {
+    char *item, *both;
+    const char *before = getenv(variable);
+    if (asprintf(&item, format, number) < 0 ||
+        asprintf(&both, "%s:%s", item, before ? before : "") < 0 || setenv(variable, both, true))
+        err(EXIT_FAILURE, "%s", variable);
+    free(item);
+    free(both);
+}
+
+/* LD_PRELOAD cannot spell a path with a space or a colon, so it names a descriptor. */
+static void execute(char **command, int arguments) {
+    Dl_info library;
+    char *path;
+    if (!dladdr(kiln_status_name(KILN_OK), &library) ||
+        asprintf(&path, "%.*s/" KILN_AHEAD_FROM_LIBRARY,
+                 (int)(strrchr(library.dli_fname, '/') - library.dli_fname), library.dli_fname) < 0)
+        errx(EXIT_FAILURE, "cannot find the folder of libkiln");
+    int module = open(path, O_RDONLY);
+    if (module < 0) err(EXIT_FAILURE, "%s", path);
+    free(path);
+    put_first("LD_PRELOAD", "/proc/self/fd/%d", module);
+    put_first("ASAN_OPTIONS", "verify_asan_link_order=%d", false);
+    put_first(BUILD_ARGUMENTS_VARIABLE, "%d", arguments);
+    execv(command[0], command);
+    warn("cannot run %s", command[0]);
+    _exit(ftruncate(arguments, 0) ? EXIT_USAGE : EXIT_FAILURE);
+}
+
+static int build_executable(const build_job *job, char **command, const char *argz, size_t size) {
+    struct stat file;
+    if (!stat(command[0], &file) && file.st_mode & (S_ISUID | S_ISGID)) {
+        warnx("%s is set-ID, so it cannot be stopped before its main", command[0]);
+        return EXIT_FAILURE;
+    }
+    int arguments = memfd_create("kiln-build", 0), status;
+    if (arguments < 0 || write(arguments, argz, size) != (ssize_t)size || fflush(stdout))
+        err(EXIT_FAILURE, "cannot pass the arguments on");
+    pid_t child = fork();
+    if (!child) execute(command, arguments);
+    if (child < 0 || waitpid(child, &status, 0) < 0) err(EXIT_FAILURE, "%s", command[0]);
+    bool has_built = lseek(arguments, 0, SEEK_END) == 0;
+    close(arguments);
+    if (WIFSIGNALED(status)) {
+        warnx("%s was ended by a signal: %s", command[0], strsignal(WTERMSIG(status)));
+    } else if (!has_built) {
+        warnx("%s exited with status %d before %s", command[0], WEXITSTATUS(status),
+              job->runs_main ? "it made a context" : "it was loaded");
+    }
+    return has_built && !status ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int build_files(const build_job *job, const char *argz, size_t size) {
+    size_t count = 0;
+    while (job->files[count]) count++;
+    kiln_source *sources = calloc(count + 1, sizeof *sources);
+    if (!sources) err(EXIT_FAILURE, "cannot read the arguments");
+    kiln_build_plan plan = {.sources = sources};
+    int status = EXIT_SUCCESS;
+    for (char **path = job->files; *path; path++) {
+        file_kind kind = kind_of(*path);
+        if (kind == EXECUTABLE) status |= build_executable(job, (char *[]){*path, NULL}, argz, size);
+        if (kind == LIBRARY) status |= build_library(job, *path);
+        if (kind != KERNEL_FILE) continue;
+        sources[plan.source_count] = job->options.source;
+        sources[plan.source_count++].path = *path;
+    }
+    if (plan.source_count)
+        status |= build_job_run(job, plan.source_count > 1 ? "kernel files" : sources->path, plan);
+    free(sources);
+    return status;
 }
 
 int command_build(int argc, char **argv) {
-    static const struct argp_option options[] = {
-        {"target", 't', "TARGET", 0, "cpu, or an NVIDIA architecture such as sm_90", 0},
-        {"output", 'o', "OUT", 0, "write the binary here too", 0},
-        {"define", 'D', "NAME[=VALUE]", 0, "define a macro", 0},
-        {"include", 'I', "FOLDER", 0, "look for headers here", 0},
-        {"option", 'X', "OPTION", 0, "pass an option to the compiler", 0},
-        {"instance", INSTANCE, "NAME", 0, "build this instance of a template kernel", 0},
-        {"warp-size", WARP_SIZE, "LANES", 0, "32, or 64 on the CPU", 0},
-        {"no-contraction", NO_CONTRACTION, NULL, 0, "never fuse a * b + c", 0},
-        {0},
-    };
-    static const struct argp parser = {
-        .options = options,
-        .parser = parse,
-        .args_doc = "FILE",
-        .doc = "Compiles a kernel file into the cache. The target's device need not be present."
-               "\vExample: kiln build blur.cu --target sm_90 -D RADIUS=4 -o blur.cubin"};
-    size_t room = (size_t)argc;
-    const char **lists = (const char **)calloc(4 * room, sizeof *lists);
-    if (!lists) err(EXIT_FAILURE, "cannot read the arguments");
-    settings build = {0};
-    build.source.defines = build.defines = lists;
-    build.source.include_dirs = build.include_dirs = lists + room;
-    build.source.options = build.options = lists + 2 * room;
-    build.source.instances = build.instances = lists + 3 * room;
-    argp_parse(&parser, argc, argv, 0, NULL, &build);
-
-    kiln_status status = kiln_build(build.target, &build.source, build.output);
-    if (status) warnx("%s", kiln_last_error());
-    free((void *)lists);
-    return status ? EXIT_FAILURE : EXIT_SUCCESS;
+    char *argz;
+    size_t size;
+    if (argz_create(argv, &argz, &size)) err(EXIT_FAILURE, "cannot read the arguments");
+    build_job job;
+    build_job_parse(argc, argv, &job);
+    int status = EXIT_USAGE;
+    if (!job.runs_main) {
+        status = build_files(&job, argz, size);
+    } else if (kind_of(*job.files) == EXECUTABLE) {
+        status = build_executable(&job, job.files, argz, size);
+    } else {
+        warnx("--run takes the path of a dynamically linked executable, and %s is none",
+              *job.files);
+    }
+    build_job_free(&job);
+    free(argz);
+    return status;
 }

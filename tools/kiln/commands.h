@@ -7,5 +7,6 @@ enum { EXIT_USAGE = 2 };
 int command_info(int argc, char **argv);
 int command_selftest(int argc, char **argv);
 int command_build(int argc, char **argv);
+int command_cache(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_tune(int argc, char **argv);

@@ -14,7 +14,8 @@ static const struct command {
 } commands[] = {
     {"info", command_info, "list the devices, and say why a back end is missing"},
     {"selftest", command_selftest, "check that devices compute correctly"},
-    {"build", command_build, "compile a kernel file for a target, with no device"},
+    {"build", command_build, "compile kernel files or an application's kernels, with no device"},
+    {"cache", command_cache, "look at the cache of compiled kernels, check it or shrink it"},
     {"run", command_run, "try a kernel file with no host program"},
     {"tune", command_tune, "find and store a kernel's fastest block and defines"},
 };

@@ -1,0 +1,48 @@
+/* Passing builds between processes. */
+#include "base/error.h"
+#include "jit/origin.h"
+#include "runtime/batch.h"
+#include "runtime/context.h"
+#include "runtime/module.h"
+
+kiln_status kiln_share_identify_(kiln_context *context, const kiln_source *source,
+                                 uint64_t *identity, bool *can_compile) {
+    kiln_batch batch = kiln_batch_for(context, source);
+    const kiln_batch_item *item;
+    *identity = 0;
+    for (size_t i = 0; (item = kiln_batch_at(&batch, i)); i++) {
+        kiln_origin origin;
+        if (!kiln_origin_create(&item->recipe.request, &item->recipe.storage, NULL, &origin))
+            kiln_batch_note(&batch, kiln_out_of_memory());
+        *identity += origin.key.low64;
+    }
+    *can_compile = !context->jit.must_not_compile && kiln_compiler_if_any(context->backend);
+    return kiln_batch_finish(&batch);
+}
+
+static kiln_status pack(const kiln_jit_result *result, void *state) {
+    kiln_bytes *packed = state;
+    kiln_put_blob(packed, result->records.data, result->records.size);
+    return packed->failed ? kiln_out_of_memory() : KILN_OK;
+}
+
+kiln_status kiln_share_pack_(kiln_context *context, const kiln_source *source, void **data,
+                             size_t *size) {
+    kiln_bytes packed = {0};
+    kiln_batch batch = kiln_batch_for(context, source);
+    kiln_batch_build(&batch, &context->jit, pack, &packed);
+    kiln_status status = kiln_batch_finish(&batch);
+    if (status) kiln_bytes_free(&packed);
+    *data = packed.data;
+    *size = packed.size;
+    return status;
+}
+
+kiln_status kiln_share_unpack_(kiln_context *context, const void *data, size_t size) {
+    for (kiln_reader reader = {.next = data, .left = size}; reader.left;) {
+        const char *records = kiln_get_blob(&reader, &size);
+        if (reader.failed || !kiln_jit_adopt(&context->jit, records, size))
+            return kiln_fail(KILN_ERROR_COMPILE, "a build from another process is malformed");
+    }
+    return KILN_OK;
+}
