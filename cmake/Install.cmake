@@ -15,6 +15,19 @@ endif()
 install(TARGETS kiln kiln-command EXPORT Kiln INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/kiln TYPE INCLUDE)
 
+# The man page comes from running the command, which a cross build cannot do.
+if(NOT CMAKE_CROSSCOMPILING)
+    set(settings ${PROJECT_SOURCE_DIR}/docs/settings.md)
+    add_custom_command(
+        OUTPUT kiln.1
+        COMMAND ${CMAKE_COMMAND} -DKILN=$<TARGET_FILE:kiln-command> -DSETTINGS=${settings}
+                -DOUTPUT=kiln.1 -P ${CMAKE_CURRENT_LIST_DIR}/Manual.cmake
+        DEPENDS kiln-command ${settings} ${CMAKE_CURRENT_LIST_DIR}/Manual.cmake
+        VERBATIM)
+    add_custom_target(kiln-manual ALL DEPENDS kiln.1)
+    install(FILES ${PROJECT_BINARY_DIR}/kiln.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+endif()
+
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Kiln)
 install(EXPORT Kiln NAMESPACE Kiln:: FILE KilnTargets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(KilnConfigVersion.cmake COMPATIBILITY SameMinorVersion)

@@ -8,6 +8,7 @@ expect 0 "[libkiln.so.${version%%.*}]" readelf --dynamic "$library"
 foreign=$(nm -D --defined-only -j "${library%/*}"/libkiln*.so | grep -v '^kiln_\|:$\|^$' || true)
 [[ -z $foreign ]] || fail "the libraries export other symbols: $foreign"
 expect 0 "passed" moved/bin/kiln selftest
+expect 0 "KILN SELFTEST" cat moved/share/man/man1/kiln.1
 expect 0 "$version" env "PKG_CONFIG_PATH=${library%/*}/pkgconfig" pkg-config --modversion kiln
 build_ramp "$scratch/moved"
 

@@ -8,3 +8,12 @@ expect 0 "cold start" "$build_dir/bin/heat" 301 25
 expect 0 "agrees with the plain C loop" "$build_dir/bin/heat" 64 10
 [[ $output != *"cold start"* ]] || fail "the second run compiled: $output"
 expect 2 'SIZE is "big"' "$build_dir/bin/heat" big
+
+# colour X Y: the picture's red, green and blue there, after its header of 15 bytes.
+colour() { read -r red green blue < <(od -An -tu1 -N3 -j $((15 + 3 * ($2 * 960 + $1))) picture.ppm); }
+expect 0 "drew picture.ppm" "$build_dir/bin/spheres" picture.ppm
+expect 0 $((15 + 960 * 540 * 3)) stat -c %s picture.ppm
+# A sphere's centre is at (480 + 960 x / z, 189 + 960 (1.4 - y) / z).
+colour 170 297 && ((red > green + 60 && red > blue + 60)) || fail "no red sphere"
+colour 784 317 && ((blue > red + 60 && blue > green + 30)) || fail "no blue sphere"
+colour 480 5 && ((blue == 255 && red < green)) || fail "no sky"

@@ -22,14 +22,26 @@ static const struct command {
 enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
 
 static void print_usage(FILE *to) {
-    fputs("Usage: kiln COMMAND [ARGUMENT...]\n\n", to);
+    fputs("Usage: kiln COMMAND [ARGUMENT...]\n"
+          "Shows the devices that Kiln can use, and compiles and runs kernels for them.\n\n"
+          "Commands:\n",
+          to);
     for (size_t i = 0; i < COMMAND_COUNT; i++)
         fprintf(to, "  %-10s%s\n", commands[i].name, commands[i].summary);
-    fputs("\n`kiln COMMAND --help` describes a command; `kiln --version` prints the version.\n",
+    fputs("\nExamples:\n"
+          "  kiln info\n"
+          "  kiln run saxpy.cu saxpy --over 1000  1000 2.5 count:1000 zeros:1000\n"
+          "  kiln build saxpy.cu --target sm_90\n\n"
+          "`kiln COMMAND --help` describes a command; `kiln --version` prints the version.\n"
+          "The exit status is 0 for success, 1 if the work failed, and 2 for wrong usage.\n",
           to);
 }
 
 static int run(int argc, char **argv) {
+    if (argc == 3 && !strcmp(argv[1], "help")) {
+        argv[1] = argv[2];
+        argv[2] = "--help";
+    }
     const char *name = argc > 1 ? argv[1] : "";
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
         if (strcmp(name, commands[i].name) != 0) continue;
@@ -39,8 +51,8 @@ static int run(int argc, char **argv) {
         return commands[i].run(argc - 1, argv + 1);
     }
     if (!strcmp(name, "--version")) {
-        puts("kiln " KILN_VERSION);
-    } else if (!strcmp(name, "--help") || !strcmp(name, "-h")) {
+        printf("kiln %s\n", kiln_version());
+    } else if (!strcmp(name, "--help") || !strcmp(name, "-h") || !strcmp(name, "help")) {
         print_usage(stdout);
     } else {
         if (*name) warnx("there is no command \"%s\"", name);
