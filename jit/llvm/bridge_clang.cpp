@@ -2,7 +2,6 @@
  * __shared__ and layouts follow CUDA's rules; retarget.c then makes the IR the host's. */
 #include "bridge_clang.h"
 
-#include <clang/AST/ASTMutationListener.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Basic/Version.h>
@@ -11,6 +10,8 @@
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/SemaCUDA.h>
 #include <llvm/IR/Module.h>
 
 using namespace clang;
@@ -74,20 +75,9 @@ void align_casts_by_type(Decl *decl) {
         for (Decl *inner : scope->decls()) align_casts_by_type(inner);
 }
 
-struct Placer : ASTConsumer, ASTMutationListener {
+struct Placer : ASTConsumer {
     bool for_checking;
     explicit Placer(bool for_checking) : for_checking(for_checking) {}
-
-    ASTMutationListener *GetASTMutationListener() override { return this; }
-
-    /* The pragma marks kernels too, and an explicit instantiation's __global__ would clash. */
-    void AddedCXXTemplateSpecialization(const FunctionTemplateDecl *pattern,
-                                        const FunctionDecl *instance) override {
-        if (!pattern->getTemplatedDecl()->hasAttr<CUDAGlobalAttr>()) return;
-        const_cast<FunctionDecl *>(instance)->dropAttrs<CUDAHostAttr, CUDADeviceAttr>();
-        for (FunctionDecl *decl : pattern->getTemplatedDecl()->redecls())
-            decl->dropAttrs<CUDAHostAttr, CUDADeviceAttr>();
-    }
 
     bool HandleTopLevelDecl(DeclGroupRef group) override {
         for (Decl *decl : group) {
@@ -95,6 +85,26 @@ struct Placer : ASTConsumer, ASTMutationListener {
             if (for_checking) align_casts_by_type(decl);
         }
         return true;
+    }
+};
+
+/* ALL_ON_DEVICE would mark kernels too, and a second declaration's __global__ would then clash.
+ * This watches the tokens, and lifts it from __global__ until the parser is past the declarator. */
+struct KernelExemption {
+    CompilerInstance &compiler;
+    enum { OUTSIDE, IN_DECLARATOR, AT_END } place = OUTSIDE;
+
+    void operator()(const Token &token) {
+        if (place == AT_END) {
+            compiler.getSema().CUDA().PushForceHostDevice();
+            place = OUTSIDE;
+        }
+        if (place == IN_DECLARATOR && token.isOneOf(tok::semi, tok::l_brace))
+            place = AT_END;
+        else if (place == OUTSIDE && token.is(tok::identifier) &&
+                 token.getIdentifierInfo()->isStr("__global__") &&
+                 compiler.getSema().CUDA().PopForceHostDevice())
+            place = IN_DECLARATOR;
     }
 };
 
@@ -118,6 +128,7 @@ class Action : public EmitLLVMOnlyAction {
 
     std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
                                                    StringRef file) override {
+        compiler.getPreprocessor().setTokenWatcher(KernelExemption{compiler});
         auto reporter = std::make_unique<Reporter>();
         reporter->report = [this](ASTContext &ast) {
             if (for_checking) remember_lines(ast.getSourceManager());

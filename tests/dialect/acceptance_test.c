@@ -117,6 +117,22 @@ static void intrinsics_are_functions_and_not_macros(void **state) {
                       "*p = NEXT(__float2int_rn(*p)) + NEXT(::__vadd4(h, h));"));
 }
 
+static void a_kernel_may_be_declared_before_it_is_defined(void **state) {
+    (void)state;
+    static const char *const tops[] = {
+        "__global__ void run(float *, unsigned long long); int one() { return 1; }",
+        "namespace a { __global__ void k(int *); int one() { return 1; }"
+        " __global__ void k(int *p) { *p = [] { return one(); }(); } } using a::one;",
+        "extern \"C\" { __global__ void k(int *); __global__ void k(int *p) { *p = 1; } }"
+        " __global__ void k(int *); int one() { return 1; }",
+        "template <class T> __global__ void k(T *); template <class T> __global__ void k(T *) {}"
+        " template __global__ void k(int *); template <> __global__ void k(char *) {}"
+        " int one() { return 1; }",
+    };
+    for (size_t k = 0; k < sizeof tops / sizeof *tops; k++)
+        assert_ok(compile(tops[k], "*p = one();"));
+}
+
 static void a_users_macros_leave_the_standard_headers_alone(void **state) {
     (void)state;
     assert_ok(compile("#define T float\n#define A 1\n#define X 2\n#define n 3\n#define size 4\n"
@@ -141,5 +157,6 @@ TEST_MAIN(cmocka_unit_test(what_only_a_gpu_can_run_is_named_with_its_line),
           cmocka_unit_test(overloads_have_nvrtcs_types),
           cmocka_unit_test(the_standard_headers_go_before_or_after_cudas),
           cmocka_unit_test(intrinsics_are_functions_and_not_macros),
+          cmocka_unit_test(a_kernel_may_be_declared_before_it_is_defined),
           cmocka_unit_test(a_users_macros_leave_the_standard_headers_alone),
           cmocka_unit_test(a_kernel_may_declare_the_fixed_width_types_itself))
