@@ -183,7 +183,7 @@ static void a_late_instance_never_splits_device_variables(void **state) {
 static void building_ahead_fills_the_cache(void **state) {
     (void)state;
     const kiln_device_info *device = kiln_device_describe(kiln_context_device(test_context));
-    const char *target = device->is_gpu ? device->target : "cpu";
+    const char *target = device->is_gpu ? device->target : test_device;
     kiln_source source = {.path = test_write("ahead.cu", EMPTY_KERNEL)};
     assert_ok(kiln_build(target, &source, test_path("ahead.bin")));
     assert_int_equal(access(test_path("ahead.bin"), R_OK), 0);

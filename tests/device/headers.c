@@ -156,7 +156,8 @@ static void a_project_that_moves_still_hits(void **state) {
     expect(&source, "one", COMPILED);
     assert_int_equal(rename(test_path("first"), test_path("second place")), 0);
     source = project("second place", text, "one");
-    expect(&source, "one", FROM_CACHE);
+    /* The checker's binaries hold their files' names. */
+    expect(&source, "one", test_is_on("check") ? COMPILED : FROM_CACHE);
     test_write("second place/include/stdint.h", "#undef NAME\n#define NAME shadow\n");
     expect(&source, "shadow", COMPILED);
 }

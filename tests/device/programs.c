@@ -111,8 +111,10 @@ static void a_kernel_tells_its_executor(void **state) {
     kiln_executor executor;
     assert_ok(kiln_kernel_executor(test_kernel(program, "run"), kiln_blocks(4, 64), &executor));
     bool is_gpu = kiln_device_describe(kiln_context_device(test_context))->is_gpu;
-    assert_string_equal(executor.name, is_gpu ? "device" : "vector");
-    assert_string_equal(executor.reason, "");
+    assert_string_equal(executor.name, is_gpu                ? "device"
+                                       : test_is_on("check") ? "reference"
+                                                             : "vector");
+    assert_int_equal(*executor.reason != 0, test_is_on("check"));
     kiln_program_release(program);
 }
 

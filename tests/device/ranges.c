@@ -42,6 +42,7 @@ static void an_index_kernel_given_blocks_runs_their_threads(void **state) {
 
 static void indices_go_past_32_bits(void **state) {
     (void)state;
+    if (test_is_on("check")) test_skip("checking 2^32 indices takes minutes");
     int64_t *out = test_zeros(18 * sizeof *out);
     assert_ok(KILN_LAUNCH(test_queue, sample, kiln_over((INT64_C(1) << 32) + 6), out));
     assert_ok(kiln_queue_wait(test_queue));

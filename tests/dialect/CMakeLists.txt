@@ -8,11 +8,11 @@ function(kiln_add_executor_test name)
 endfunction()
 
 kiln_add_executor_test(dialect-math SOURCES math_test.c math_functions.c DEVICES cpu cuda)
-kiln_add_executor_test(dialect-effects SOURCES effects_test.c DEVICES cpu cuda)
-kiln_add_executor_test(dialect-wide-warp SOURCES wide_warp_test.c DEVICES cpu)
+kiln_add_executor_test(dialect-effects SOURCES effects_test.c DEVICES cpu check cuda)
+kiln_add_executor_test(dialect-wide-warp SOURCES wide_warp_test.c DEVICES cpu check)
 kiln_add_test(dialect-acceptance SOURCES acceptance_test.c DEVICES cpu cuda)
 kiln_test_on_fake_driver(dialect-acceptance)
-kiln_add_test(dialect-macros SOURCES macro_test.c DEVICES cpu cuda)
+kiln_add_test(dialect-macros SOURCES macro_test.c DEVICES cpu check cuda)
 kiln_add_test(dialect-macros-cpp SOURCES macro_test.cpp DEVICES cpu cuda)
 
 find_path(KILN_CUDA_HEADERS device_launch_parameters.h HINTS ENV CUDA_HOME /usr/local/cuda

@@ -10,7 +10,7 @@ function(run_with name suffix setting)
 endfunction()
 
 kiln_add_test(executor-choice SOURCES choice_test.c DEVICES cpu)
-kiln_add_test(workloads SOURCES workloads_test.c DEVICES cpu LIBRARIES kiln-workload)
+kiln_add_test(workloads SOURCES workloads_test.c DEVICES cpu check LIBRARIES kiln-workload)
 kiln_add_test(random SOURCES random_test.c generator.c DEVICES cpu check cuda)
 kiln_add_test(edges SOURCES edges_test.c DEVICES cpu)
 run_with(edges vector KILN_CPU_EXECUTOR=vector)

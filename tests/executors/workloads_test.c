@@ -1,4 +1,5 @@
-/* Each benchmark kernel is vectorised, and gives the reference executor's answer. */
+/* Each benchmark kernel gives the reference executor's answer: on `cpu` as vector code, and on
+ * `check` with no finding. There only a corner of the grid runs, unless `whole` follows. */
 #include "tests/support/support.h"
 #include "tools/bench/workload.h"
 
@@ -6,10 +7,15 @@
 #include <math.h>
 #include <stdlib.h>
 
-static double *output_of(const char *path, const char *executor, workload *w) {
+static int64_t most_blocks = INT64_MAX; /* along an axis */
+
+static double *output_of(const char *path, const char *device, const char *executor, workload *w) {
+    setenv("KILN_DEVICE", device, 1);
     setenv("KILN_CPU_EXECUTOR", executor, 1);
     workload_open(path, w);
     assert_string_equal(w->executor.name, executor);
+    for (int axis = 0; axis < 3; axis++)
+        if (w->range.grid[axis] > most_blocks) w->range.grid[axis] = most_blocks;
     workload_run(w);
     double *values = calloc(w->output_count, sizeof *values);
     for (size_t i = 0; i < w->output_count; i++)
@@ -22,7 +28,8 @@ static double *output_of(const char *path, const char *executor, workload *w) {
 
 static void both_executors_agree(void **state) {
     workload w;
-    double *want = output_of(*state, "reference", &w), *got = output_of(*state, "vector", &w);
+    double *want = output_of(*state, "cpu", "reference", &w);
+    double *got = output_of(*state, test_device, test_is_on("cpu") ? "vector" : "reference", &w);
     double largest = 0, worst = 0;
     for (size_t i = 0; i < w.output_count; i++) {
         largest = fmax(largest, fabs(want[i]));
@@ -37,7 +44,7 @@ static void both_executors_agree(void **state) {
 
 int main(int argc, char **argv) {
     test_start(argc, argv);
-    setenv("KILN_DEVICE", "cpu", 1);
+    if (test_is_on("check") && argc < 3) most_blocks = 2;
     glob_t found;
     if (glob(TEST_SOURCE_DIR "/../../tools/bench/workloads/*.cu", 0, NULL, &found))
         return EXIT_FAILURE;

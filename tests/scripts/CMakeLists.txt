@@ -1,7 +1,8 @@
 # Tests that run programs and host compilers as a user does.
 kiln_add_script(command command.sh)
-kiln_add_script(examples.cpu examples.sh cpu)
-kiln_add_script(examples.cuda examples.sh cuda)
+foreach(device cpu check cuda)
+    kiln_add_script(examples.${device} examples.sh ${device})
+endforeach()
 kiln_add_script(host-compiler.default host_compiler.sh ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER})
 kiln_add_script(host-compiler.clang host_compiler.sh clang-19 clang++-19)
 kiln_add_script(json json.sh)

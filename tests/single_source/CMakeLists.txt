@@ -1,8 +1,8 @@
-kiln_add_test(several-files DEVICES cpu cuda
+kiln_add_test(several-files DEVICES cpu check cuda
               SOURCES several_files.c other_file.c other_language.cpp)
 
 # The C library's macros expand differently in each of these.
-kiln_add_test(language-c11 SOURCES language.c DEVICES cpu cuda)
+kiln_add_test(language-c11 SOURCES language.c DEVICES cpu check cuda)
 kiln_add_test(language-gnu SOURCES language.c DEVICES cpu cuda)
 kiln_add_test(language-cpp SOURCES language.cpp DEVICES cpu cuda)
 set_target_properties(test-language-gnu PROPERTIES C_EXTENSIONS ON)

@@ -57,6 +57,8 @@ void test_start(int argc, char **argv) {
         errx(EXIT_FAILURE, "%s", kiln_last_error());
 }
 
+bool test_is_on(const char *device) { return test_device && !strcmp(test_device, device); }
+
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
     (void)status, (void)type, (void)place;
     return remove(path);

@@ -24,6 +24,11 @@ extern kiln_queue *test_queue;
  * there is one. If its back end is missing, exits as skipped and prints why. */
 void test_start(int argc, char **argv);
 
+bool test_is_on(const char *device);
+
+/* Ends the running test as skipped, and prints why. */
+#define test_skip(reason) (print_message("skipped: %s\n", reason), skip())
+
 /* Releases all that, and passes `failures` through. */
 int test_finish(int failures);
 

@@ -36,6 +36,7 @@ static void *make_buffer(workload *w, const char *spec, bool is_output) {
     CHECK(kiln_alloc(w->queue, KILN_MEMORY_DEVICE, count * size, &device));
     CHECK(kiln_copy(w->queue, device, host, count * size));
     free(host);
+    w->buffers[w->buffer_count++] = device;
     if (is_output) {
         w->output = device;
         w->output_count = count;
@@ -77,6 +78,7 @@ void workload_run(const workload *w) {
 }
 
 void workload_close(workload *w) {
+    for (size_t k = 0; k < w->buffer_count; k++) CHECK(kiln_free(w->queue, w->buffers[k]));
     kiln_program_release(w->program);
     kiln_queue_release(w->queue);
 }

@@ -18,7 +18,8 @@ typedef struct workload {
     kiln_range range;
     kiln_executor executor;
     kiln_arg args[WORKLOAD_MAX_ARGS];
-    size_t arg_count;
+    void *buffers[WORKLOAD_MAX_ARGS];
+    size_t arg_count, buffer_count;
     void *output;
     size_t output_count;
     enum { WORKLOAD_WORD, WORKLOAD_FLOAT, WORKLOAD_DOUBLE } output_type;
