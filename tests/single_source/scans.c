@@ -6,6 +6,8 @@
 #include <string.h>
 
 KILN_FOR(fill_threes, (i), (uint8_t *x), { x[i] = 3; })
+KILN_FOR(fill_with, (i), (uint64_t *x, uint64_t value), { x[i] = value; })
+KILN_REDUCE(total, (i), uint64_t, KILN_SUM, (const uint64_t *x), { return x[i]; })
 KILN_REDUCE(count_wrong, (i), int64_t, KILN_SUM, (const uint8_t *x),
             { return x[i] != (uint8_t)(3 * i + (i > 1000 ? 4 : 0)); })
 
@@ -96,6 +98,36 @@ static void more_than_four_billion_items_are_scanned(void **state) {
     assert_ok(kiln_free(test_queue, x));
 }
 
+/* Each chain is a fill, two scans and a sum, and needs its own order but no other chain's. */
+static void an_out_of_order_queue_keeps_chains_in_order(void **state) {
+    (void)state;
+    enum { CHAINS = 3, ROUNDS = 4 };
+    kiln_queue *queue;
+    uint64_t *x[CHAINS], *totals[CHAINS], got[ROUNDS];
+    int64_t n = is_checking() ? 17000 : 300000;
+    assert_ok(kiln_queue_create(test_context, &(kiln_queue_options){.out_of_order = true}, &queue));
+    for (int k = 0; k < CHAINS; k++) {
+        assert_ok(KILN_ALLOC(queue, KILN_MEMORY_DEVICE, n, &x[k]));
+        assert_ok(KILN_ALLOC(queue, KILN_MEMORY_DEVICE, ROUNDS, &totals[k]));
+    }
+    for (int step = 0; step < CHAINS * ROUNDS; step++) {
+        int k = step % CHAINS;
+        assert_ok(KILN_LAUNCH(queue, fill_with, kiln_over(n), x[k], step + 1));
+        assert_ok(KILN_INCLUSIVE_SCAN(queue, x[k], x[k], n));
+        assert_ok(KILN_EXCLUSIVE_SCAN(queue, x[k], x[k], n));
+        assert_ok(KILN_LAUNCH(queue, total, kiln_over(n), totals[k] + step / CHAINS, x[k]));
+    }
+    for (int k = 0; k < CHAINS; k++) {
+        assert_ok(KILN_COPY(queue, got, totals[k], ROUNDS));
+        for (int round = 0; round < ROUNDS; round++)
+            assert_int_equal(got[round], (n - 1) * n * (n + 1) / 6 * (round * CHAINS + k + 1));
+        assert_ok(kiln_free(queue, x[k]));
+        assert_ok(kiln_free(queue, totals[k]));
+    }
+    assert_ok(kiln_queue_wait(queue));
+    kiln_queue_release(queue);
+}
+
 static void an_empty_scan_does_nothing(void **state) {
     (void)state;
     float *none = NULL;
@@ -119,4 +151,5 @@ TEST_MAIN(cmocka_unit_test(int8_t_is_scanned), cmocka_unit_test(uint16_t_is_scan
           cmocka_unit_test(float_is_scanned), cmocka_unit_test(double_is_scanned),
           cmocka_unit_test(a_float_scan_is_accurate_and_repeats_its_bits),
           cmocka_unit_test(more_than_four_billion_items_are_scanned),
+          cmocka_unit_test(an_out_of_order_queue_keeps_chains_in_order),
           cmocka_unit_test(an_empty_scan_does_nothing), cmocka_unit_test(mistakes_are_refused))
