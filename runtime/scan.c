@@ -51,8 +51,8 @@ static kiln_status launch_scan(const job *scan, int64_t share, int64_t threads, 
     const kiln_arg args[] = {KILN_ARG(scan->to),           KILN_ARG(scan->from),
                              KILN_ARG(scan->count),        KILN_ARG(share),
                              KILN_ARG(scan->is_inclusive), KILN_ARG(scratch)};
-    return kiln_launch(scan->queue, scan->kernel,
-                       kiln_blocks(divide_up(scan->count, share), threads), args,
+    kiln_range blocks = kiln_blocks(divide_up(scan->count, share), threads);
+    return kiln_launch(scan->queue, scan->kernel, kiln_accessing(blocks, &(kiln_access){0}), args,
                        sizeof args / sizeof *args);
 }
 
@@ -61,7 +61,7 @@ static kiln_status in_one_pass(const job *scan, void **scratch) {
     size_t notices = 0;
     for (int64_t level = divide_up(scan->count, tile); level; level /= WARP)
         notices += (size_t)level;
-    size_t bytes = sizeof(uint64_t) * (1 + notices * (scan->size > sizeof(uint32_t) ? 2 : 1));
+    size_t bytes = (1 + notices) * __KILN_SCAN_NOTICE_BYTES;
     kiln_status status = kiln_alloc(scan->queue, KILN_MEMORY_DEVICE, bytes, scratch);
     if (!status) status = kiln_zero(scan->queue, *scratch, bytes);
     return status ? status : launch_scan(scan, tile, __KILN_SCAN_THREADS, *scratch);

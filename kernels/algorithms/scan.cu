@@ -90,7 +90,7 @@ struct alignas(width * sizeof(value)) packet {
 };
 
 /* Each word has 32 bits of the sum and a flag, so it needs no fence. */
-struct notice {
+struct alignas(__KILN_SCAN_NOTICE_BYTES) notice {
     static constexpr int count = sizeof(sum) / 4;
     volatile unsigned long long words[count];
 
@@ -152,19 +152,19 @@ static __device__ __forceinline__ sum look_back(notice *board, unsigned tile, su
 }
 
 /* Blocks take tiles in the order that they start, so none waits for one that is not running. */
-static __device__ __forceinline__ unsigned take_tile(unsigned long long *tickets) {
+static __device__ __forceinline__ unsigned take_tile(notice *tickets) {
     __shared__ unsigned tile;
     if (threadIdx.x == 0) tile = atomicAdd((unsigned *)tickets, 1u);
     __syncthreads();
     return tile;
 }
 
-/* `scratch` is zeroed: a word for tickets, then the notices. */
+/* `scratch` is zeroed. Its first notice counts tickets. */
 extern "C" __launch_bounds__(threads) __global__
     void kiln_kernel_scan(value *to, const value *from, long count, long, bool is_inclusive,
-                          unsigned long long *scratch) {
+                          void *scratch) {
     __shared__ sum warp_sums[warps];
-    unsigned tile = take_tile(scratch), lane = threadIdx.x % warp, own_warp = threadIdx.x / warp;
+    unsigned tile = take_tile((notice *)scratch), lane = threadIdx.x % warp, own_warp = threadIdx.x / warp;
     long left = count - (long)tile * tile_items;
     int length = left < tile_items ? (int)left : tile_items;
     int first = (own_warp * rows * warp + lane) * width;
@@ -207,7 +207,7 @@ extern "C" __launch_bounds__(threads) __global__
         if (each == own_warp) before = in_tile;
         in_tile += warp_sums[each];
     }
-    before += look_back((notice *)(scratch + 1), tile, in_tile);
+    before += look_back((notice *)scratch + 1, tile, in_tile);
 
 #pragma unroll
     for (int k = 0; k < rows * width; k++) packets[k / width].items[k % width] += before;

@@ -68,7 +68,7 @@ template <class _Fold, int _Threads> struct __kiln_reduction {
         }
     }
 
-    /* This thread's part of __length consecutive indices. */
+    /* This thread's part of __length consecutive indices, which __value gets in rising order. */
     template <class _Value>
     static __device__ __forceinline__ void __row(_Tp &__total, const _Value &__value, long __x,
                                                  long __length) {
@@ -101,21 +101,26 @@ template <class _Fold, int _Threads> struct __kiln_reduction {
     }
 
     /* For rows that would leave threads idle. Each steps its place with carries, not divisions. */
-    template <class _Value>
+    template <int _Axes, class _Value>
     static __device__ __forceinline__ void __across_rows(_Tp &__total, const _Value &__value,
                                                          const __kiln_flat_range &__r, long __first,
                                                          long __length) {
-        long __line = (__first + threadIdx.x) / __r.__width, __lines = _Threads / __r.__width;
-        long __x = (__first + threadIdx.x) % __r.__width, __step_x = _Threads % __r.__width;
-        long __y = __line % __r.__height, __step_y = __lines % __r.__height;
-        long __z = __line / __r.__height, __step_z = __lines / __r.__height;
-        for (long __done = threadIdx.x; __done < __length; __done += _Threads) {
-            __total =
-                _Fold::__combine(__total, __value(__r.__x + __x, __r.__y + __y, __r.__z + __z));
-            __x += __step_x, __y += __step_y, __z += __step_z;
-            if (__x >= __r.__width) __x -= __r.__width, __y++;
-            if (__y >= __r.__height) __y -= __r.__height, __z++;
+        unsigned __width = __r.__width, __ahead = __first % __width + threadIdx.x;
+        unsigned __x = __ahead % __width, __step_x = _Threads % __width;
+        long __y = __first / __width + __ahead / __width, __step_y = _Threads / __width;
+        long __z = 0, __step_z = 0;
+        if constexpr (_Axes == 3) {
+            __z = __y / __r.__height, __step_z = __step_y / __r.__height;
+            __y %= __r.__height, __step_y %= __r.__height;
         }
+        auto __next = [&](long) {
+            _Tp __here = __value(__r.__x + __x, __r.__y + __y, __r.__z + __z);
+            __x += __step_x, __y += __step_y, __z += __step_z;
+            if (__x >= __width) __x -= __width, __y++;
+            if (_Axes == 3 && __y >= __r.__height) __y -= __r.__height, __z++;
+            return __here;
+        };
+        __row(__total, __next, 0, __length);
     }
 
     static __device__ __forceinline__ void __store(_Tp *__out, _Tp __total) {
@@ -147,7 +152,7 @@ template <class _Fold, int _Threads> struct __kiln_reduction {
         if constexpr (_Axes == 1) {
             __row(__total, __value, __r.__x + __first, __length);
         } else if (__r.__width < __short_row) {
-            __across_rows(__total, __value, __r, __first, __length);
+            __across_rows<_Axes>(__total, __value, __r, __first, __length);
         } else {
             __by_rows(__total, __value, __r, __first, __length);
         }

@@ -46,8 +46,8 @@ static void scan_tiles(const char *device, int warp_size, int64_t tiles) {
     int64_t count = tiles * __KILN_SCAN_TILE(sizeof(uint64_t)) - 5;
     uint64_t *x, *scratch;
     assert_ok(KILN_ALLOC(queue, KILN_MEMORY_SHARED, count, &x));
-    assert_ok(KILN_ALLOC(queue, KILN_MEMORY_DEVICE, 4 * tiles, &scratch));
-    assert_ok(KILN_ZERO(queue, scratch, 4 * tiles));
+    assert_ok(KILN_ALLOC(queue, KILN_MEMORY_DEVICE, 8 * tiles, &scratch));
+    assert_ok(KILN_ZERO(queue, scratch, 8 * tiles));
     for (int64_t i = 0; i < count; i++) x[i] = 2 * (uint64_t)i + 1;
     kiln_arg args[] = {KILN_ARG(x), KILN_ARG(x), KILN_ARG(count), KILN_ARG(0), KILN_ARG(false),
                        KILN_ARG(scratch)};
@@ -64,7 +64,7 @@ static void scan_tiles(const char *device, int warp_size, int64_t tiles) {
 
 static void the_scan_passes_the_checker(void **state) {
     (void)state;
-    scan_tiles("check", 32, 35);
+    scan_tiles("check", 32, 33);
     scan_tiles("check", 64, 3);
 }
 

@@ -14,7 +14,7 @@ KILN_REDUCE(count_wrong, (i), int64_t, KILN_SUM, (const uint8_t *x),
 static bool is_checking(void) { return !strcmp(test_device, "check"); }
 
 /* Around a warp, a GPU's tile, a CPU's block, and a group of tiles. */
-static const int64_t sizes[] = {1, 31, 32, 33, 4096, 8192, 8193, 16384, 16385, 50001, 530001};
+static const int64_t sizes[] = {1, 31, 32, 33, 6144, 12288, 12289, 16384, 16385, 50001, 530001};
 enum { MOST = 530001, GUARD = 99 };
 
 /* Whole numbers, so that floats are exact too. Integers are large enough to wrap. `wide` is the
