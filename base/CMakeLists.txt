@@ -1,2 +1,2 @@
-add_library(kiln-base STATIC bytes.c error.c file.c log.c machine.c setting.c)
+add_library(kiln-base STATIC bytes.c error.c file.c first_error.c log.c machine.c setting.c)
 target_link_libraries(kiln-base PUBLIC PkgConfig::XXHASH Threads::Threads)

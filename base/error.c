@@ -82,16 +82,6 @@ void kiln_set_error(const char *format, ...) {
     has_failed = true;
 }
 
-void kiln_keep_first_error(kiln_first_error *first, kiln_status status) {
-    if (status && !first->status) *first = (kiln_first_error){status, strdup(kiln_last_error())};
-}
-
-kiln_status kiln_restore_first_error(kiln_first_error *first) {
-    if (first->message) kiln_set_error("%s", first->message);
-    free(first->message);
-    return first->status;
-}
-
 void kiln_warn_if_failing(const char *what, kiln_status (*step)(void *object), void *object) {
     char *earlier = message;
     bool had_failed = has_failed;

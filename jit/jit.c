@@ -52,34 +52,42 @@ typedef struct build {
     kiln_bytes encoded;
     kiln_wanted wanted;
     kiln_claim claim;
+    bool is_rebuild, is_past_refused;
     int fault;         /* of an entry that was passed over */
     double suspect_at; /* 0 until the compiler runs, and negative once the search is done */
     kiln_jit_result result;
 } build;
 
+/* What a rebuild replaces. The entries in front of it are other processes' rebuilds. */
+static _Thread_local kiln_hash last_accepted;
+
 static bool accept(kiln_bytes *payload, void *state) {
     build *job = state;
     kiln_stored stored;
-    if (!kiln_stored_decode(payload, &stored)) return false;
+    kiln_hash contents = kiln_hash_bytes(payload->data, payload->size);
+    job->is_past_refused |= job->is_rebuild && kiln_hash_equal(contents, last_accepted);
+    if (job->is_past_refused || !kiln_stored_decode(payload, &stored)) return false;
     if (!kiln_is_current(&stored, &job->wanted)) {
         kiln_jit_result_free(&stored.result);
         return false;
     }
     job->result = stored.result;
+    last_accepted = contents;
     return true;
 }
 
 static bool look_up(build *job) {
     kiln_cache_search search = {.accept = accept, .state = job};
+    job->is_past_refused = false;
     bool hit = kiln_cache_find(&job->jit->cache, job->wanted.origin.key, &search);
     job->fault = search.fault;
     job->result.is_from_cache = hit;
     return hit;
 }
 
-static const char *explain(build *job, bool rebuild) {
+static const char *explain(build *job) {
     kiln_bytes *reason = &job->wanted.reason;
-    if (rebuild) return "the device refused its entry";
+    if (job->is_rebuild) return "the device refused its entry";
     if (!reason->size && job->fault)
         kiln_bytes_printf(reason, "its entry is not used: %s", kiln_cache_fault_text(job->fault));
     if (!reason->size) kiln_explain_absence(&job->jit->cache, &job->wanted.origin, reason);
@@ -155,34 +163,35 @@ static kiln_claim claim_for(const kiln_jit *jit, kiln_hash key) {
                         .cancelled = &jit->is_closing};
 }
 
-static kiln_status compile_once(build *job, bool rebuild) {
+static kiln_status compile_once(build *job) {
     kiln_jit *jit = job->jit;
     job->claim = claim_for(jit, job->wanted.origin.key);
-    for (int waits = 0, is_my_turn = rebuild; !is_my_turn && waits < MOST_WAITS; waits++) {
+    for (int waits = 0, is_my_turn = false; !is_my_turn && waits < MOST_WAITS; waits++) {
         kiln_bytes failure = {0};
         is_my_turn = kiln_claim_take(&job->claim, &failure);
+        job->is_past_refused = false;
         if (failure.size && accept(&failure, job)) return fail_with_log(job);
         if (look_up(job)) return KILN_OK;
     }
     if (jit->explains)
         kiln_warn("compiling %s for %s, because %s",
                   *job->wanted.origin.name ? job->wanted.origin.name : "a specialised form",
-                  job->wanted.origin.target, explain(job, rebuild));
+                  job->wanted.origin.target, explain(job));
     return compile(job);
 }
 
-static kiln_status obtain(build *job, bool rebuild) {
-    if (!rebuild && job->compiler && look_up(job)) return KILN_OK;
-    if (job->compiler && !job->jit->must_not_compile) return compile_once(job, rebuild);
+static kiln_status obtain(build *job) {
+    if (job->compiler && look_up(job)) return KILN_OK;
+    if (job->compiler && !job->jit->must_not_compile) return compile_once(job);
     kiln_bytes_free(&job->wanted.reason);
     job->wanted.is_last_resort = true;
-    if (!rebuild && look_up(job)) return KILN_OK;
+    if (look_up(job)) return KILN_OK;
     /* A specialised form has no name, and nobody reads why it is missing. */
     bool is_worth_explaining = *job->wanted.origin.name || job->jit->explains;
     return kiln_fail(KILN_ERROR_COMPILE, "%s\nThe cache missed%s%s",
                      job->compiler ? "KILN_NO_COMPILE is set" : kiln_last_error(),
                      is_worth_explaining ? ", because " : "",
-                     is_worth_explaining ? explain(job, rebuild) : "");
+                     is_worth_explaining ? explain(job) : "");
 }
 
 static kiln_status run(kiln_jit *jit, const kiln_compiler *compiler,
@@ -191,10 +200,10 @@ static kiln_status run(kiln_jit *jit, const kiln_compiler *compiler,
     asked.wants_listings =
         *jit->dump_folder && compiler && !jit->must_not_compile && !jit->cache.is_tier;
     request = &asked;
-    build job = {.jit = jit, .compiler = compiler, .wanted.request = request};
+    build job = {.jit = jit, .compiler = compiler, .is_rebuild = rebuild, .wanted.request = request};
     kiln_jit_request_encode(request, &job.encoded);
     kiln_status status = kiln_origin_create(request, &job.encoded, compiler, &job.wanted.origin)
-                             ? obtain(&job, rebuild)
+                             ? obtain(&job)
                              : kiln_out_of_memory();
     kiln_claim_release(&job.claim, NULL);
     kiln_bytes_free(&job.wanted.reason);

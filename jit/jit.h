@@ -27,7 +27,7 @@ kiln_status kiln_jit_init(kiln_jit *jit);
  * still of use. */
 bool kiln_jit_expects_prebuilt(void);
 
-/* `rebuild` ignores a cached entry and puts a new one in front of it. */
+/* `rebuild` passes over the cached entry that this thread last got, and puts a new one in front. */
 kiln_status kiln_jit_build(kiln_jit *jit, const kiln_compiler *compiler,
                            const kiln_jit_request *request, bool rebuild, kiln_jit_result *out);
 

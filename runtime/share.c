@@ -1,4 +1,5 @@
-/* Passing builds between processes. */
+#include "runtime/share.h"
+
 #include "base/error.h"
 #include "jit/origin.h"
 #include "runtime/batch.h"
@@ -46,3 +47,7 @@ kiln_status kiln_share_unpack_(kiln_context *context, const void *data, size_t s
     }
     return KILN_OK;
 }
+
+void kiln_share_set_error_(const char *message) { kiln_set_error("%s", message); }
+const char *kiln_share_error_(void) { return kiln_last_error(); }
+void kiln_share_warn_(const char *message) { kiln_warn("%s", message); }

@@ -37,15 +37,6 @@ typedef struct kiln_build_totals {
  * error has them all. `totals` may be NULL. */
 KILN_API kiln_status kiln_build_all(const kiln_build_plan *plan, kiln_build_totals *totals);
 
-/* Private, for libkiln-mpi. A NULL source stands for the single-source kernels. Processes with one
- * `identity` need the same builds: one packs them into bytes for free(), and the rest unpack those
- * into their caches. */
-KILN_API kiln_status kiln_share_identify_(kiln_context *context, const kiln_source *source,
-                                          uint64_t *identity, bool *can_compile);
-KILN_API kiln_status kiln_share_pack_(kiln_context *context, const kiln_source *source, void **data,
-                                      size_t *size);
-KILN_API kiln_status kiln_share_unpack_(kiln_context *context, const void *data, size_t size);
-
 #ifdef __cplusplus
 }
 #endif

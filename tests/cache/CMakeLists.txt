@@ -8,3 +8,15 @@ target_link_libraries(cache-library PRIVATE kiln)
 kiln_add_script(cache-command build.sh $<TARGET_FILE:cache-library>)
 kiln_add_script(tiers.cpu tiers.sh cpu)
 kiln_add_script(tiers.cuda tiers.sh cuda)
+
+add_library(cache-answers STATIC answers.c)
+target_link_libraries(cache-answers PUBLIC kiln)
+kiln_add_test(cache-background SOURCES background.c LIBRARIES cache-answers DEVICES cpu
+              LABELS threads)
+foreach(name faults processes)
+    kiln_add_test(cache-${name} SOURCES ${name}.c LIBRARIES cache-answers DEVICES cpu)
+    # It replaces functions of libc for libkiln.
+    set_target_properties(test-cache-${name} PROPERTIES ENABLE_EXPORTS ON)
+endforeach()
+target_link_libraries(test-cache-processes PRIVATE PkgConfig::XXHASH)
+target_compile_definitions(test-cache-faults PRIVATE TEST_WORKERS="${KILN_WORKER_FOLDER}")

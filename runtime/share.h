@@ -1,0 +1,17 @@
+/* What libkiln exports for libkiln-mpi alone. */
+#pragma once
+
+#include <kiln/kiln.h>
+
+/* A NULL source stands for the single-source kernels. Processes with one `identity` need the same
+ * builds: one packs them into bytes for free(), and the rest unpack those into their caches. */
+KILN_API kiln_status kiln_share_identify_(kiln_context *context, const kiln_source *source,
+                                          uint64_t *identity, bool *can_compile);
+KILN_API kiln_status kiln_share_pack_(kiln_context *context, const kiln_source *source, void **data,
+                                      size_t *size);
+KILN_API kiln_status kiln_share_unpack_(kiln_context *context, const void *data, size_t size);
+
+/* libkiln's own base/error.h, so that a thread has one last error and a process one log. */
+KILN_API void kiln_share_set_error_(const char *message);
+KILN_API const char *kiln_share_error_(void);
+KILN_API void kiln_share_warn_(const char *message);
