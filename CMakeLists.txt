@@ -7,6 +7,7 @@ project(Kiln VERSION ${version} LANGUAGES C CXX
         DESCRIPTION "GPU kernels inside plain C, compiled when the program runs")
 
 option(KILN_WITH_LLVM "Build the CPU device, if LLVM, Clang and LLD are found" ON)
+option(KILN_WITH_MPI "Build libkiln-mpi, if MPI is found" ON)
 option(KILN_BUILD_TESTS "Build the tests, which need cmocka, and the benchmarks" OFF)
 option(KILN_TEST_PACKAGING "Also test installs, packages and use as a subproject" OFF)
 option(KILN_INSTALL_DEVELOPMENT "Install the headers and the command too" ${PROJECT_IS_TOP_LEVEL})
@@ -22,6 +23,7 @@ add_subdirectory(base)
 add_subdirectory(cache)
 add_subdirectory(jit)
 add_subdirectory(runtime)
+add_subdirectory(runtime/mpi)
 add_subdirectory(jit/rtc)
 add_subdirectory(tools)
 

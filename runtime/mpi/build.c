@@ -1,0 +1,75 @@
+/* Collective builds. */
+#include "runtime/mpi/group.h"
+#include "runtime/share.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+static kiln_status broadcast(MPI_Comm team, char *data, size_t size) {
+    kiln_status status = KILN_OK;
+    for (size_t done = 0, piece; !status && done < size; done += piece) {
+        piece = size - done < INT_MAX ? size - done : INT_MAX;
+        status = MPI_CALL(MPI_Bcast, data + done, (int)piece, MPI_BYTE, 0, team);
+    }
+    return status;
+}
+
+/* The team's first rank compiles. Every step is agreed among all teams, so that none is left
+ * waiting for one that has failed. */
+static kiln_status share_in(kiln_mpi *mpi, MPI_Comm team, const kiln_source *source) {
+    kiln_context *context = kiln_queue_context(mpi->queue);
+    void *data = NULL;
+    size_t size = 0;
+    int place = 0;
+    MPI_Comm_rank(team, &place);
+    kiln_status status = place ? KILN_OK : kiln_share_pack_(context, source, &data, &size);
+    kiln_status told = MPI_CALL(MPI_Bcast, &size, sizeof size, MPI_BYTE, 0, team);
+    if (told) status = told;
+    if (!status && place && size && !(data = malloc(size))) status = kiln_out_of_memory();
+    status = kiln_mpi_agree(mpi->own, status);
+    if (!status) {
+        status = broadcast(team, data, size);
+        if (!status) status = kiln_share_unpack_(context, data, size);
+        status = kiln_mpi_agree(mpi->own, status);
+    }
+    free(data);
+    return status;
+}
+
+/* Two identities may get one colour. That costs a compile and no more, since a cache checks what it
+ * is given as it does any entry. */
+static kiln_status share(kiln_mpi *mpi, const kiln_source *source, kiln_status status) {
+    uint64_t identity = 0;
+    bool can_compile = false;
+    MPI_Comm team;
+    if (!status)
+        status =
+            kiln_share_identify_(kiln_queue_context(mpi->queue), source, &identity, &can_compile);
+    status = kiln_mpi_agree(mpi->own, status);
+    if (!status)
+        status = MPI_CALL(MPI_Comm_split, mpi->own, (int)(identity % INT_MAX), !can_compile, &team);
+    if (status) return status;
+    status = share_in(mpi, team, source);
+    MPI_Comm_free(&team);
+    return status;
+}
+
+kiln_status kiln_mpi_program_create(kiln_mpi *mpi, const kiln_source *source, kiln_program **out) {
+    if (!mpi) return kiln_null(mpi);
+    if (!out) return kiln_null(out);
+    kiln_status status = share(mpi, source, source ? KILN_OK : kiln_null(source));
+    if (status) return status;
+    kiln_program *program = NULL;
+    status = kiln_program_create(kiln_queue_context(mpi->queue), source, &program);
+    status = kiln_mpi_agree(mpi->own, status);
+    if (status) {
+        kiln_program_release(program);
+    } else {
+        *out = program;
+    }
+    return status;
+}
+
+kiln_status kiln_mpi_build_kernels(kiln_mpi *mpi) {
+    return mpi ? share(mpi, NULL, KILN_OK) : kiln_null(mpi);
+}

@@ -1,0 +1,71 @@
+/* Binding ranks to devices, and a kiln_mpi's life. */
+#include "runtime/mpi/group.h"
+
+#include <stdlib.h>
+
+static kiln_status find_rank_on_node(MPI_Comm comm, int *rank) {
+    MPI_Comm node;
+    kiln_status status =
+        MPI_CALL(MPI_Comm_split_type, comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    if (status) return status;
+    MPI_Comm_rank(node, rank);
+    return MPI_CALL(MPI_Comm_free, &node);
+}
+
+kiln_status kiln_mpi_context_create(MPI_Comm comm, const kiln_context_options *options,
+                                    kiln_context **out) {
+    if (!out) return kiln_null(out);
+    kiln_status status = kiln_mpi_check_comm(comm);
+    if (status) return status;
+    kiln_context_options bound = options ? *options : (kiln_context_options){0};
+    kiln_device *device;
+    kiln_context *context = NULL;
+    int rank = 0;
+    status = find_rank_on_node(comm, &rank);
+    if (!status) status = kiln_device_choose(bound.device, KILN_BY_WORKER, (size_t)rank, &device);
+    if (!status) {
+        bound.device = kiln_device_describe(device)->selector;
+        status = kiln_context_create(&bound, &context);
+    }
+    status = kiln_mpi_agree(comm, status);
+    if (status) {
+        kiln_context_release(context);
+    } else {
+        *out = context;
+    }
+    return status;
+}
+
+kiln_status kiln_mpi_create(MPI_Comm comm, kiln_queue *queue, const kiln_mpi_options *options,
+                            kiln_mpi **out) {
+    if (!out) return kiln_null(out);
+    kiln_mpi made = {.comm = comm, .queue = queue};
+    kiln_status status = kiln_mpi_check_comm(comm);
+    if (!status) status = MPI_CALL(MPI_Comm_dup, comm, &made.own);
+    if (status) return status;
+    kiln_mpi *mpi = malloc(sizeof *mpi);
+    status = !queue ? kiln_null(queue) : mpi ? kiln_queue_wait(queue) : kiln_out_of_memory();
+    status = kiln_mpi_agree(made.own, status);
+    if (!status)
+        status = kiln_mpi_choose_transfer(&made, options ? options->transfer : KILN_MPI_AUTOMATIC);
+    if (status || !mpi) {
+        MPI_Comm_free(&made.own);
+        free(mpi);
+        return status;
+    }
+    kiln_queue_retain(queue);
+    *mpi = made;
+    *out = mpi;
+    return KILN_OK;
+}
+
+void kiln_mpi_release(kiln_mpi *mpi) {
+    if (!mpi) return;
+    int has_ended = 0;
+    MPI_Finalized(&has_ended);
+    if (!has_ended) MPI_Comm_free(&mpi->own);
+    kiln_queue_release(mpi->queue);
+    free(mpi);
+}
+
+bool kiln_mpi_is_direct(const kiln_mpi *mpi) { return mpi && mpi->is_direct; }

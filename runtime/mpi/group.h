@@ -1,0 +1,26 @@
+/* The parts of libkiln-mpi, as they see each other. */
+#pragma once
+
+#include "base/error.h"
+
+#include <kiln/mpi.h>
+
+struct kiln_mpi {
+    MPI_Comm comm; /* the user's, for their messages */
+    MPI_Comm own;  /* for Kiln's, which must never match those */
+    kiln_queue *queue;
+    bool is_direct;
+};
+
+/* errors.c. Turns the result of an MPI function into Kiln's. */
+kiln_status kiln_mpi_check(const char *call, int result);
+#define MPI_CALL(function, ...) kiln_mpi_check(#function, function(__VA_ARGS__))
+
+/* Refuses what would make MPI abort at the first call. */
+kiln_status kiln_mpi_check_comm(MPI_Comm comm);
+
+/* Collective. Gives all ranks the status and the error of the lowest that has one. */
+kiln_status kiln_mpi_agree(MPI_Comm comm, kiln_status status);
+
+/* probe.c. Collective. Sets `is_direct`. */
+kiln_status kiln_mpi_choose_transfer(kiln_mpi *mpi, kiln_mpi_transfer asked);

@@ -1,0 +1,181 @@
+/* Messages and reductions of device memory. */
+#include "runtime/mpi/group.h"
+
+#include <stdlib.h>
+
+/* A user's buffer, and the memory that MPI gets in its place. */
+typedef struct buffer {
+    void *user, *for_mpi;
+    size_t bytes, item_bytes;
+} buffer;
+
+static bool is_staged(const buffer *each) { return each->for_mpi != each->user; }
+
+static kiln_status measure(int count, MPI_Datatype type, buffer *out) {
+    if (count < 0) return kiln_fail(KILN_ERROR_ARGUMENT, "the count is %d", count);
+    if (type == MPI_DATATYPE_NULL)
+        return kiln_fail(KILN_ERROR_ARGUMENT, "the type is MPI_DATATYPE_NULL");
+    MPI_Count size = 0, start = 0, extent = 0, first = 0, span = 0;
+    int kind = 0;
+    kiln_status status = MPI_CALL(MPI_Type_size_x, type, &size);
+    if (!status) status = MPI_CALL(MPI_Type_get_extent_x, type, &start, &extent);
+    if (!status) status = MPI_CALL(MPI_Type_get_true_extent_x, type, &first, &span);
+    if (!status) status = MPI_CALL(MPI_Type_get_envelope, type, &(int){0}, &(int){0}, &(int){0}, &kind);
+    /* MPI's own pairs, such as MPI_DOUBLE_INT, have padding that holds nothing. */
+    if (!status && kind != MPI_COMBINER_NAMED && (start || first || extent != size || span != size))
+        return kiln_fail(KILN_ERROR_ARGUMENT,
+                         "the type has gaps; pack the data first, with kiln_copy_2d or a kernel");
+    out->item_bytes = (size_t)extent;
+    out->bytes = (size_t)count * (size_t)extent;
+    return status;
+}
+
+static kiln_status check_block(const kiln_pointer_info *block, const buffer *each) {
+    if (block->origin == KILN_POINTER_FREED)
+        return kiln_fail(KILN_ERROR_ARGUMENT, "the buffer %p was freed", each->user);
+    size_t room = block->bytes - (size_t)((char *)each->user - (char *)block->start);
+    if (block->start && each->bytes > room)
+        return kiln_fail(KILN_ERROR_ARGUMENT, "the message has %zu bytes, but its buffer has %zu",
+                         each->bytes, room);
+    return KILN_OK;
+}
+
+/* The allocator keeps freed pinned blocks, so staging costs no call to the driver. */
+static kiln_status open_buffer(kiln_mpi *mpi, const void *pointer, int count, MPI_Datatype type,
+                               buffer *out) {
+    *out = (buffer){.user = (void *)pointer, .for_mpi = (void *)pointer};
+    kiln_status status = measure(count, type, out);
+    if (status || !out->bytes) return status;
+    if (!pointer) return kiln_fail(KILN_ERROR_ARGUMENT, "the buffer is NULL");
+    kiln_pointer_info block;
+    status = kiln_pointer_describe(kiln_queue_context(mpi->queue), pointer, &block);
+    if (!status) status = check_block(&block, out);
+    if (status || mpi->is_direct || block.kind == KILN_MEMORY_HOST) return status;
+    return kiln_alloc(mpi->queue, KILN_MEMORY_HOST, out->bytes, &out->for_mpi);
+}
+
+static kiln_status stage_out(kiln_mpi *mpi, const buffer *each) {
+    return is_staged(each) ? kiln_copy(mpi->queue, each->for_mpi, each->user, each->bytes) : KILN_OK;
+}
+
+static kiln_status stage_in(kiln_mpi *mpi, const buffer *each, size_t bytes) {
+    return is_staged(each) ? kiln_copy(mpi->queue, each->user, each->for_mpi, bytes) : KILN_OK;
+}
+
+static void close_buffer(kiln_mpi *mpi, const buffer *each) {
+    if (is_staged(each)) kiln_free(mpi->queue, each->for_mpi);
+}
+
+static bool is_incoming(const kiln_mpi_message *message) {
+    return message->direction == KILN_MPI_RECEIVE;
+}
+
+static kiln_status start(kiln_mpi *mpi, const kiln_mpi_message *message, const buffer *each,
+                         MPI_Request *request) {
+    if (message->peer == MPI_PROC_NULL)
+        return MPI_CALL(MPI_Irecv, NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, mpi->comm, request);
+    return is_incoming(message) ? MPI_CALL(MPI_Irecv, each->for_mpi, message->count, message->type,
+                                  message->peer, message->tag, mpi->comm, request)
+                       : MPI_CALL(MPI_Isend, each->for_mpi, message->count, message->type,
+                                  message->peer, message->tag, mpi->comm, request);
+}
+
+/* A short message leaves the rest of the buffer as it was. */
+static kiln_status deliver(kiln_mpi *mpi, const buffer *each, MPI_Datatype type,
+                           const MPI_Status *result) {
+    int items = 0, bytes = 0;
+    kiln_status status = MPI_CALL(MPI_Get_count, result, type, &items);
+    if (!status && items == MPI_UNDEFINED) status = MPI_CALL(MPI_Get_count, result, MPI_BYTE, &bytes);
+    return status ? status
+                  : stage_in(mpi, each,
+                             items == MPI_UNDEFINED ? (size_t)bytes : (size_t)items * each->item_bytes);
+}
+
+typedef struct flight {
+    buffer buffer;
+    MPI_Request request;
+} flight;
+
+static kiln_status fly(kiln_mpi *mpi, const kiln_mpi_message *messages, flight *flights,
+                       size_t count, MPI_Status *last) {
+    kiln_first_error first = {0};
+    for (size_t i = 0; i < count; i++)
+        if (!is_incoming(&messages[i])) kiln_keep_first_error(&first, stage_out(mpi, &flights[i].buffer));
+    kiln_keep_first_error(&first, kiln_queue_wait(mpi->queue));
+    for (size_t i = 0; i < count; i++) {
+        flights[i].request = MPI_REQUEST_NULL;
+        kiln_keep_first_error(&first, start(mpi, &messages[i], &flights[i].buffer, &flights[i].request));
+    }
+    bool has_copies = false;
+    for (size_t i = 0; i < count; i++) {
+        kiln_status status = MPI_CALL(MPI_Wait, &flights[i].request, last);
+        bool must_copy = !status && is_incoming(&messages[i]) && is_staged(&flights[i].buffer);
+        kiln_keep_first_error(&first, must_copy ? deliver(mpi, &flights[i].buffer, messages[i].type, last) : status);
+        has_copies |= must_copy;
+    }
+    if (has_copies) kiln_keep_first_error(&first, kiln_queue_wait(mpi->queue));
+    return kiln_restore_first_error(&first);
+}
+
+static kiln_status open_message(kiln_mpi *mpi, const kiln_mpi_message *message, buffer *out) {
+    int ranks = 0, peer = message->peer;
+    MPI_Comm_size(mpi->comm, &ranks);
+    if (message->direction != KILN_MPI_SEND && !is_incoming(message))
+        return kiln_fail(KILN_ERROR_ARGUMENT, "a message needs a direction");
+    if (peer == MPI_PROC_NULL) return KILN_OK;
+    if (peer >= ranks || (peer < 0 && !(is_incoming(message) && peer == MPI_ANY_SOURCE)))
+        return kiln_fail(KILN_ERROR_ARGUMENT, "the peer is %d, but the ranks are 0 to %d", peer,
+                         ranks - 1);
+    return open_buffer(mpi, message->buffer, message->count,
+                       message->type, out);
+}
+
+static kiln_status exchange(kiln_mpi *mpi, const kiln_mpi_message *messages, size_t count,
+                            MPI_Status *last) {
+    if (!mpi) return kiln_fail(KILN_ERROR_ARGUMENT, "the kiln_mpi is NULL");
+    flight *flights = calloc(count + 1, sizeof *flights);
+    if (!flights) return kiln_out_of_memory();
+    kiln_status status = KILN_OK;
+    for (size_t i = 0; !status && i < count; i++)
+        status = open_message(mpi, &messages[i], &flights[i].buffer);
+    if (!status) status = fly(mpi, messages, flights, count, last);
+    for (size_t i = 0; i < count; i++) close_buffer(mpi, &flights[i].buffer);
+    free(flights);
+    return status;
+}
+
+kiln_status kiln_mpi_exchange(kiln_mpi *mpi, const kiln_mpi_message *messages, size_t count) {
+    if (count && !messages) return kiln_null(messages);
+    return exchange(mpi, messages, count, &(MPI_Status){0});
+}
+
+kiln_status kiln_mpi_send(kiln_mpi *mpi, const void *from, int count, MPI_Datatype type, int peer,
+                          int tag) {
+    return kiln_mpi_exchange(mpi, &(kiln_mpi_message){KILN_MPI_SEND, (void *)from, count, type, peer, tag}, 1);
+}
+
+kiln_status kiln_mpi_receive(kiln_mpi *mpi, void *to, int count, MPI_Datatype type, int peer,
+                             int tag, MPI_Status *status) {
+    MPI_Status ignored;
+    return exchange(mpi, &(kiln_mpi_message){KILN_MPI_RECEIVE, to, count, type, peer, tag}, 1,
+                    status == MPI_STATUS_IGNORE || !status ? &ignored : status);
+}
+
+kiln_status kiln_mpi_allreduce(kiln_mpi *mpi, void *to, const void *from, int count,
+                               MPI_Datatype type, MPI_Op operation) {
+    if (!mpi) return kiln_null(mpi);
+    if (from == MPI_IN_PLACE) from = to;
+    buffer result;
+    kiln_status status = open_buffer(mpi, to, count, type, &result);
+    if (status) return status;
+    kiln_first_error first = {0};
+    if (result.for_mpi != from)
+        kiln_keep_first_error(&first, kiln_copy(mpi->queue, result.for_mpi, from, result.bytes));
+    kiln_keep_first_error(&first, kiln_queue_wait(mpi->queue));
+    kiln_keep_first_error(&first,
+         MPI_CALL(MPI_Allreduce, MPI_IN_PLACE, result.for_mpi, count, type, operation, mpi->comm));
+    kiln_keep_first_error(&first, stage_in(mpi, &result, result.bytes));
+    if (is_staged(&result)) kiln_keep_first_error(&first, kiln_queue_wait(mpi->queue));
+    close_buffer(mpi, &result);
+    return kiln_restore_first_error(&first);
+}

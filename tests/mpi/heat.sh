@@ -1,0 +1,21 @@
+# The example gives the same bits on one rank and on four.
+source "${BASH_SOURCE%/*}/common.sh"
+export KILN_DEVICE=$device
+heat=("$build_dir/bin/heat-mpi" 67 50)
+checksum="checksum  004bfa6d4b03b28a" # from the same steps in Python, rounded to float after each operation
+
+expect 0 "$checksum" "$mpiexec" -n 4 "${heat[@]}"
+says "compiles  3 "
+expect 0 "$checksum" "$mpiexec" -n 1 "${heat[@]}"
+says "compiles  0 "
+expect 0 "$checksum" env KILN_MPI_TRANSFER=staged "$mpiexec" -n 3 "${heat[@]}"
+says "through pinned memory"
+
+[[ $device == cpu ]] || exit 0
+# Two kinds of node.
+rm -r "$KILN_CACHE_DIR"
+expect 0 "$checksum" "$mpiexec" -n 2 env KILN_CPU_TARGET=x86-64 "${heat[@]}" : \
+    -n 2 env KILN_CPU_TARGET=x86-64-v2 "${heat[@]}"
+says "compiles  6 "
+expect 0 "libkiln.so" ldd "$kiln"
+never_says "libmpi"
