@@ -1,6 +1,6 @@
 /* Checks one access: that its memory exists and may be used so, was written, and is not raced for.
  */
-#include "runtime/cpu/check/order.h"
+#include "runtime/cpu/check/window.h"
 #include "runtime/cpu/stack.h"
 
 #include <string.h>
@@ -104,19 +104,12 @@ static void look_for_race(const access *a, kiln_record mine, kiln_record theirs,
     }
 }
 
-/* Keeps what is most likely to race with something yet to come: what is not ordered before this. */
-static void remember(kiln_record *cell, unsigned depth, kiln_record mine) {
-    kiln_record *last = &cell[depth > 1];
-    if (mine.kind == KILN_RECORD_WRITE) {
-        cell[0] = mine;
-        for (unsigned k = 1; k < depth; k++) cell[k].bits = 0;
-    } else if (kiln_is_plainly_before(*last, mine.thread)) {
-        bool is_own_write = last->kind == KILN_RECORD_WRITE && last->stamp == mine.stamp;
-        if (!is_own_write) *last = mine;
-    } else if (depth > 2) {
-        if (kiln_is_plainly_before(cell[2], mine.thread)) cell[2] = *last;
-        *last = mine;
-    }
+static kiln_record record_of(const access *a) {
+    bool writes = is_write(a->action);
+    return (kiln_record){
+        .kind = writes && a->action >= KILN_CHECK_ATOMIC_WRITE ? KILN_RECORD_ATOMIC : writes,
+        .site = a->actor.site < KILN_RECORD_LAST_SITE ? a->actor.site & KILN_RECORD_LAST_SITE
+                                                      : KILN_RECORD_LAST_SITE};
 }
 
 static void check_history(const access *a) {
@@ -125,13 +118,8 @@ static void check_history(const access *a) {
         kiln_watch_out_of_memory();
         return;
     }
-    bool writes = is_write(a->action), is_atomic = writes && a->action >= KILN_CHECK_ATOMIC_WRITE;
-    kiln_record mine = {.thread = a->actor.thread & 1023,
-                        .stamp = kiln_check_clock & ((1ULL << 37) - 1),
-                        .kind = is_atomic ? KILN_RECORD_ATOMIC : writes,
-                        .site = a->actor.site < KILN_RECORD_LAST_SITE
-                                    ? a->actor.site & KILN_RECORD_LAST_SITE
-                                    : KILN_RECORD_LAST_SITE};
+    kiln_record mine = kiln_record_now(record_of(a), a->actor.thread);
+    bool writes = is_write(a->action), is_atomic = mine.kind == KILN_RECORD_ATOMIC;
     bool any_written = a->starts_written, all_written = true;
     kiln_record *cell = kiln_shadow_cell(shadow, a->shadow_offset);
     for (size_t at = 0; at < a->bytes; at += 1U << shadow->shift, cell += shadow->depth) {
@@ -144,7 +132,7 @@ static void check_history(const access *a) {
             if ((cell[k].kind != mine.kind || mine.kind == KILN_RECORD_WRITE) &&
                 !kiln_is_plainly_before(cell[k], mine.thread))
                 look_for_race(a, mine, cell[k], at);
-        if (cell->bits || shadow->depth > 1) remember(cell, shadow->depth, mine);
+        if (cell->bits || shadow->depth > 1) kiln_remember(cell, shadow->depth, mine);
     }
     bool reads = a->action == KILN_CHECK_ATOMIC_UPDATE || !writes;
     if (reads && a->actor.op->program &&
@@ -196,7 +184,7 @@ static void aim(access *a, const kiln_cpu_thread *self, char *address, const voi
         if (kind <= KILN_CHECK_CONST_PARAMETER) base = b->shared;
         a->size = b->shared_shadow.bytes - (size_t)distance(base, b->shared);
     } else {
-        aim_at_region(a, address, find_region(base, &b->in->last_region[a->actor.site]));
+        aim_at_region(a, address, find_region(base, &b->in->windows[a->actor.site].region));
         if (kind <= KILN_CHECK_CONST_PARAMETER) return;
         a->what = kind == KILN_CHECK_CONSTANT ? "constant memory" : "a device variable";
     }
@@ -255,9 +243,28 @@ static void note(const access *a) {
     if (synchronises && writes) kiln_order_release(a->actor.thread, a->real);
 }
 
-KILN_SWITCHES void *kiln_check_access(kiln_cpu_thread *self, uint32_t site, void *address,
-                                      uint64_t bytes, const void *base,
-                                      const kiln_check_origin *origin) {
+static void open_window(const access *a, const char *address, const void *base) {
+    bool is_const = a->origin && a->origin->kind == KILN_CHECK_CONST_PARAMETER;
+    if (a->action != KILN_CHECK_READ && (a->action != KILN_CHECK_WRITE || is_const)) return;
+    kiln_window *w = &kiln_watched->in->windows[a->actor.site];
+    *w = (kiln_window){.region = w->region,
+                       .resumed_at = kiln_watched->resumed_at,
+                       .base = base,
+                       .origin = a->origin,
+                       .start = (uintptr_t)address - (uintptr_t)a->offset,
+                       .real = (uintptr_t)a->real - (uintptr_t)a->offset,
+                       .alignment_mask =
+                           a->actor.op->program->sites->sites[a->actor.site].alignment - 1,
+                       .size = a->size,
+                       .shadow_offset = a->shadow_offset - (size_t)a->offset,
+                       .shadow = a->shadow,
+                       .starts_written = a->starts_written,
+                       .record = record_of(a)};
+}
+
+KILN_SWITCHES __attribute__((noinline)) static void *
+check_in_full(kiln_cpu_thread *self, uint32_t site, void *address, uint64_t bytes, const void *base,
+              const kiln_check_origin *origin) {
     static _Alignas(KILN_CPU_ALIGNMENT) char decoy[DECOY_BYTES];
     access a = {.bytes = bytes, .origin = origin};
     if (!bytes) return address;
@@ -270,7 +277,18 @@ KILN_SWITCHES void *kiln_check_access(kiln_cpu_thread *self, uint32_t site, void
     if (!a.shadow) return a.real;
     if (a.action > KILN_CHECK_RETRY_READ) kiln_cpu_yield(self, a.real);
     note(&a);
+    open_window(&a, address, base);
     return a.real;
+}
+
+KILN_SWITCHES void *kiln_check_access(kiln_cpu_thread *self, uint32_t site, void *address,
+                                      uint64_t bytes, const void *base,
+                                      const kiln_check_origin *origin) {
+    const kiln_window *w = &kiln_watched->in->windows[site];
+    bool is_open = w->resumed_at == kiln_watched->resumed_at && w->base == base &&
+                   w->origin == origin && !store.at;
+    void *real = is_open ? kiln_window_pass(w, self->rank, address, bytes) : NULL;
+    return real ? real : check_in_full(self, site, address, bytes, base, origin);
 }
 
 const char *kiln_check_string(const char *pointer) {

@@ -41,8 +41,8 @@ typedef struct kiln_watched_op {
     uint64_t settled; /* all earlier stamps are ordered before this operation */
     size_t rival_count;
     const kiln_op *rivals[KILN_MAX_RIVALS];
-    kiln_region **last_region; /* by site */
-    void *flags;               /* a tree: address to knowledge */
+    struct kiln_window *windows; /* by site */
+    void *flags;                 /* a tree: address to knowledge */
     size_t release_count;
     struct kiln_release *releases;
 } kiln_watched_op;
@@ -60,8 +60,8 @@ typedef struct kiln_watched_block {
 } kiln_watched_block;
 
 /* These belong to whoever has the turn to run. */
-extern kiln_watched_block *kiln_watched;
-extern uint64_t kiln_check_clock;
+extern __attribute__((visibility("hidden"))) kiln_watched_block *kiln_watched;
+extern __attribute__((visibility("hidden"))) uint64_t kiln_check_clock;
 
 /* order.c. Whether the running block's `thread` is sure to come after an access. The first is
  * quick, and says no when in doubt. */
@@ -72,6 +72,26 @@ static inline bool kiln_is_plainly_before(kiln_record r, unsigned thread) {
 }
 bool kiln_is_before(kiln_record r, unsigned thread, kiln_actor *other);
 bool kiln_actor_of(const kiln_op *op, kiln_record r, kiln_actor *actor);
+
+static inline kiln_record kiln_record_now(kiln_record r, unsigned thread) {
+    kiln_record now = {.thread = thread & 1023, .stamp = kiln_check_clock & ((1ULL << 37) - 1)};
+    return (kiln_record){.bits = r.bits | now.bits};
+}
+
+/* Keeps what is most likely to race with something yet to come: what is not ordered before this. */
+static inline void kiln_remember(kiln_record *cell, unsigned depth, kiln_record mine) {
+    kiln_record *last = &cell[depth > 1];
+    if (mine.kind == KILN_RECORD_WRITE) {
+        cell[0] = mine;
+        for (unsigned k = 1; k < depth; k++) cell[k].bits = 0;
+    } else if (kiln_is_plainly_before(*last, mine.thread)) {
+        bool is_own_write = last->kind == KILN_RECORD_WRITE && last->stamp == mine.stamp;
+        if (!is_own_write) *last = mine;
+    } else if (depth > 2) {
+        if (kiln_is_plainly_before(cell[2], mine.thread)) cell[2] = *last;
+        *last = mine;
+    }
+}
 
 void kiln_order_fence(unsigned thread, bool for_device);
 void kiln_order_acquire(unsigned thread, const void *address);

@@ -1,6 +1,6 @@
 /* Follows an operation through the reference executor: its blocks, barriers and warp functions. */
 #include "base/error.h"
-#include "runtime/cpu/check/order.h"
+#include "runtime/cpu/check/window.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -193,8 +193,8 @@ void kiln_watch_launch(kiln_op *op) {
     kiln_cpu_run *run = &op->launch;
     kiln_watched_op *in = kiln_watched->in;
     kiln_share share = {.end = run->units[0] * run->units[1] * run->units[2]};
-    in->last_region = (kiln_region **)calloc(op->program->sites->count + 1, sizeof(kiln_region *));
-    if (!in->last_region) {
+    in->windows = calloc(op->program->sites->count + 1, sizeof *in->windows);
+    if (!in->windows) {
         kiln_watch_out_of_memory();
         return;
     }
@@ -202,7 +202,7 @@ void kiln_watch_launch(kiln_op *op) {
     run->observer = &observer;
     run->observer_state = in;
     for (uint64_t unit; kiln_job_claim_next(&run->task.job, &unit);) kiln_cpu_execute(run, unit, 1);
-    free((void *)in->last_region);
+    free(in->windows);
 }
 
 void kiln_watch(kiln_op *op) {
