@@ -18,10 +18,8 @@
 /* On the CPU a block is one warp, which runs as SIMD code with its sums in registers. */
 #ifdef __KILN_CPU__
 #define __KILN_REDUCE_THREADS(on_gpu) __KILN_WARP_SIZE
-#define __KILN_REDUCE_BARRIER() __syncwarp()
 #else
 #define __KILN_REDUCE_THREADS(on_gpu) on_gpu
-#define __KILN_REDUCE_BARRIER() __syncthreads()
 #endif
 
 /* What KILN_MIN and KILN_MAX start from. */
@@ -77,9 +75,15 @@ template <class _Fold, int _Threads> struct __kiln_reduction {
         for (; __length - __done >= __batch * _Threads; __done += __batch * _Threads)
             __total =
                 _Fold::__combine(__total, __pairwise<__batch>(__value, __x + __done + threadIdx.x));
+#ifdef __KILN_CPU__
+        /* Masks are slow, so only the last step has one. */
+#pragma unroll 1
+        for (; __batch > 1 && __length - __done >= _Threads; __done += _Threads)
+            __total = _Fold::__combine(__total, __value(__x + __done + threadIdx.x));
+#endif
 #pragma unroll 1
         for (; __done < __length; __done += _Threads)
-            if (__done + threadIdx.x < __length)
+            if (threadIdx.x < unsigned(__length - __done))
                 __total = _Fold::__combine(__total, __value(__x + __done + threadIdx.x));
     }
 
@@ -123,16 +127,31 @@ template <class _Fold, int _Threads> struct __kiln_reduction {
         __row(__total, __next, 0, __length);
     }
 
-    static __device__ __forceinline__ void __store(_Tp *__out, _Tp __total) {
+    /* Thread 0 gets the block's total. */
+    static __device__ __forceinline__ _Tp __gather(_Tp __total) {
+#ifdef __KILN_CPU__
+        if constexpr (sizeof(_Tp) <= 32) {
+#pragma unroll
+            for (unsigned __half = _Threads / 2; __half; __half /= 2)
+                __total =
+                    _Fold::__combine(__total, __kiln::shuffle(-1, __total, threadIdx.x ^ __half));
+            return __total;
+        }
+#endif
         __shared__ __attribute__((aligned(alignof(_Tp)))) char __storage[_Threads * sizeof(_Tp)];
         _Tp *__totals = (_Tp *)__storage;
-#pragma unroll
+#pragma unroll(sizeof(_Tp) <= 32 ? 8 : 1)
         for (unsigned __half = _Threads / 2; __half; __half /= 2) {
             if (threadIdx.x >= __half && threadIdx.x < 2 * __half) __totals[threadIdx.x] = __total;
-            __KILN_REDUCE_BARRIER();
+            __syncthreads();
             if (threadIdx.x < __half)
                 __total = _Fold::__combine(__total, __totals[threadIdx.x + __half]);
         }
+        return __total;
+    }
+
+    static __device__ __forceinline__ void __store(_Tp *__out, _Tp __total) {
+        __total = __gather(__total);
         if (threadIdx.x == 0) __out[blockIdx.x] = __total;
     }
 
