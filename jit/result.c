@@ -29,6 +29,8 @@ void kiln_jit_reply_kernel(kiln_jit_reply *reply, const kiln_jit_kernel *kernel)
     kiln_put_string(&reply->records, kernel->symbol);
     kiln_put_number(&reply->records, kernel->is_index);
     kiln_put_number(&reply->records, kernel->can_raise);
+    kiln_put_number(&reply->records, kernel->has_loop);
+    kiln_put_number(&reply->records, kernel->length);
     for (size_t i = 0; i < kernel->param_count; i++) put_param(&reply->records, &kernel->params[i]);
     if (kernel->reach.is_known) kiln_jit_reply_reach(reply, kernel->symbol, kernel->reach);
 }
@@ -94,6 +96,8 @@ static void get_kernel(kiln_reader *reader, kiln_bytes *kernels) {
     kernel.symbol = kiln_get_string(reader);
     kernel.is_index = kiln_get_number(reader);
     kernel.can_raise = kiln_get_number(reader);
+    kernel.has_loop = kiln_get_number(reader);
+    kernel.length = (uint32_t)kiln_get_number(reader);
     kiln_bytes_add(kernels, &kernel, sizeof kernel);
 }
 

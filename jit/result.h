@@ -31,6 +31,9 @@ typedef struct kiln_jit_kernel {
     size_t param_count;
     bool can_raise; /* for a back end that has to prepare for it */
     kiln_jit_reach reach;
+    /* Rough, and only from a GPU's compiler: for the geometry of an index kernel. */
+    bool has_loop;
+    uint32_t length; /* in instructions */
 } kiln_jit_kernel;
 
 /* A __device__ or __constant__ variable of the user's. */

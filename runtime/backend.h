@@ -36,11 +36,30 @@ typedef struct kiln_profiler {
     int (*push)(const char *name), (*pop)(void);
 } kiln_profiler;
 
+/* The geometry for a range that is long on each of its axes. */
+typedef struct kiln_tile_preset {
+    int block[3], indices_per_thread;
+} kiln_tile_preset;
+
+/* For the geometry of an index kernel. A device that does not run it in blocks leaves this zero. */
+typedef struct kiln_blocking {
+    const kiln_tile_preset *presets; /* for ranges of one, two and three axes */
+    int most_threads;                /* a larger block would leave part of a compute unit idle */
+    int resident_threads;            /* on one compute unit */
+} kiln_blocking;
+
+/* Each thread of an index kernel runs `count` indices along `axis`. Groups of `step` threads
+ * interleave theirs, so only whole groups cover a range. */
+typedef struct kiln_run {
+    int axis, count, step;
+} kiln_run;
+
 /* What `function_find` gives. The front checks launches against the limits. */
 typedef struct kiln_function {
     void *native;
     int64_t max_block_threads; /* 0: the device's limit */
     size_t static_shared_bytes;
+    kiln_blocking blocking;
 } kiln_function;
 
 /* The range is not empty. An index kernel gets `start` and `extent`, where neither start + extent
@@ -50,6 +69,7 @@ typedef struct kiln_dispatch {
     void *function;
     const char *name; /* for messages; lives as long as the module */
     kiln_range range;
+    kiln_run run; /* with `block`, for an index kernel that has a kiln_blocking */
     /* In order, each at its natural alignment, in a buffer aligned for any of them. It is the
      * caller's, so copy it if the work runs later. */
     const void *arguments;

@@ -21,6 +21,7 @@ kiln_status kiln_launch_direct(kiln_queue *queue, const kiln_kernel *kernel,
     command.dispatch = dispatch_of(kernel, range);
     command.dispatch.arguments = arguments->bytes;
     kiln_status status = kiln_range_resolve(kernel, &command.dispatch.range);
+    if (!status) status = kiln_specialize_dispatch(kernel, &command.dispatch);
     return status ? status : kiln_submit(queue, &command);
 }
 

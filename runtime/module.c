@@ -14,6 +14,7 @@ void kiln_module_destroy(kiln_context *context, kiln_module *module) {
         kiln_route *route = module->kernels[i].route;
         if (route) route->destroy(route);
     }
+    kiln_specialized_destroy(&module->specialized);
     kiln_holding_end(context, &module->loaded);
     for (size_t i = 0; module->kernels && i < module->built.kernel_count; i++)
         free(module->kernels[i].offsets);
@@ -64,6 +65,7 @@ kiln_status kiln_module_create(kiln_context *context, const kiln_jit_request *re
     kiln_module *module = calloc(1, sizeof *module);
     if (!module) return kiln_out_of_memory();
     module->retired.destroy = destroy_retired;
+    pthread_mutex_init(&module->specialized.lock, NULL);
     kiln_status status = load(context, request, false, module);
     if (status && module->built.is_from_cache) status = load(context, request, true, module);
     if (!status) status = kiln_recipe_copy(request, &module->recipe);

@@ -6,6 +6,7 @@
 #include "runtime/retire.h"
 #include "runtime/route.h"
 #include "runtime/source.h"
+#include "runtime/specialized.h"
 
 struct kiln_kernel {
     kiln_context *context;
@@ -29,6 +30,7 @@ typedef struct kiln_module {
     void *native;
     kiln_holding loaded;
     kiln_kernel *kernels; /* one for each of built.kernels */
+    kiln_specialized_list specialized;
     struct kiln_module *next;
 } kiln_module;
 

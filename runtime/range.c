@@ -96,6 +96,7 @@ kiln_status kiln_range_resolve(const kiln_kernel *kernel, kiln_range *range) {
     for (int axis = 0; range->is_blocks && axis < AXES; axis++)
         if (__builtin_mul_overflow(range->grid[axis], range->block[axis], &range->extent[axis]))
             return refuse(kernel, "the range overflows 64 bits in %c", axis_name(axis));
+    if (range->is_blocks) range->block[0] = 0; /* it only gave the extent */
     range->is_blocks = false;
     return check_indices(kernel, range);
 }

@@ -8,11 +8,13 @@
 extern "C" {
 #endif
 
+enum { KILN_MAX_INDICES_PER_THREAD = 16 };
+
 /* The grid follows from this and the range. No choice changes which indices run. */
 typedef struct kiln_geometry {
     int64_t block[3]; /* threads */
-    /* 1 to 16. More than 1 takes a specialised form of the kernel; where that cannot be had, or
-     * the range is too short for it, each thread runs one index. */
+    /* 0 runs the kernel's general form, with one index a thread. Any other number takes a form that
+     * is compiled for this kind of launch, or the general one where that cannot be had. */
     int indices_per_thread;
 } kiln_geometry;
 

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define BLOCK_LABEL "$L__BB"
+
 typedef struct reader {
     kiln_bytes instructions, names, uses;
     void *tree;
@@ -72,6 +74,7 @@ static const char *read_instruction(reader *r, const char *at) {
 void ptx_code_read(const char *body, ptx_code *out) {
     reader r = {0};
     int depth = 1;
+    bool jumps_back = false;
     for (const char *at = body + 1; depth && *(at = skip_space(at));) {
         size_t length = word_length(at);
         const char *after = skip_space(at + length);
@@ -83,8 +86,13 @@ void ptx_code_read(const char *body, ptx_code *out) {
         } else if (!length) {
             depth += (*at == '{') - (*at == '}');
             at++;
+        } else if (after[0] == ':' && after[1] != ':') {
+            /* A label that nothing has jumped to yet is there for a later jump. */
+            jumps_back |= !strncmp(at, BLOCK_LABEL, strlen(BLOCK_LABEL)) &&
+                          !tfind(&(ptx_name){at, length, 0}, &r.tree, by_text);
+            at = after + 1;
         } else {
-            at = after[0] == ':' && after[1] != ':' ? after + 1 : read_instruction(&r, at);
+            at = read_instruction(&r, at);
         }
     }
     if (r.instructions.failed || r.names.failed || r.uses.failed) abort();
@@ -93,6 +101,7 @@ void ptx_code_read(const char *body, ptx_code *out) {
                       .uses = (size_t *)r.uses.data,
                       .instruction_count = r.instructions.size / sizeof(ptx_instruction),
                       .name_count = r.names.size / sizeof(ptx_name *),
+                      .jumps_back = jumps_back,
                       .tree = r.tree};
 }
 

@@ -28,6 +28,7 @@ typedef struct ptx_code {
     ptx_name **names; /* by number */
     size_t *uses;     /* numbers of names */
     size_t instruction_count, name_count;
+    bool jumps_back;
     void *tree;
 } ptx_code;
 

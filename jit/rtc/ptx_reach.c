@@ -183,6 +183,8 @@ void rtc_find_reach(const char *ptx, kiln_jit_kernel *kernel) {
     set_up(&a);
     while (spread(&a)) continue;
     kernel->reach = judge(&a);
+    kernel->has_loop = a.code.jumps_back;
+    kernel->length = (uint32_t)a.code.instruction_count;
     free(a.of);
     ptx_code_free(&a.code);
 }

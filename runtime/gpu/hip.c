@@ -120,6 +120,7 @@ static gpu_result name_target(const gpu_api *api, int device, char *out, size_t 
 #define VALUE(field, name, value) .field = (value),
 static gpu_api hip = {.names = {HIP_FUNCTIONS(NAME) HIP_ADAPTERS(NAME)},
                       .code = {HIP_CONSTANTS(VALUE)},
+                      .max_axis_threads = UINT32_MAX,
                       .name_target = name_target,
                       HIP_ADAPTERS(ADAPTER)};
 static int runtime_version; /* 6030 is 6.3 */

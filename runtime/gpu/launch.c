@@ -1,36 +1,69 @@
-/* Launches: the geometry of index kernels, and the link that kiln_raise reports through. */
+/* Launches: the grids of index kernels, and the link that kiln_raise reports through. */
+#include "base/error.h"
 #include "runtime/gpu/module.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
-enum { AXES = 3, INDEX_BLOCK_THREADS = 256, INDEX_ROW_THREADS = 64 };
+enum { AXES = 3 };
 
 static int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
 
-static kiln_status launch_grid(const gpu_queue *queue, const gpu_function *function,
-                               const kiln_range *range, void **params) {
-    const int64_t *grid = range->grid, *block = range->block;
+/* A module has one link, since a helper deep in a kernel can reach only a variable. So the link
+ * changes in stream order, and only after the queue that had it has finished with it. */
+static kiln_status relink(gpu_queue *queue, const kiln_dispatch *dispatch, const long start[AXES]) {
+    const gpu_function *function = dispatch->function;
+    gpu_module *module = function->module;
+    __kiln_raise_link link;
+    if (module->linked_queue == queue->id && module->linked_function == function &&
+        !memcmp(module->linked_start, start, sizeof link.start))
+        return KILN_OK;
+    link = (__kiln_raise_link){.start = {start[0], start[1], start[2]}};
+    snprintf(link.kernel, sizeof link.kernel, "%s", dispatch->name);
+    kiln_status status = gpu_queue_report(queue, &link.report);
+    if (!status && module->linked_queue != queue->id)
+        status = gpu_queue_follow(queue, module->linked_queue);
+    /* The driver has read pageable memory by the time the call returns. */
+    if (!status)
+        status = GPU_CALL(queue->context->api, copy, module->link, (uintptr_t)&link, sizeof link,
+                          queue->stream);
+    if (status) return status;
+    module->linked_queue = queue->id;
+    module->linked_function = function;
+    memcpy(module->linked_start, start, sizeof link.start);
+    return KILN_OK;
+}
+
+static kiln_status launch_grid(gpu_queue *queue, const kiln_dispatch *dispatch,
+                               const int64_t grid[AXES], const long start[AXES], void **params) {
+    const gpu_function *function = dispatch->function;
+    const int64_t *block = dispatch->range.block;
+    kiln_status status = function->signature->can_raise ? relink(queue, dispatch, start) : KILN_OK;
+    if (status) return status;
     return GPU_CALL(queue->context->api, launch, function->handle, (unsigned)grid[0],
                     (unsigned)grid[1], (unsigned)grid[2], (unsigned)block[0], (unsigned)block[1],
-                    (unsigned)block[2], (unsigned)range->shared_bytes, queue->stream, params, NULL);
+                    (unsigned)block[2], (unsigned)dispatch->range.shared_bytes, queue->stream,
+                    params, NULL);
 }
 
-/* Doubles an axis while that helps to cover it and the block has room. */
-static void widen(int64_t block[AXES], int axis, int64_t up_to, int64_t threads) {
-    while (block[axis] < up_to && 2 * block[0] * block[1] * block[2] <= threads) block[axis] *= 2;
+static int64_t most_blocks(const gpu_context *context, int axis, int64_t block) {
+    int64_t blocks = context->device->info.max_grid[axis], threads = context->api->max_axis_threads;
+    return threads ? smaller(blocks, threads / block) : blocks;
 }
 
-/* A tile that is wide enough for whole memory transactions and otherwise tall, so that a stencil's
- * rows share a cache. Threads that short axes cannot use go back to x. */
-static void choose_block(const gpu_function *function, const int64_t extent[AXES],
-                         int64_t block[AXES]) {
-    const int64_t *limits = function->module->context->device->info.max_block;
-    int64_t threads = smaller(function->max_threads, INDEX_BLOCK_THREADS);
-    block[0] = block[1] = block[2] = 1;
-    widen(block, 0, smaller(extent[0], INDEX_ROW_THREADS), threads);
-    widen(block, 1, smaller(extent[1], limits[1]), threads);
-    widen(block, 2, smaller(extent[2], limits[2]), threads);
-    widen(block, 0, extent[0], threads);
+/* Takes as many of the indices `left` as one grid covers, and gives its blocks. */
+static int64_t cover(const gpu_context *context, const kiln_dispatch *dispatch, int axis,
+                     int64_t left, long *taken) {
+    int64_t block = dispatch->range.block[axis], most = most_blocks(context, axis, block) * block;
+    const kiln_run *run = &dispatch->run;
+    if (run->count == 1 || run->axis != axis) {
+        *taken = smaller(left, most);
+        return (*taken - 1) / block + 1;
+    }
+    int64_t group = (int64_t)run->step * run->count;
+    *taken = smaller(left, most / run->step * group);
+    int64_t threads = ((*taken - 1) / group + 1) * run->step;
+    return (threads - 1) / block + 1;
 }
 
 /* Steps `done` to the next piece of the range, x first; false after the last. */
@@ -44,22 +77,18 @@ static bool advance(int64_t done[AXES], const __kiln_index_range *piece, const k
 }
 
 /* A range that no one grid covers takes several. */
-static kiln_status launch_indices(const gpu_queue *queue, const gpu_function *function,
-                                  const kiln_range *whole, void **params,
+static kiln_status launch_indices(gpu_queue *queue, const kiln_dispatch *dispatch, void **params,
                                   __kiln_index_range *piece) {
-    const int64_t *max_grid = queue->context->device->info.max_grid;
-    kiln_range shape = {0};
-    int64_t done[AXES] = {0};
-    choose_block(function, whole->extent, shape.block);
+    const kiln_range *whole = &dispatch->range;
+    int64_t done[AXES] = {0}, grid[AXES];
     kiln_status status;
     do {
         for (int axis = 0; axis < AXES; axis++) {
             piece->start[axis] = whole->start[axis] + done[axis];
-            piece->extent[axis] =
-                smaller(whole->extent[axis] - done[axis], max_grid[axis] * shape.block[axis]);
-            shape.grid[axis] = (piece->extent[axis] - 1) / shape.block[axis] + 1;
+            grid[axis] = cover(queue->context, dispatch, axis, whole->extent[axis] - done[axis],
+                               &piece->extent[axis]);
         }
-        status = launch_grid(queue, function, &shape, params);
+        status = launch_grid(queue, dispatch, grid, piece->start, params);
     } while (!status && advance(done, piece, whole));
     return status;
 }
@@ -73,56 +102,38 @@ static kiln_status allow_shared_memory(gpu_function *function, size_t bytes) {
     return status;
 }
 
-static kiln_status launch(const gpu_queue *queue, const kiln_dispatch *dispatch) {
-    gpu_function *function = dispatch->function;
+static kiln_status launch_blocks(gpu_queue *queue, const kiln_dispatch *dispatch, void **params) {
+    const kiln_range *range = &dispatch->range;
+    const gpu_context *context = queue->context;
+    for (int axis = 0; axis < AXES; axis++)
+        if (range->grid[axis] > most_blocks(context, axis, range->block[axis]))
+            return kiln_fail(KILN_ERROR_ARGUMENT,
+                             "kernel \"%s\": the grid has %" PRId64
+                             " threads in %c; the limit on %s is %lld",
+                             dispatch->name, range->grid[axis] * range->block[axis], "xyz"[axis],
+                             context -> device -> selector, context -> api -> max_axis_threads);
+    kiln_status status = allow_shared_memory(dispatch->function, range->shared_bytes);
+    return status ? status : launch_grid(queue, dispatch, range->grid, (long[AXES]){0}, params);
+}
+
+static kiln_status launch(gpu_queue *queue, const kiln_dispatch *dispatch) {
+    const gpu_function *function = dispatch->function;
     const kiln_jit_kernel *signature = function->signature;
     __kiln_index_range piece;
     void *params[signature->param_count + 1];
     for (size_t i = 0; i < signature->param_count; i++)
         params[i] = (char *)dispatch->arguments + dispatch->offsets[i];
     params[signature->param_count] = &piece;
-    if (signature->is_index)
-        return launch_indices(queue, function, &dispatch->range, params, &piece);
-    kiln_status status = allow_shared_memory(function, dispatch->range.shared_bytes);
-    return status ? status : launch_grid(queue, function, &dispatch->range, params);
-}
-
-/* A module has one link, since a helper deep in a kernel can reach only a variable. So the link
- * changes in stream order, and only after the queue that had it has finished with it. */
-static kiln_status relink(gpu_queue *queue, const kiln_dispatch *dispatch) {
-    const gpu_function *function = dispatch->function;
-    gpu_module *module = function->module;
-    if (module->linked_queue == queue->id && module->linked_function == function) return KILN_OK;
-    __kiln_raise_link link = {0};
-    snprintf(link.kernel, sizeof link.kernel, "%s", dispatch->name);
-    kiln_status status = gpu_queue_report(queue, &link.report);
-    if (!status && module->linked_queue != queue->id)
-        status = gpu_queue_follow(queue, module->linked_queue);
-    /* The driver has read pageable memory by the time the call returns. */
-    if (!status)
-        status = GPU_CALL(queue->context->api, copy, module->link, (uintptr_t)&link, sizeof link,
-                          queue->stream);
-    if (status) return status;
-    module->linked_queue = queue->id;
-    module->linked_function = function;
-    return KILN_OK;
-}
-
-static kiln_status launch_linked(gpu_queue *queue, gpu_module *module,
-                                 const kiln_dispatch *dispatch) {
-    pthread_mutex_lock(&module->lock);
-    kiln_status status = relink(queue, dispatch);
-    if (!status) status = launch(queue, dispatch);
-    pthread_mutex_unlock(&module->lock);
+    if (signature->can_raise) pthread_mutex_lock(&function->module->lock);
+    kiln_status status = signature->is_index ? launch_indices(queue, dispatch, params, &piece)
+                                             : launch_blocks(queue, dispatch, params);
+    if (signature->can_raise) pthread_mutex_unlock(&function->module->lock);
     return status;
 }
 
 kiln_status gpu_launch(void *on, const kiln_dispatch *dispatch) {
     gpu_queue *queue = on;
-    const gpu_function *function = dispatch->function;
-    return GPU_INSIDE(queue->context, function->signature->can_raise
-                                          ? launch_linked(queue, function->module, dispatch)
-                                          : launch(queue, dispatch));
+    return GPU_INSIDE(queue->context, launch(queue, dispatch));
 }
 
 kiln_status gpu_executor(const kiln_dispatch *dispatch, kiln_executor *out) {

@@ -2,6 +2,7 @@
 #include "runtime/gpu/module.h"
 #include "base/error.h"
 #include "runtime/device.h"
+#include "runtime/gpu/presets.h"
 
 #include <stdlib.h>
 
@@ -39,6 +40,26 @@ void gpu_module_unload(void *self) {
     free(module);
 }
 
+/* Registers go to whole blocks, so a kernel that needs many may fit more threads in small ones. */
+static kiln_status find_blocking(const gpu_function *function, kiln_function *out) {
+    const gpu_context *context = function->module->context;
+    const kiln_device_info *device = &context->device->info;
+    kiln_blocking *blocking = &out->blocking;
+    blocking->presets = gpu_presets_for(device->target);
+    for (int threads = blocking->presets->block[0]; threads >= device->warp_size; threads /= 2) {
+        int blocks = 0;
+        if (threads > out->max_block_threads) continue;
+        kiln_status status =
+            GPU_CALL(context->api, occupancy, &blocks, function->handle, threads, 0);
+        if (status) return status;
+        int resident = (blocks ? blocks : 1) * threads;
+        if (resident <= blocking->resident_threads + blocking->resident_threads / 8) continue;
+        blocking->resident_threads = resident;
+        blocking->most_threads = threads;
+    }
+    return KILN_OK;
+}
+
 static kiln_status describe(gpu_function *function, kiln_function *out) {
     gpu_module *module = function->module;
     const gpu_api *api = module->context->api;
@@ -58,11 +79,11 @@ static kiln_status describe(gpu_function *function, kiln_function *out) {
     if (!status && function->signature->can_raise && !module->link)
         status = GPU_CALL(api, module_variable, &module->link, &size, module->handle,
                           __KILN_LINK_SYMBOL);
-    function->max_threads = threads;
     function->most_dynamic_shared = (int)module->context->device->info.max_shared_bytes - fixed;
     function->dynamic_shared = (size_t)dynamic;
-    *out = (kiln_function){function, threads, (size_t)fixed};
-    return status;
+    *out = (kiln_function){
+        .native = function, .max_block_threads = threads, .static_shared_bytes = (size_t)fixed};
+    return status || !function->signature->is_index ? status : find_blocking(function, out);
 }
 
 kiln_status gpu_function_find(void *parent, const kiln_jit_kernel *kernel, kiln_function *out) {

@@ -8,16 +8,16 @@ typedef struct gpu_module {
     gpu_module_handle handle;
     pthread_mutex_t lock; /* guards the rest; held through a launch that can raise */
     struct gpu_function *functions;
-    gpu_address link; /* its __kiln_raise_link, which leads to these two: */
+    gpu_address link; /* its __kiln_raise_link, which holds these three: */
     uint64_t linked_queue;
     const struct gpu_function *linked_function;
+    long linked_start[3];
 } gpu_module;
 
 typedef struct gpu_function {
     gpu_module *module;
     gpu_function_handle handle;
     const kiln_jit_kernel *signature;
-    int64_t max_threads;
     int most_dynamic_shared;
     atomic_size_t dynamic_shared; /* what the driver allows it so far */
     struct gpu_function *next;

@@ -20,6 +20,10 @@ add_executable(test-driver-use driver_use.c)
 target_link_libraries(test-driver-use PRIVATE kiln-test-support ${CMAKE_DL_LIBS})
 kiln_test_on_fake_driver(driver-use)
 
+add_executable(test-geometry geometry.c)
+target_link_libraries(test-geometry PRIVATE kiln-test-support ${CMAKE_DL_LIBS})
+kiln_test_on_fake_driver(geometry)
+
 find_package(CUDAToolkit 12 QUIET)
 if(CUDAToolkit_FOUND)
     kiln_add_test(cuda-declarations SOURCES cuda_declarations.c)

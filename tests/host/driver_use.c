@@ -6,6 +6,10 @@
 #include <stdlib.h>
 
 KILN_FOR(touch, (i, j, k), (int *out), { *out = 1; })
+/* Since it can raise, each index has a thread. */
+KILN_FOR(probe, (i, j, k), (), {
+    if (i < 0) kiln_raise("no");
+})
 KILN_FOR(complain, (i), (), { kiln_raise("no"); })
 
 static fake_state *driver(void) {
@@ -52,7 +56,7 @@ static void a_range_past_any_grid_is_split(void **state) {
         kiln_range range =
             kiln_over3(INT64_C(1) << bits[0], INT64_C(1) << bits[1], INT64_C(1) << bits[2]);
         driver()->launches = driver()->threads = 0;
-        assert_ok(KILN_LAUNCH(test_queue, touch, range, NULL));
+        assert_ok(KILN_LAUNCH(test_queue, probe, range));
         assert_true(driver()->launches > 1);
         assert_int_equal(driver()->threads, UINT64_C(1) << (bits[0] + bits[1] + bits[2]));
     }
@@ -60,12 +64,14 @@ static void a_range_past_any_grid_is_split(void **state) {
 
 static void only_a_kernel_that_can_raise_gets_an_error_buffer(void **state) {
     (void)state;
-    assert_ok(kiln_queue_wait(test_queue));
+    kiln_queue *queue;
+    assert_ok(kiln_queue_create(test_context, NULL, &queue));
     int blocks = driver()->live_blocks;
-    assert_ok(KILN_LAUNCH(test_queue, touch, kiln_over(1), NULL));
+    assert_ok(KILN_LAUNCH(queue, touch, kiln_over(1), NULL));
     assert_int_equal(driver()->live_blocks, blocks);
-    assert_ok(KILN_LAUNCH(test_queue, complain, kiln_over(1)));
+    assert_ok(KILN_LAUNCH(queue, complain, kiln_over(1)));
     assert_int_equal(driver()->live_blocks, blocks + 1);
+    kiln_queue_release(queue);
 }
 
 static void a_cached_binary_that_is_refused_is_rebuilt_once(void **state) {

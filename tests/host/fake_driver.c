@@ -227,7 +227,8 @@ gpu_result cuFuncSetAttribute(gpu_function_handle function, unsigned which, int 
 }
 gpu_result cuOccupancyMaxActiveBlocksPerMultiprocessor(int *out, gpu_function_handle function,
                                                        int threads, size_t shared) {
-    return in_context() + give(out, threads > 64 ? 2048 / threads : 32);
+    int resident = fake_driver.resident_threads[(threads < 256) + (threads < 128)];
+    return in_context() + give(out, (resident ? resident : 2048) / (threads > 64 ? threads : 64));
 }
 
 gpu_result cuLaunchKernel(gpu_function_handle function, unsigned gx, unsigned gy, unsigned gz,
@@ -236,6 +237,7 @@ gpu_result cuLaunchKernel(gpu_function_handle function, unsigned gx, unsigned gy
     if (gx > INT32_MAX || gy > 65535 || gz > 65535 || bx * by * bz > 1024 || bz > 64)
         return INVALID_VALUE;
     fake_driver.launches++;
+    memcpy(fake_driver.block, (unsigned[]){bx, by, bz}, sizeof fake_driver.block);
     fake_driver.threads += (uint64_t)gx * gy * gz * bx * by * bz;
     return in_context();
 }

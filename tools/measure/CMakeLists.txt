@@ -38,3 +38,8 @@ endfunction()
 
 kiln_measure_beside_nvcc(algorithms algorithms_cub.cu algorithms.c race.c)
 kiln_measure_beside_nvcc(ordinary ordinary_nvcc.cu ordinary.c ordinary_general.c race.c)
+kiln_measure_beside_nvcc(gpu-triad gpu_triad_nvcc.cu gpu_triad.c race.c)
+
+add_executable(measure-geometry EXCLUDE_FROM_ALL geometry.c race.c)
+target_link_libraries(measure-geometry PRIVATE kiln m)
+add_dependencies(gpu-measures measure-geometry)

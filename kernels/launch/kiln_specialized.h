@@ -1,0 +1,70 @@
+/* Comes before a program of which one index kernel is specialised. It turns the kernels into inline
+ * helpers that run the index at the start of their range. runtime/specialized.c adds the kernel
+ * that calls one of them. */
+#pragma once
+
+#include "kiln_constants.h"
+
+#undef __KILN_INDEX
+#define __KILN_INDEX(name, n, axis) [[maybe_unused]] int64_t name = __kiln_range.start[n];
+
+template <int __bits> struct __kiln_place {
+    typedef unsigned __type;
+    static constexpr __type __mask = (1u << __bits) - 1;
+};
+template <> struct __kiln_place<64> {
+    typedef unsigned long __type;
+    static constexpr __type __mask = ~0ul;
+};
+
+/* A thread's __count indices along one axis, __step apart. They lie in [0, 2^__bits), unless
+ * that is 64. An axis of 0 bits has one thread. */
+template <int __bits, int __count, int __step> struct __kiln_run {
+    typedef typename __kiln_place<__bits>::__type __place;
+    __place __first, __start, __extent;
+
+    /* Groups of __step threads interleave their indices, so that their accesses coalesce. */
+    __forceinline__ __kiln_run(const __kiln_index_range &__range, int __axis, unsigned __group,
+                               unsigned __size, unsigned __within)
+        : __start(__range.start[__axis]), __extent(__range.extent[__axis]) {
+        __place __rank = (__place)__group * __size + __within;
+        __first = __rank / __step * (__step * __count) + __rank % __step;
+    }
+    __forceinline__ bool __has(int __k) const {
+        return !__bits || __first + __k * __step < __extent;
+    }
+
+    /* The mask changes no index. Unlike an assumption, NVRTC follows it through divisions, and the
+     * step that is added afterwards folds into addresses. */
+    __forceinline__ long __at(int __k) const {
+        return (long)((__start + __first) & __kiln_place<__bits>::__mask) + __k * __step;
+    }
+};
+
+template <int __axis, int __count, int __lanes, int __x_bits, int __y_bits, int __z_bits,
+          class _Body>
+__forceinline__ void __kiln_cover(const __kiln_index_range &__range, _Body __body) {
+    const __kiln_run<__x_bits, __axis == 0 ? __count : 1, __axis == 0 ? __lanes : 1> __x(
+        __range, 0, blockIdx.x, blockDim.x, threadIdx.x);
+    const __kiln_run<__y_bits, __axis == 1 ? __count : 1, 1> __y(__range, 1, blockIdx.y, blockDim.y,
+                                                                 threadIdx.y);
+    const __kiln_run<__z_bits, __axis == 2 ? __count : 1, 1> __z(__range, 2, blockIdx.z, blockDim.z,
+                                                                 threadIdx.z);
+#define __KILN_HAS(k)                                                                              \
+    (__x.__has(__axis == 0 ? k : 0) & __y.__has(__axis == 1 ? k : 0) &                             \
+     __z.__has(__axis == 2 ? k : 0))
+#define __KILN_RUN(k)                                                                              \
+    __body(__kiln_index_range{{__x.__at(__axis == 0 ? k : 0), __y.__at(__axis == 1 ? k : 0),       \
+                               __z.__at(__axis == 2 ? k : 0)},                                     \
+                              {1, 1, 1}})
+    /* With no test between the indices, their loads can all start before the first store. */
+    if (__KILN_HAS(__count - 1)) {
+#pragma unroll
+        for (int __k = 0; __k < __count; __k++) __KILN_RUN(__k);
+    } else {
+#pragma unroll 1
+        for (int __k = 0; __k < __count - 1 && __KILN_HAS(__k); __k++) __KILN_RUN(__k);
+    }
+#undef __KILN_HAS
+#undef __KILN_RUN
+}
