@@ -6,7 +6,8 @@ add_subdirectory(dialect)
 
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
 list(TRANSFORM folders REPLACE "/.*" "")
-list(REMOVE_ITEM folders host dialect)
-foreach(folder IN LISTS folders)
+list(REMOVE_ITEM folders host dialect amd)
+# The last one runs the others' programs.
+foreach(folder IN LISTS folders ITEMS amd)
     add_subdirectory(${folder})
 endforeach()

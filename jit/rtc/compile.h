@@ -1,5 +1,5 @@
 /* One run of a vendor's compiler over a request's source. kiln-rtc and kiln-hiprtc each link their
- * own rtc_start and rtc_compile. */
+ * own rtc_start, rtc_compile and rtc_inspect. */
 #pragma once
 
 #include "jit/request.h"
@@ -26,6 +26,9 @@ bool rtc_start(const char *library, const kiln_jit_request *request, kiln_bytes 
 bool rtc_compile(const kiln_jit_request *request, const rtc_pass *pass, rtc_output *out,
                  kiln_bytes *log);
 void rtc_output_free(rtc_output *output);
+
+/* Adds what the kernels' code shows, once their parameters are known. */
+void rtc_inspect(const kiln_jit_request *request, rtc_output *output);
 
 /* The text to compile. `vendor` is the folder of its prelude. */
 void rtc_write_source(const kiln_jit_request *request, const rtc_pass *pass, const char *vendor,

@@ -12,6 +12,8 @@
     X(rtc_result, compile, hiprtcCompileProgram, (rtc_program, int, const char *const *))          \
     X(rtc_result, log_size, hiprtcGetProgramLogSize, (rtc_program, size_t *))                      \
     X(rtc_result, log, hiprtcGetProgramLog, (rtc_program, char *))                                 \
+    X(rtc_result, bitcode_size, hiprtcGetBitcodeSize, (rtc_program, size_t *))                     \
+    X(rtc_result, bitcode, hiprtcGetBitcode, (rtc_program, char *))                                \
     X(rtc_result, code_size, hiprtcGetCodeSize, (rtc_program, size_t *))                           \
     X(rtc_result, code, hiprtcGetCode, (rtc_program, char *))
 
@@ -22,5 +24,6 @@
 
 /* Between these calls hipRTC finds `text` at `path`, and sees headers as jit/rtc/files.h has them.
  */
-void hiprtc_files_begin(const kiln_jit_request *request, const char *path, const kiln_bytes *text);
+void hiprtc_files_begin(const kiln_jit_request *request, const char *path, const kiln_bytes *text,
+                        bool shields_kernels);
 void hiprtc_files_end(void);

@@ -3,6 +3,8 @@
 #include "jit/rtc/code_object.h"
 #include "jit/rtc/files.h"
 #include "jit/rtc/hiprtc.h"
+#include "jit/rtc/hiprtc_declarations.h"
+#include "jit/rtc/llvm_reach.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -10,6 +12,12 @@
 static struct {
     HIPRTC_FUNCTIONS(KILN_SYMBOL_FIELD)
 } hiprtc;
+
+/* Ways to compile, besides the usual one. */
+typedef struct manner {
+    bool inlines_all, shields_kernels;
+    bool gives_assembly; /* LLVM's, in place of a code object */
+} manner;
 
 /* These would change the result behind the back of the cache's key. */
 static void clean_environment(void) {
@@ -44,7 +52,7 @@ bool rtc_start(const char *library, const kiln_jit_request *request, kiln_bytes 
     return is_open;
 }
 
-static void add_options(const kiln_jit_request *request, bool inlines_all, rtc_strings *out) {
+static void add_options(const kiln_jit_request *request, manner how, rtc_strings *out) {
     static const char *const fixed[] = {"--hiprtc-no-builtin-header", "-nostdinc", "-std=c++17",
                                         "-O3", "-fdeclspec", "-fno-rtti", "-fno-threadsafe-statics",
                                         /* Otherwise it is random, and so is the output. */
@@ -57,7 +65,11 @@ static void add_options(const kiln_jit_request *request, bool inlines_all, rtc_s
     for (size_t i = 0; i < sizeof fixed / sizeof *fixed; i++) rtc_strings_add(out, "%s", fixed[i]);
     rtc_strings_add(out, "--offload-arch=%s", request->target);
     rtc_strings_add(out, "-D__KILN_WARP_SIZE=%u", request->warp_size);
-    if (inlines_all) {
+    if (how.gives_assembly) {
+        rtc_strings_add(out, "-fgpu-rdc");
+        rtc_strings_add(out, "-S");
+    }
+    if (how.inlines_all) {
         rtc_strings_add(out, "-D__noinline__=");
         rtc_strings_add(out, "-mllvm=-inline-threshold=1000000");
         rtc_strings_add(out, "-mllvm=-amdgpu-inline-max-bb=0");
@@ -102,11 +114,11 @@ static void add_log(rtc_program program, kiln_bytes *log) {
     kiln_bytes_free(&text);
 }
 
-static bool run(const kiln_jit_request *request, bool inlines_all, const char *source,
-                kiln_bytes *binary, kiln_bytes *log) {
+static bool run(const kiln_jit_request *request, manner how, const char *source, kiln_bytes *binary,
+                kiln_bytes *log) {
     rtc_program program = NULL;
     rtc_strings options = {0};
-    add_options(request, inlines_all, &options);
+    add_options(request, how, &options);
     rtc_result result = hiprtc.create(&program, source, HIPRTC_SOURCE, 0, NULL, NULL);
     if (!result)
         result = hiprtc.compile(program, (int)options.count, (const char *const *)options.items);
@@ -115,7 +127,9 @@ static bool run(const kiln_jit_request *request, bool inlines_all, const char *s
     size_t logged = log->size;
     if (program) add_log(program, log);
     if (result && log->size == logged) kiln_bytes_printf(log, "%s\n", hiprtc.error_string(result));
-    bool ok = !result && rtc_fetch(program, hiprtc.code_size, hiprtc.code, binary);
+    bool ok = !result &&
+              (how.gives_assembly ? rtc_fetch(program, hiprtc.bitcode_size, hiprtc.bitcode, binary)
+                                  : rtc_fetch(program, hiprtc.code_size, hiprtc.code, binary));
     if (!ok && !result) kiln_bytes_printf(log, "with these options hipRTC gives nothing to load\n");
     if (program) hiprtc.destroy(&program);
     return ok;
@@ -130,7 +144,7 @@ static void report_missing_folders(const kiln_jit_request *request) {
 
 /* hipRTC puts its source in a temporary folder. That one only includes the real source, which
  * appears in the folder where its quoted includes belong. */
-static bool compile(const kiln_jit_request *request, const rtc_pass *pass, bool inlines_all,
+static bool compile(const kiln_jit_request *request, const rtc_pass *pass, manner how,
                     rtc_output *out, kiln_bytes *log) {
     kiln_bytes text = {0};
     rtc_strings strings = {0};
@@ -145,12 +159,12 @@ static bool compile(const kiln_jit_request *request, const rtc_pass *pass, bool 
                                        has_folder ? request->folder : RTC_EMPTY_FOLDER);
     report_missing_folders(request);
 
-    hiprtc_files_begin(request, path, &text);
+    hiprtc_files_begin(request, path, &text, how.shields_kernels);
     const char *include = strchr(path, '"') ? rtc_strings_add(&strings, "#include <%s>\n", path)
                                             : rtc_strings_add(&strings, "#include \"%s\"\n", path);
-    bool ok = run(request, inlines_all, include, &out->binary, log);
+    bool ok = run(request, how, include, &out->binary, log);
     hiprtc_files_end();
-    if (ok && !rtc_read_code_object(out, name_count)) {
+    if (ok && !how.gives_assembly && !rtc_read_code_object(out, name_count)) {
         kiln_bytes_printf(log, "hipRTC's output is not a code object\n");
         ok = false;
     }
@@ -159,19 +173,50 @@ static bool compile(const kiln_jit_request *request, const rtc_pass *pass, bool 
     return ok;
 }
 
+static void start_again(rtc_output *out, kiln_bytes *log, size_t logged) {
+    rtc_output_free(out);
+    log->size = logged;
+    kiln_bytes_add(log, "", 0);
+}
+
+static bool compile_any_declarations(const kiln_jit_request *request, const rtc_pass *pass,
+                                     manner *how, rtc_output *out, kiln_bytes *log) {
+    size_t logged = log->size;
+    if (compile(request, pass, *how, out, log)) return true;
+    if (!strstr(kiln_bytes_text(log) + logged, HIPRTC_REDECLARATION_ERROR)) return false;
+    start_again(out, log, logged);
+    how->shields_kernels = true;
+    return compile(request, pass, *how, out, log);
+}
+
 /* Only code that is inlined into its kernel can stop a single lane. */
 bool rtc_compile(const kiln_jit_request *request, const rtc_pass *pass, rtc_output *out,
                  kiln_bytes *log) {
     size_t logged = log->size;
-    bool ok = compile(request, pass, false, out, log);
+    manner how = {0};
+    bool ok = compile_any_declarations(request, pass, &how, out, log);
     if (!ok || pass->only_names || !out->contents.has_raising_function) return ok;
-    rtc_output_free(out);
-    log->size = logged;
-    kiln_bytes_add(log, "", 0);
-    ok = compile(request, pass, true, out, log);
+    start_again(out, log, logged);
+    how.inlines_all = true;
+    ok = compile(request, pass, how, out, log);
     if (ok && out->contents.has_raising_function)
         kiln_bytes_printf(log, "warning: a function that is recursive or called through a pointer "
                                "can raise; on an AMD GPU the rest of that wavefront's work is then "
                                "undefined\n");
     return ok;
+}
+
+/* A code object tells too little, so this takes another pass, which only index kernels repay. */
+void rtc_inspect(const kiln_jit_request *request, rtc_output *output) {
+    rtc_contents *contents = &output->contents;
+    bool is_wanted = false;
+    for (size_t i = 0; i < contents->kernel_count; i++) is_wanted |= contents->kernels[i].is_index;
+    rtc_output assembly = {0};
+    kiln_bytes log = {0};
+    if (is_wanted && compile_any_declarations(request, &(rtc_pass){0},
+                                              &(manner){.gives_assembly = true}, &assembly, &log))
+        for (size_t i = 0; i < contents->kernel_count; i++)
+            rtc_read_llvm(assembly.binary.data, &contents->kernels[i]);
+    kiln_bytes_free(&log);
+    rtc_output_free(&assembly);
 }

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "jit/rtc/files.h"
 #include "jit/rtc/hiprtc.h"
+#include "jit/rtc/hiprtc_declarations.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,9 +27,11 @@ static const kiln_jit_request *current_request;
 static const char *source_path;
 static rtc_file source;
 static kiln_bytes copies;
-static bool has_started, is_preprocessing, is_nested;
+static bool has_started, is_preprocessing, is_nested, is_shielding;
 
-void hiprtc_files_begin(const kiln_jit_request *request, const char *path, const kiln_bytes *text) {
+void hiprtc_files_begin(const kiln_jit_request *request, const char *path, const kiln_bytes *text,
+                        bool shields_kernels) {
+    is_shielding = shields_kernels;
     current_request = request;
     source_path = path;
     source = (rtc_file){text->data, text->size, (uintptr_t)&source};
@@ -46,6 +49,15 @@ static int stat_on_disk(const char *path, struct stat *status) {
     return fstatat(AT_FDCWD, path, status, 0);
 }
 
+static bool write_copy(int file, const rtc_file *header) {
+    if (!is_shielding) return !kiln_file_write_open(file, header->text, header->size);
+    kiln_bytes text = {0};
+    hiprtc_shield_kernels(header->text, header->size, &text);
+    bool ok = !text.failed && !kiln_file_write_open(file, text.data, text.size);
+    kiln_bytes_free(&text);
+    return ok;
+}
+
 static int open_copy(const char *path, const rtc_file *header) {
     struct stat status = {.st_ino = header->identity};
     if (!header->identity && stat_on_disk(path, &status)) return -1;
@@ -56,7 +68,7 @@ static int open_copy(const char *path, const rtc_file *header) {
     if (file < 0) return -1;
     if (i == count) {
         kiln_bytes_add(&copies, &(header_copy){status.st_dev, status.st_ino, file}, sizeof *list);
-        if (copies.failed || kiln_file_write_open(file, header->text, header->size)) abort();
+        if (copies.failed || !write_copy(file, header)) abort();
     }
     return lseek(file, 0, SEEK_SET) ? -1 : fcntl(file, F_DUPFD_CLOEXEC, 0);
 }

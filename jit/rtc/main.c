@@ -1,7 +1,6 @@
 /* kiln-rtc LIBRARY and kiln-hiprtc LIBRARY: the workers that compile for NVIDIA's and AMD's GPUs.
  */
 #include "jit/rtc/files.h"
-#include "jit/rtc/ptx.h"
 #include "jit/rtc/signature.h"
 
 #include <stdio.h>
@@ -58,8 +57,7 @@ static bool compile_general(const kiln_jit_request *request, rtc_output *output,
               (rtc_probes_read(&probes, output) ||
                rtc_find_types(request, probes.subjects.count > 0, &output->contents, log));
     rtc_probes_free(&probes);
-    for (size_t i = 0; ok && output->ptx.size && i < output->contents.kernel_count; i++)
-        rtc_find_reach(output->ptx.data, &output->contents.kernels[i]);
+    if (ok) rtc_inspect(request, output);
     return ok;
 }
 

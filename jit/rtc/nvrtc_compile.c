@@ -136,3 +136,9 @@ bool rtc_compile(const kiln_jit_request *request, const rtc_pass *pass, rtc_outp
     if (program) rtc.destroy(&program);
     return ok;
 }
+
+void rtc_inspect(const kiln_jit_request *request, rtc_output *output) {
+    (void)request;
+    for (size_t i = 0; i < output->contents.kernel_count; i++)
+        rtc_find_reach(output->ptx.data, &output->contents.kernels[i]);
+}

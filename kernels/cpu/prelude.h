@@ -25,11 +25,4 @@
 
 #include "kiln_launch.h"
 
-/* NVRTC has none of these extensions, and a kernel that runs here should compile there. */
-#pragma clang diagnostic error "-Wc++20-designator"
-#pragma clang diagnostic error "-Wc99-extensions"
-#pragma clang diagnostic error "-Wc11-extensions"
-#pragma clang diagnostic error "-Wgnu-case-range"
-#pragma clang diagnostic error "-Wgnu-conditional-omitted-operand"
-#pragma clang diagnostic error "-Wgnu-statement-expression"
-#pragma clang diagnostic error "-Wgnu-folding-constant"
+#include "builtin/strict.h"

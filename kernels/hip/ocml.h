@@ -4,7 +4,7 @@
 #include "builtin/math_exact.h"
 
 #define __KILN_DECLARE(Result, name, ...)                                                          \
-    extern "C" __attribute__((device, pure)) Result __ocml_##name(__VA_ARGS__);
+    extern "C" __attribute__((device, const)) Result __ocml_##name(__VA_ARGS__);
 
 /* Each makes the double function, its float overload and the float function with an f. */
 #define __KILN_FORMS(X, ...)                                                                       \

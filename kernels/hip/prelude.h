@@ -36,3 +36,5 @@
 #include "ocml.h"
 
 #include "kiln_launch.h"
+
+#include "builtin/strict.h"

@@ -6,7 +6,9 @@
  * pseudo-random words.
  *
  * usage: test-conformance DEVICE [PATTERN [FOLDER]]
- * PATTERN picks kernels by name. With FOLDER the answers are written there, and not compared. */
+ * PATTERN picks kernels by name. With FOLDER the answers are written there, and not compared.
+ * CONFORMANCE_WAVEFRONT names a file for warps of 64 lanes, which includes each kernel as KERNEL.
+ */
 #include "tests/support/support.h"
 
 #include <err.h>
@@ -66,7 +68,13 @@ static uint32_t *device_input(size_t count) {
 static uint32_t *run(const char *path, launch how) {
     kiln_program *program = NULL;
     kiln_kernel *kernel = NULL;
-    assert_ok(kiln_program_create(test_context, &(kiln_source){.path = path}, &program));
+    char define[PATH_MAX + sizeof "KERNEL=<>"];
+    snprintf(define, sizeof define, "KERNEL=\"%s\"", path);
+    kiln_source wrapped = {.path = getenv("CONFORMANCE_WAVEFRONT"),
+                           .defines = (const char *[]){define, NULL},
+                           .warp_size = 64};
+    assert_ok(kiln_program_create(
+        test_context, wrapped.path ? &wrapped : &(kiln_source){.path = path}, &program));
     assert_ok(kiln_program_kernel(program, "run", &kernel));
 
     uint32_t *in = device_input(how.words[1]), *out = NULL, *host = NULL;
@@ -129,7 +137,8 @@ int main(int argc, char **argv) {
     char pattern[PATH_MAX];
     snprintf(pattern, sizeof pattern, TEST_SOURCE_DIR "/kernels/%s.cu", argc > 2 ? argv[2] : "*");
     glob_t found;
-    if (glob(pattern, 0, NULL, &found)) errx(EXIT_FAILURE, "no kernel matches %s", pattern);
+    if (glob(pattern, GLOB_BRACE, NULL, &found))
+        errx(EXIT_FAILURE, "no kernel matches %s", pattern);
 
     struct CMUnitTest tests[found.gl_pathc];
     for (size_t i = 0; i < found.gl_pathc; i++) {

@@ -87,11 +87,12 @@ static void defines_and_options_reach_the_compiler(void **state) {
         .options = options}));
 }
 
-static void wide_warps_are_for_the_cpu(void **state) {
+static void wide_warps_are_for_the_cpu_and_wide_wavefronts(void **state) {
     (void)state;
     kiln_status status = try_source((kiln_source){
         .text = "static_assert(__KILN_WARP_SIZE == 64, \"\");\n" EMPTY_KERNEL, .warp_size = 64});
-    if (kiln_device_describe(kiln_context_device(test_context))->is_gpu) {
+    const kiln_device_info *device = kiln_device_describe(kiln_context_device(test_context));
+    if (device->is_gpu && device->warp_size == 32) {
         assert_fails(status, KILN_ERROR_COMPILE, "warp_size is 64");
     } else {
         assert_ok(status);
@@ -202,7 +203,7 @@ TEST_MAIN(cmocka_unit_test(an_error_has_the_users_file_and_line),
           cmocka_unit_test(files_work_however_they_were_saved),
           cmocka_unit_test(bad_sources_are_refused_by_cause),
           cmocka_unit_test(defines_and_options_reach_the_compiler),
-          cmocka_unit_test(wide_warps_are_for_the_cpu),
+          cmocka_unit_test(wide_warps_are_for_the_cpu_and_wide_wavefronts),
           cmocka_unit_test(kernels_are_found_by_the_names_in_the_source),
           cmocka_unit_test(signatures_describe_each_parameter),
           cmocka_unit_test(a_late_instance_never_splits_device_variables),

@@ -1,0 +1,10 @@
+/* The pragma that lets helpers go without __device__ marks kernels too, and Clang then refuses one
+ * that is declared twice. */
+#pragma once
+
+#include "base/bytes.h"
+
+#define HIPRTC_REDECLARATION_ERROR "' attributes are not compatible"
+
+/* Copies source text, with that pragma off from each __global__ to the end of its declarator. */
+void hiprtc_shield_kernels(const char *text, size_t size, kiln_bytes *out);

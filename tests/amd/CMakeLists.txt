@@ -1,0 +1,48 @@
+# No test here needs an AMD GPU. tools/setup puts the real HIP and hipRTC in this folder.
+set(KILN_TEST_ROCM ${PROJECT_SOURCE_DIR}/build/rocm CACHE PATH "The ROCm for the tests of HIP")
+
+add_library(fake-hip SHARED fake_hip.c fake_hip_shared.c)
+set_target_properties(fake-hip PROPERTIES
+    OUTPUT_NAME amdhip64 SUFFIX .so.6 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/lib)
+
+function(use_fake_hip test target)
+    set(environment ROCM_PATH=${CMAKE_CURRENT_BINARY_DIR} FAKE_HIP_TARGET=${target}
+                    KILN_HIPRTC_LIBRARY=${KILN_TEST_ROCM}/lib/libhiprtc.so)
+    set_tests_properties(${test} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
+                         ENVIRONMENT "${environment}")
+endfunction()
+
+# Runs test-NAME on "hip", with the real hipRTC and a library that runs no kernel.
+function(test_on_fake_hip name target)
+    add_dependencies(test-${name} fake-hip)
+    add_test(NAME ${name}.fake-${target} COMMAND test-${name} hip)
+    use_fake_hip(${name}.fake-${target} ${target})
+endfunction()
+
+if(KILN_SANITIZE)
+    kiln_skip_test(hip "ROCm's libraries need a newer libstdc++ than the sanitizers load")
+    return()
+endif()
+
+kiln_add_test(hip-library SOURCES library.c LIBRARIES ${CMAKE_DL_LIBS})
+set_tests_properties(hip-library PROPERTIES ENVIRONMENT ROCM_PATH=${KILN_TEST_ROCM})
+
+foreach(file back_end built_in)
+    string(REPLACE _ - name test-hip-${file})
+    add_executable(${name} ${file}.c)
+    target_link_libraries(${name} PRIVATE kiln-test-support ${CMAKE_DL_LIBS})
+endforeach()
+foreach(name hip-back-end geometry compile headers dialect-acceptance)
+    test_on_fake_hip(${name} gfx90a)
+endforeach()
+
+foreach(target gfx90a gfx942 gfx1100)
+    test_on_fake_hip(hip-built-in ${target})
+    kiln_add_script(hip-compile-all.fake-${target} compile_all.sh)
+    use_fake_hip(hip-compile-all.fake-${target} ${target})
+endforeach()
+
+add_test(NAME hip-two-warps.cpu
+         COMMAND test-conformance cpu "{active_mask,shuffle*,syncwarp,votes_*,warp_*}")
+set_tests_properties(hip-two-warps.cpu PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
+                     ENVIRONMENT CONFORMANCE_WAVEFRONT=${CMAKE_CURRENT_SOURCE_DIR}/two_warps.cu)

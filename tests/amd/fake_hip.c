@@ -1,0 +1,186 @@
+/* The calls in which HIP differs from CUDA, and the checks of code objects. */
+#include "tests/amd/fake_hip.h"
+
+#include "runtime/gpu/hip_api.h"
+
+#include <elf.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#pragma GCC visibility push(default)
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+#define VALUE(field, name, value) field = (value),
+enum { HIP_CONSTANTS(VALUE) NOT_SUPPORTED = 801, INDEX_RANGE_BYTES = 48 };
+
+#define DECLARE(result, field, symbol, parameters) result symbol parameters;
+HIP_OWN_FUNCTIONS(DECLARE)
+#define DECLARE_SHARED(result, field, symbol, parameters) result fake_##field parameters;
+GPU_FUNCTIONS(DECLARE_SHARED)
+
+#define require(condition, ...)                                                                    \
+    ((condition) ? (void)0 : (fprintf(stderr, "fake HIP: " __VA_ARGS__), abort()))
+
+fake_hip_state fake_hip;
+
+static const char *target(void) {
+    const char *name = getenv("FAKE_HIP_TARGET");
+    return name ? name : "gfx90a";
+}
+
+static int wave_size(void) { return strncmp(target(), "gfx9", 4) ? 32 : 64; }
+
+/* The metadata is MessagePack with sorted keys, so a search for a key's text is enough. Gives what
+ * follows the first `key` in [from, end), or NULL. */
+static const unsigned char *after(const unsigned char *from, const unsigned char *end,
+                                  const char *key) {
+    char packed[64];
+    int length = snprintf(packed, sizeof packed, "%c%s", 0xA0 + (int)strlen(key), key);
+    const unsigned char *at = memmem(from, (size_t)(end - from), packed, (size_t)length);
+    return at ? at + length : NULL;
+}
+
+static size_t number_at(const unsigned char *at) {
+    return *at == 0xCD ? (size_t)at[1] << 8 | at[2] : *at == 0xCC ? at[1] : *at;
+}
+
+static void text_at(const unsigned char *at, char out[256]) {
+    snprintf(out, 256, "%.*s", *at == 0xD9 ? at[1] : *at - 0xA0, at + 1 + (*at == 0xD9));
+}
+
+/* NULL after the last kernel. `.wavefront_size` is the last of its keys that matters. */
+static const unsigned char *read_kernel(const unsigned char *at, const unsigned char *end,
+                                        fake_hip_kernel *out) {
+    const unsigned char *last = after(at, end, ".wavefront_size");
+    if (!last) return NULL;
+    *out = (fake_hip_kernel){.wave_size = number_at(last)};
+    text_at(after(at, last, ".symbol"), out->name);
+    *strrchr(out->name, '.') = '\0';
+    char kind[256];
+    while ((at = after(at, last, ".offset"))) {
+        text_at(after(at, last, ".value_kind"), kind);
+        if (!strncmp(kind, "hidden_", strlen("hidden_"))) break;
+        require(out->count < FAKE_HIP_MAX_ARGUMENTS, "%s has too many arguments\n", out->name);
+        out->arguments[out->count].offset = number_at(at);
+        out->arguments[out->count++].size = number_at(after(at, last, ".size"));
+    }
+    return last;
+}
+
+/* A module is the list of its kernels, which ends with one that has no name. */
+gpu_result hipModuleLoadData(fake_hip_kernel **out, const unsigned char *image) {
+    gpu_result result = fake_module_load(NULL, image);
+    if (result) return result;
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)image;
+    require(header->e_machine == EM_AMDGPU, "the module is not a code object\n");
+    const unsigned char *at = image, *end = image + header->e_shoff;
+    char built_for[256];
+    text_at(after(at, end, "amdhsa.target"), built_for);
+    require(!strcmp(strrchr(built_for, '-') + 1, target()), "the module is for %s\n", built_for);
+    *out = NULL;
+    for (size_t count = 0; at; count++) {
+        fake_hip_kernel *longer = reallocarray(*out, count + 1, sizeof *longer);
+        require(longer, "out of memory\n");
+        *out = longer;
+        *longer[count].name = '\0';
+        at = read_kernel(at, end, &longer[count]);
+    }
+    return 0;
+}
+
+gpu_result hipModuleUnload(fake_hip_kernel *module) {
+    free(module);
+    return fake_module_unload(NULL);
+}
+
+gpu_result hipModuleGetFunction(fake_hip_kernel **out, fake_hip_kernel *module, const char *name) {
+    for (*out = module; strcmp((*out)->name, name) != 0; ++*out)
+        require(*(*out)->name, "the module has no kernel %s\n", name);
+    require((*out)->wave_size == (size_t)wave_size(), "%s has the wrong wavefronts\n", name);
+    return 0;
+}
+
+/* The arguments lie in one buffer, apart from an index kernel's range. */
+static void check_arguments(const fake_hip_kernel *kernel, char **params) {
+    for (size_t k = 0; k < kernel->count; k++) {
+        bool is_range = k + 1 == kernel->count && kernel->arguments[k].size == INDEX_RANGE_BYTES;
+        require(is_range || params[k] == params[0] + kernel->arguments[k].offset,
+                "%s: argument %zu is not at %zu\n", kernel->name, k, kernel->arguments[k].offset);
+    }
+}
+
+gpu_result hipModuleLaunchKernel(const fake_hip_kernel *kernel, unsigned gx, unsigned gy,
+                                 unsigned gz, unsigned bx, unsigned by, unsigned bz,
+                                 unsigned shared, gpu_stream stream, void **params, void **extra) {
+    if ((uint64_t)gx * bx >> 32 || (uint64_t)gy * by >> 32 || (uint64_t)gz * bz >> 32)
+        return HIP_INVALID_VALUE;
+    check_arguments(kernel, (char **)params);
+    fake_hip.launched = *kernel;
+    const char *path = getenv("FAKE_HIP_LOG");
+    FILE *log = path ? fopen(path, "a") : NULL;
+    if (log) require(fprintf(log, "%s\n", kernel->name) > 0 && !fclose(log), "cannot log\n");
+    return fake_launch(NULL, gx, gy, gz, bx, by, bz, shared, stream, params, extra);
+}
+
+gpu_result hipDeviceGetAttribute(int *out, unsigned which, int device) {
+    static const int values[128] = {
+        [max_threads] = 1024,     [max_block_x] = 1024,     [max_block_x + 1] = 1024,
+        [max_block_x + 2] = 64,   [max_grid_x] = INT32_MAX, [max_grid_x + 1] = 65535,
+        [max_grid_x + 2] = 65535, [multiprocessors] = 1,    [max_shared] = 160 << 10,
+        [max_pitch] = INT32_MAX,
+    };
+    if (which >= sizeof values / sizeof *values) return HIP_INVALID_VALUE;
+    *out = which == warp_size ? wave_size() : values[which];
+    return 0;
+}
+
+gpu_result hipGetDevicePropertiesR0600(hip_properties *out, int device) {
+    return snprintf(out->architecture, sizeof out->architecture, "%s:sramecc+:xnack-", target()) <
+           0;
+}
+
+gpu_result hipDriverGetVersion(int *out) {
+    *out = 60342134;
+    return 0;
+}
+
+gpu_result hipGetDevice(int *out) {
+    *out = fake_hip.device;
+    return 0;
+}
+
+gpu_result hipSetDevice(int device) {
+    fake_hip.device = device;
+    return 0;
+}
+
+gpu_result hipDeviceReset(void) { return fake_context_reset(fake_hip.device); }
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): HIP's types. */
+gpu_result hipGraphExecUpdate(gpu_replay_handle to, gpu_graph_handle from, void **node,
+                              unsigned *why) {
+    return NOT_SUPPORTED;
+}
+
+gpu_result hipPointerGetAttributes(hip_pointer_facts *out, gpu_address address) {
+    *out = (hip_pointer_facts){.type = HIP_UNREGISTERED_MEMORY};
+    return 0;
+}
+
+gpu_result hipMemcpyAsync(gpu_address to, gpu_address from, size_t bytes, unsigned kind,
+                          gpu_stream stream) {
+    return kind == HIP_COPY_BY_ADDRESS ? fake_copy(to, from, bytes, stream) : HIP_INVALID_VALUE;
+}
+
+gpu_result hipMemcpy2DAsync(gpu_address to, size_t to_pitch, gpu_address from, size_t from_pitch,
+                            size_t width, size_t rows, unsigned kind, gpu_stream stream) {
+    gpu_result result = 0;
+    for (size_t i = 0; !result && i < rows; i++)
+        result = hipMemcpyAsync(to + i * to_pitch, from + i * from_pitch, width, kind, stream);
+    return result;
+}
+
+gpu_result hipMemset2DAsync(gpu_address to, size_t pitch, int byte, size_t width, size_t rows,
+                            gpu_stream stream) {
+    return fake_fill_rows(to, pitch, (unsigned char)byte, width, rows, stream);
+}
