@@ -35,6 +35,12 @@
 #include "builtin/warp.h"
 #include "ocml.h"
 
+/* These replace Clang's implicit declarations, which would fail only in the linker. */
+#pragma clang force_cuda_host_device end
+__KILN_REFUSED("the device heap (new and delete)") __device__ void *operator new(size_t);
+__KILN_REFUSED("the device heap (new and delete)") __device__ void *operator new[](size_t);
+#pragma clang force_cuda_host_device begin
+
 #include "kiln_launch.h"
 
 #include "builtin/strict.h"
