@@ -10,9 +10,20 @@
 
 enum { MAX_FILE_BYTES = 1 << 16 };
 
-static unsigned long first_number(const char *const *names) {
+static const char *first_setting(const char *const *names) {
     while (*names && !kiln_setting(*names)) names++;
-    return *names ? strtoul(kiln_setting(*names), NULL, 10) : 0;
+    return *names ? kiln_setting(*names) : NULL;
+}
+
+static unsigned long first_number(const char *const *names) {
+    const char *text = first_setting(names);
+    return text ? strtoul(text, NULL, 10) : 0;
+}
+
+long kiln_world_rank(void) {
+    const char *text = first_setting((const char *const[]){"OMPI_COMM_WORLD_RANK", "PMIX_RANK",
+                                                           "PMI_RANK", "SLURM_PROCID", NULL});
+    return text ? strtol(text, NULL, 10) : -1;
 }
 
 unsigned long kiln_local_rank(void) {

@@ -7,6 +7,9 @@
 unsigned long kiln_local_rank(void);
 unsigned long kiln_local_ranks(void);
 
+/* In the whole job; -1 without a launcher. */
+long kiln_world_rank(void);
+
 uint64_t kiln_host_total_bytes(void);
 
 /* For the next two, `root` is where /proc and /sys are: "" outside tests. */

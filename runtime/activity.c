@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "base/setting.h"
 #include "runtime/context.h"
+#include "runtime/watch/stopwatch.h"
+#include "runtime/watch/timeline.h"
 
 atomic_uint kiln_listeners;
 static atomic_bool is_verbosity_from_code;
@@ -20,9 +22,14 @@ void kiln_set_verbose(bool on) {
 }
 
 kiln_status kiln_listeners_configure(void) {
-    bool is_verbose = false;
+    bool is_verbose = false, is_profiled = false;
+    const char *trace = kiln_setting("KILN_TRACE");
     kiln_status status = kiln_setting_flag("KILN_VERBOSE", &is_verbose);
     if (!is_verbosity_from_code) set_listening(KILN_LISTENER_LOG, is_verbose);
+    if (!status) status = kiln_setting_flag("KILN_PROFILE", &is_profiled);
+    if (is_profiled) set_listening(KILN_LISTENER_PROFILE, true);
+    if (!status && trace) status = kiln_timeline_open(trace);
+    if (!status && trace) set_listening(KILN_LISTENER_TIMELINE, true);
     return status;
 }
 
@@ -53,4 +60,7 @@ static void log_activity(const kiln_activity *a) {
 
 void kiln_activity_report(const kiln_activity *activity) {
     if (kiln_listeners & KILN_LISTENER_LOG) log_activity(activity);
+    if (kiln_listeners & KILN_LISTENER_TIMELINE) kiln_timeline_add(activity);
+    if (kiln_listeners & (KILN_LISTENER_TIMELINE | KILN_LISTENER_PROFILE))
+        kiln_stopwatch_hear(activity);
 }

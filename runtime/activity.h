@@ -32,7 +32,7 @@ typedef struct kiln_activity {
     kiln_status status;
 } kiln_activity;
 
-enum { KILN_LISTENER_LOG = 1 };
+enum { KILN_LISTENER_LOG = 1, KILN_LISTENER_TIMELINE = 2, KILN_LISTENER_PROFILE = 4 };
 extern __attribute__((visibility("hidden"))) atomic_uint kiln_listeners;
 
 /* Reads the settings that turn listeners on. */

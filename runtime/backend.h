@@ -60,6 +60,7 @@ typedef struct kiln_function {
     int64_t max_block_threads; /* 0: the device's limit */
     size_t static_shared_bytes;
     kiln_blocking blocking;
+    int registers; /* for each thread; 0 where that has no meaning */
 } kiln_function;
 
 /* The range is not empty. An index kernel gets `start` and `extent`, where neither start + extent

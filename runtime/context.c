@@ -87,6 +87,7 @@ void kiln_context_release(kiln_context *context) {
     if (!context->refusal) kiln_context_close(context);
     kiln_blocks_free(&context->blocks);
     kiln_lanes_free(&context->lanes);
+    free(context->stopwatch);
     kiln_recipe_free(&context->defaults);
     free(context);
 }

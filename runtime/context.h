@@ -25,6 +25,7 @@ struct kiln_context {
     kiln_geometry_function *geometry;
     void *geometry_user;
     kiln_macro_table macro_kernels;
+    _Atomic(struct kiln_stopwatch *) stopwatch; /* or NULL; ends as a holding, and is then freed */
     LIST_ENTRY(kiln_context) link;
 
     /* Guards the rest. It comes after a scheduler's lock, and before the back end's own. */
@@ -46,6 +47,7 @@ struct kiln_queue {
     kiln_lane *lane; /* or, out of order, a scheduler */
     struct kiln_scheduler *scheduler;
     char *name;
+    size_t number; /* in its context */
     TAILQ_ENTRY(kiln_queue) link;
 };
 

@@ -50,8 +50,10 @@ static void unload(kiln_context *context, void *native) { context->backend->modu
 static kiln_status load(kiln_context *context, const kiln_jit_request *request, bool rebuild,
                         kiln_module *module) {
     kiln_jit_result_free(&module->built);
+    double start = kiln_seconds();
     kiln_status status = kiln_context_build(context, request, rebuild, &module->built);
     if (status) return status;
+    if (!module->built.is_from_cache) module->compile_seconds = kiln_seconds() - start;
     void *native;
     status = context->backend->module_load(context->native, &module->built, &native);
     if (status) return kiln_fail(status, "cannot load %s: %s", request->name, kiln_last_error());

@@ -10,7 +10,8 @@ static kiln_status join_context(kiln_queue *queue, const char *name) {
     kiln_context *context = queue->context;
     char numbered[32];
     pthread_mutex_lock(&context->lock);
-    snprintf(numbered, sizeof numbered, "queue %zu", context->queues_made++);
+    queue->number = context->queues_made++;
+    snprintf(numbered, sizeof numbered, "queue %zu", queue->number);
     queue->name = strdup(name ? name : numbered);
     if (queue->name) TAILQ_INSERT_TAIL(&context->queues, queue, link);
     pthread_mutex_unlock(&context->lock);

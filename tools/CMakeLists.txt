@@ -1,4 +1,3 @@
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.11)
 
 file(GLOB sources CONFIGURE_DEPENDS kiln/*.c)
 add_executable(kiln-command ${sources})

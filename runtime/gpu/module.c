@@ -64,7 +64,7 @@ static kiln_status describe(gpu_function *function, kiln_function *out) {
     gpu_module *module = function->module;
     const gpu_api *api = module->context->api;
     size_t size;
-    int threads = 0, fixed = 0, dynamic = 0;
+    int threads = 0, fixed = 0, dynamic = 0, registers = 0;
     kiln_status status = GPU_CALL(api, module_function, &function->handle, module->handle,
                                   function->signature->symbol);
     const struct {
@@ -72,6 +72,7 @@ static kiln_status describe(gpu_function *function, kiln_function *out) {
         unsigned code;
     } attributes[] = {{&threads, api->code.function_threads},
                       {&fixed, api->code.function_static_shared},
+                      {&registers, api->code.function_registers},
                       {&dynamic, api->code.function_dynamic_shared}};
     for (size_t i = 0; !status && i < sizeof attributes / sizeof *attributes; i++)
         status = GPU_CALL(api, function_attribute, attributes[i].value, attributes[i].code,
@@ -81,8 +82,10 @@ static kiln_status describe(gpu_function *function, kiln_function *out) {
                           __KILN_LINK_SYMBOL);
     function->most_dynamic_shared = (int)module->context->device->info.max_shared_bytes - fixed;
     function->dynamic_shared = (size_t)dynamic;
-    *out = (kiln_function){
-        .native = function, .max_block_threads = threads, .static_shared_bytes = (size_t)fixed};
+    *out = (kiln_function){.native = function,
+                           .max_block_threads = threads,
+                           .static_shared_bytes = (size_t)fixed,
+                           .registers = registers};
     return status || !function->signature->is_index ? status : find_blocking(function, out);
 }
 

@@ -7,3 +7,9 @@ kiln_add_script(host-compiler.default host_compiler.sh ${CMAKE_C_COMPILER} ${CMA
 kiln_add_script(host-compiler.clang host_compiler.sh clang-19 clang++-19)
 kiln_add_script(json json.sh)
 kiln_add_script(manual manual.sh)
+
+add_executable(watched watched.c)
+target_link_libraries(watched PRIVATE kiln)
+foreach(device cpu check cuda)
+    kiln_add_script(watching.${device} watching.sh ${device})
+endforeach()

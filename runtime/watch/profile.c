@@ -1,0 +1,123 @@
+#include "runtime/watch/profile.h"
+
+#include "base/machine.h"
+#include "runtime/activity.h"
+#include "runtime/context.h"
+#include "runtime/module.h"
+
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* It guards the rows too. Nothing is locked while it is held. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void *rows; /* a tree */
+
+static int by_name(const void *left, const void *right) {
+    const kiln_profile_row *a = left, *b = right;
+    int order = strcmp(a->name, b->name);
+    if (!order) order = strcmp(a->device, b->device);
+    return order ? order : strcmp(a->category, b->category);
+}
+
+static kiln_profile_row *find_or_add(const kiln_profile_row *key) {
+    kiln_profile_row **found = (kiln_profile_row **)tfind(key, &rows, by_name);
+    if (found) return *found;
+    size_t size = strlen(key->name) + 1;
+    kiln_profile_row *row = malloc(sizeof *row + size);
+    if (!row) return NULL;
+    *row = *key;
+    row->name = memcpy(row + 1, key->name, size);
+    if (tsearch(row, &rows, by_name)) return row;
+    free(row);
+    return NULL;
+}
+
+/* Each specialised form of a kernel adds its own compile time. */
+static void describe(kiln_profile_row *row, kiln_kernel *kernel) {
+    if (kernel->function.registers > row->registers) row->registers = kernel->function.registers;
+    if (!kernel->is_profiled) row->compile_seconds += kernel->module->compile_seconds;
+    kernel->is_profiled = true;
+}
+
+kiln_profile_row *kiln_profile_row_of(const kiln_context *context, const kiln_command *command) {
+    kiln_profile_row key = {.device = context->device->selector};
+    switch (command->type) {
+    case KILN_COMMAND_LAUNCH: key.category = "kernel", key.name = command->dispatch.name; break;
+    case KILN_COMMAND_TRANSFER:
+        key.category = key.name = command->transfer.from ? "copy" : "fill";
+        break;
+    case KILN_COMMAND_CALL: key.category = key.name = "host function"; break;
+    default: return NULL;
+    }
+    pthread_mutex_lock(&lock);
+    kiln_profile_row *row = find_or_add(&key);
+    if (row && command->kernel) describe(row, (kiln_kernel *)command->kernel);
+    pthread_mutex_unlock(&lock);
+    return row;
+}
+
+void kiln_profile_add(kiln_profile_row *row, uint64_t calls, double seconds,
+                      double compile_seconds) {
+    pthread_mutex_lock(&lock);
+    row->calls += calls;
+    row->seconds += seconds;
+    row->compile_seconds += compile_seconds;
+    pthread_mutex_unlock(&lock);
+}
+
+static void copy_row(const void *node, VISIT visit, void *copies) {
+    const kiln_profile_row *row = *(const kiln_profile_row *const *)node;
+    if ((visit == postorder || visit == leaf) && row->calls)
+        kiln_bytes_add(copies, row, sizeof *row);
+}
+
+static int longest_first(const void *left, const void *right) {
+    const kiln_profile_row *a = left, *b = right;
+    return (a->seconds < b->seconds) - (a->seconds > b->seconds);
+}
+
+static void print_row(kiln_bytes *text, const kiln_profile_row *row) {
+    char registers[16] = "-", compile[32] = "-";
+    bool is_kernel = !strcmp(row->category, "kernel");
+    if (row->registers) snprintf(registers, sizeof registers, "%d", row->registers);
+    if (is_kernel) snprintf(compile, sizeof compile, "%.1f", 1e3 * row->compile_seconds);
+    kiln_bytes_printf(text, "%10lu %12.3f %12.2f %10s %11s  %-8s %s%s%s\n", row->calls,
+                      1e3 * row->seconds, 1e6 * row->seconds / (double)row->calls, registers,
+                      compile, row->device, is_kernel ? "" : "(", row->name, is_kernel ? "" : ")");
+}
+
+/* In one write, so that the tables of ranks do not mix. */
+__attribute__((destructor)) static void print_table(void) {
+    if (!(kiln_listeners & KILN_LISTENER_PROFILE)) return;
+    kiln_bytes copies = {0}, text = {0};
+    pthread_mutex_lock(&lock);
+    twalk_r(rows, copy_row, &copies);
+    pthread_mutex_unlock(&lock);
+    size_t count = copies.size / sizeof(kiln_profile_row);
+    if (!count) return;
+    kiln_profile_row *sorted = (void *)copies.data;
+    qsort(sorted, count, sizeof *sorted, longest_first);
+    kiln_bytes_printf(&text, "kiln: profile");
+    if (kiln_world_rank() >= 0) kiln_bytes_printf(&text, " of rank %ld", kiln_world_rank());
+    kiln_bytes_printf(&text, "\n%10s %12s %12s %10s %11s  %-8s %s\n", "calls", "total ms",
+                      "mean us", "registers", "compile ms", "device", "kernel");
+    for (size_t k = 0; k < count; k++) print_row(&text, &sorted[k]);
+    fputs(kiln_bytes_text(&text), stderr);
+    kiln_bytes_free(&text);
+    kiln_bytes_free(&copies);
+}
+
+static void lock_for_fork(void) { pthread_mutex_lock(&lock); }
+static void unlock_after_fork(void) { pthread_mutex_unlock(&lock); }
+
+static void forget_in_child(void) {
+    tdestroy(rows, free);
+    rows = NULL;
+    unlock_after_fork();
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+    pthread_atfork(lock_for_fork, unlock_after_fork, forget_in_child);
+}

@@ -1,0 +1,202 @@
+#include "runtime/watch/timeline.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/file.h"
+#include "base/machine.h"
+#include "runtime/context.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <jansson.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+/* Tracks pose as threads, with numbers that no real one has. */
+enum { FLUSH_BYTES = 64 << 10, FIRST_TRACK = 1 << 22, TIME_DIGITS = 15 };
+
+/* Nothing is locked while the lock is held. */
+static struct {
+    pthread_mutex_t lock;
+    bool was_opened;
+    int file; /* -1 unless it takes events */
+    const char *separator;
+    kiln_bytes unwritten;
+    atomic_int tracks;
+} trace = {PTHREAD_MUTEX_INITIALIZER, .file = -1};
+
+/* JSON has no way to say bytes that are not UTF-8. */
+static json_t *text_of(const char *text) {
+    json_t *string = json_string(text);
+    char *ascii = string ? NULL : strdup(text);
+    for (char *c = ascii; c && *c; c++)
+        if (*c & 0x80) *c = '?';
+    if (ascii) string = json_string(ascii);
+    free(ascii);
+    return string;
+}
+
+static int append(const char *text, size_t size, void *bytes) {
+    kiln_bytes_add(bytes, text, size);
+    return 0;
+}
+
+static int flush(void) {
+    kiln_bytes *bytes = &trace.unwritten;
+    int error = bytes->failed ? ENOMEM : kiln_file_write_open(trace.file, bytes->data, bytes->size);
+    kiln_bytes_free(bytes);
+    return error;
+}
+
+/* With the lock, which it gives up. */
+static void stop(int error) {
+    if (close(trace.file) && !error) error = errno;
+    trace.file = -1;
+    pthread_mutex_unlock(&trace.lock);
+    if (error) kiln_warn("the file that KILN_TRACE names is cut short: %s", strerror(error));
+}
+
+/* Takes over `args`, which may be NULL. */
+static void add(const char *phase, int track, const char *category, const char *name, double start,
+                double seconds, json_t *args) {
+    json_t *event = json_pack("{ss si si ss* so sf so* so*}", "ph", phase, "pid", getpid(), "tid",
+                              track, "cat", category, "name", text_of(name), "ts", 1e6 * start,
+                              "dur", *phase == 'X' ? json_real(1e6 * seconds) : NULL, "args", args);
+    kiln_bytes text = {0};
+    bool is_whole =
+        !json_dump_callback(event, append, &text, JSON_COMPACT | JSON_REAL_PRECISION(TIME_DIGITS));
+    json_decref(event);
+    pthread_mutex_lock(&trace.lock);
+    if (trace.file >= 0 && is_whole && !text.failed) {
+        kiln_bytes_printf(&trace.unwritten, "%s%s", trace.separator, text.data);
+        trace.separator = ",\n";
+    }
+    kiln_bytes_free(&text);
+    int error = trace.unwritten.size >= FLUSH_BYTES ? flush() : 0;
+    if (error)
+        stop(error);
+    else
+        pthread_mutex_unlock(&trace.lock);
+}
+
+static void give_name(const char *what, int track, kiln_bytes *name) {
+    add("M", track, NULL, what, 0, 0, json_pack("{so}", "name", text_of(kiln_bytes_text(name))));
+    kiln_bytes_free(name);
+}
+
+__attribute__((destructor)) static void finish(void) {
+    pthread_mutex_lock(&trace.lock);
+    if (trace.file < 0) {
+        pthread_mutex_unlock(&trace.lock);
+        return;
+    }
+    kiln_bytes_printf(&trace.unwritten, "\n]\n");
+    stop(flush());
+}
+
+static void lock_for_fork(void) { pthread_mutex_lock(&trace.lock); }
+static void unlock_after_fork(void) { pthread_mutex_unlock(&trace.lock); }
+
+static void forget_in_child(void) {
+    if (trace.file >= 0) close(trace.file);
+    trace.file = -1;
+    trace.was_opened = false;
+    kiln_bytes_free(&trace.unwritten);
+    unlock_after_fork();
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+    pthread_atfork(lock_for_fork, unlock_after_fork, forget_in_child);
+}
+
+/* Opens STEM.TAG.EXTENSION, unless another process is writing it. Returns an errno value. */
+static int claim(const char *path, const char *tag, char name[PATH_MAX]) {
+    const char *base = basename(path), *dot = strrchr(base, '.');
+    if (!dot || dot == base) dot = base + strlen(base);
+    if (snprintf(name, PATH_MAX, "%.*s%s%s", (int)(dot - path), path, tag, dot) >= PATH_MAX)
+        return ENAMETOOLONG;
+    int file = open(name, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (file < 0) return errno;
+    bool is_taken = flock(file, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
+    /* A pipe has no length to cut. */
+    int error = is_taken ? EWOULDBLOCK : ftruncate(file, 0) && errno != EINVAL ? errno : 0;
+    if (error)
+        close(file);
+    else
+        trace.file = file;
+    return error;
+}
+
+kiln_status kiln_timeline_open(const char *path) {
+    char rank[32] = "", tag[64], name[PATH_MAX];
+    if (kiln_world_rank() >= 0) snprintf(rank, sizeof rank, ".%ld", kiln_world_rank());
+    snprintf(tag, sizeof tag, "%s.pid%d", rank, getpid());
+    pthread_mutex_lock(&trace.lock);
+    bool is_new = !trace.was_opened;
+    int error = is_new ? claim(path, rank, name) : 0;
+    if (error == EWOULDBLOCK) error = claim(path, tag, name);
+    if (is_new && !error) {
+        trace.was_opened = true;
+        trace.separator = "[\n";
+    }
+    pthread_mutex_unlock(&trace.lock);
+    if (error)
+        return kiln_fail(KILN_ERROR_FILE, "cannot write \"%s\", for KILN_TRACE: %s", name,
+                         strerror(error));
+    if (!is_new) return KILN_OK;
+    kiln_bytes title = {0};
+    kiln_bytes_printf(&title, "%s%s%s", program_invocation_short_name, *rank ? ", rank " : "",
+                      rank + (*rank != 0));
+    give_name("process_name", getpid(), &title);
+    return KILN_OK;
+}
+
+static void add_memory(const kiln_activity *a, double now) {
+    char pointer[32], counter[64];
+    const char *device = a->context->device->selector;
+    bool is_free = a->type == KILN_FREED;
+    snprintf(pointer, sizeof pointer, "%p", a->pointer);
+    add("i", gettid(), "memory", is_free ? "free" : "allocate", now, 0,
+        json_pack("{ss ss sI ss so*}", "device", device, "kind", kiln_memory_kind_name(a->kind),
+                  "bytes", (json_int_t)a->bytes, "pointer", pointer, "cached",
+                  is_free ? NULL : json_boolean(a->is_hit)));
+    snprintf(counter, sizeof counter, "memory on %s", device);
+    add("C", gettid(), "memory", counter, now, 0,
+        json_pack("{sI}", "bytes", (json_int_t)kiln_context_stats(a->context).live_bytes));
+}
+
+void kiln_timeline_add(const kiln_activity *a) {
+    if (a->type == KILN_COMMAND_BEGINS || a->type == KILN_COMMAND_QUEUED) return;
+    double now = kiln_seconds();
+    switch (a->type) {
+    case KILN_BUILD_ENDED:
+        add("X", gettid(),
+            a->status   ? "failed compile"
+            : a->is_hit ? "cache hit"
+                        : "compile",
+            a->name ? a->name : "", now - a->seconds, a->seconds,
+            json_pack("{ss}", "device", a->context->device->selector));
+        break;
+    case KILN_ALLOCATED:
+    case KILN_FREED: add_memory(a, now); break;
+    case KILN_RANGE_BEGINS: add("B", gettid(), "range", a->name, now, 0, NULL); break;
+    case KILN_RANGE_ENDS: add("E", gettid(), "range", "", now, 0, NULL); break;
+    default: break;
+    }
+}
+
+int kiln_timeline_track(const kiln_queue *queue, const kiln_lane *lane) {
+    int track = FIRST_TRACK + trace.tracks++;
+    kiln_bytes name = {0};
+    kiln_bytes_printf(&name, "%s on %s", queue->name, queue->context->device->selector);
+    if (!queue->lane) kiln_bytes_printf(&name, ", lane %lu", lane->number);
+    give_name("thread_name", track, &name);
+    return track;
+}
+
+void kiln_timeline_span(int track, const char *category, const char *name, double start,
+                        double seconds, size_t bytes) {
+    add("X", track, category, name, start, seconds,
+        bytes ? json_pack("{sI}", "bytes", (json_int_t)bytes) : NULL);
+}
