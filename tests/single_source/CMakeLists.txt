@@ -29,3 +29,6 @@ foreach(device cpu check cuda)
 endforeach()
 
 kiln_add_test(gpu-shapes SOURCES gpu_shapes.c DEVICES check)
+add_executable(test-gpu-builds gpu_builds.c)
+target_link_libraries(test-gpu-builds PRIVATE kiln-test-support)
+kiln_test_on_fake_driver(gpu-builds)

@@ -145,6 +145,7 @@ static void kernels_of_files_take_constants_however_they_are_written(void **stat
         "#include \"inner.cuh\"\n"
         "#define WRITE(name) __global__ void name(int *to, int value) { *to = value + 2; }\n"
         "WRITE(by_macro)\n"
+        "__global__ void bounded(int *, int);\n"
         "__global__ void __launch_bounds__(64) bounded(int *__restrict__ to, const int value) {\n"
         "    __shared__ int kept; kept = value; __syncthreads(); *to = kept + 3; }\n"
         "namespace deep { template <class T, int add>\n"
