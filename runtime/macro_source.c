@@ -170,7 +170,7 @@ static void write_reduction(const kiln_definition_ *definition, kiln_bytes *code
                       "__kiln_fold::__type {",
                       axes, axes, definition->indices);
     write_body(definition, code);
-    kiln_bytes_printf(code, " }); }\n");
+    kiln_bytes_printf(code, " __KILN_REDUCE_END }); }\n");
 }
 
 kiln_status kiln_macro_source_write(const kiln_definition_ *definition, kiln_macro_source *out) {

@@ -15,6 +15,14 @@
 #define __KILN_REDUCE_INDICES_2(i, j) __KILN_REDUCE_INDICES_1(i), __KILN_REDUCE_INDICES_1(j)
 #define __KILN_REDUCE_INDICES_3(i, j, k) __KILN_REDUCE_INDICES_2(i, j), __KILN_REDUCE_INDICES_1(k)
 
+/* Follows the body, and is compiled away unless the body can end without a value. */
+#define __KILN_REDUCE_END                                                                          \
+    kiln_raise("the reduction's body ended without returning a value");                            \
+    return __kiln_fold::__identity();
+#ifndef __clang__
+#pragma nv_diag_suppress code_is_unreachable
+#endif
+
 /* On the CPU a block is one warp, which runs as SIMD code with its sums in registers. */
 #ifdef __KILN_CPU__
 #define __KILN_REDUCE_THREADS(on_gpu) __KILN_WARP_SIZE

@@ -32,7 +32,7 @@ foreach(file back_end built_in)
     add_executable(${name} ${file}.c)
     target_link_libraries(${name} PRIVATE kiln-test-support ${CMAKE_DL_LIBS})
 endforeach()
-foreach(name hip-back-end geometry compile headers dialect-acceptance)
+foreach(name hip-back-end geometry gpu-builds compile headers dialect-acceptance)
     test_on_fake_hip(${name} gfx90a)
 endforeach()
 

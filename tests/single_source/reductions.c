@@ -53,6 +53,13 @@ KILN_REDUCE(refuses, (i), int, KILN_SUM, (int64_t bad), {
     return 1;
 })
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wreturn-type"
+KILN_REDUCE(forgets, (i), int, KILN_SUM, (), {
+    if (i != 5) return 1;
+})
+#pragma GCC diagnostic pop
+
 static const int64_t sizes[] = {1, 31, 33, 512, 513, 1025, 4097, 70001};
 
 static float *random_floats(int64_t count) {
@@ -209,6 +216,8 @@ static void mistakes_are_refused(void **state) {
                  "needs 8 bytes");
     assert_fails(KILN_LAUNCH(test_queue, index_sum, kiln_over2(4, 4), &sum), KILN_ERROR_ARGUMENT,
                  "no y index");
+    assert_ok(KILN_LAUNCH(test_queue, forgets, kiln_over(9), (int *)small));
+    assert_fails(kiln_queue_wait(test_queue), KILN_ERROR_KERNEL, "without returning a value");
     assert_fails(KILN_GET(test_context, too_large, &kernel), KILN_ERROR_COMPILE, "513 bytes");
 }
 

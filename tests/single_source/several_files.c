@@ -29,6 +29,18 @@ static void kernels_launch_from_other_files_and_languages(void **state) {
     assert_int_equal(kiln_context_stats(test_context).compiles, 2);
 }
 
+static void reductions_and_their_constants_cross_files_too(void **state) {
+    (void)state;
+    int sum;
+    float peak;
+    kiln_kernel *kernel;
+    assert_ok(KILN_LAUNCH(test_queue, area, kiln_over(4), &sum, (line){2, 1}, 10));
+    assert_ok(KILN_LAUNCH(test_queue, peak_from_cpp, kiln_over(4), &peak, (line){2, 1}, 10));
+    assert_true(sum == 1 + 21 + 41 + 61 && peak == 61);
+    assert_ok(KILN_GET(test_context, peak_from_cpp, &kernel));
+    assert_int_equal(kiln_kernel_variants(kernel).count, 1);
+}
+
 static void private_kernels_of_one_name_stay_apart(void **state) {
     (void)state;
     int *out = test_zeros(2 * sizeof *out);
@@ -77,6 +89,7 @@ static void another_context_takes_the_kernel_from_the_cache(void **state) {
 }
 
 TEST_MAIN(cmocka_unit_test(kernels_launch_from_other_files_and_languages),
+          cmocka_unit_test(reductions_and_their_constants_cross_files_too),
           cmocka_unit_test(private_kernels_of_one_name_stay_apart),
           cmocka_unit_test(an_included_header_reaches_the_device),
           cmocka_unit_test(one_text_serves_two_precisions_chosen_at_run_time),

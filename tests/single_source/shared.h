@@ -9,6 +9,8 @@ KILN_COMMON(
 
 KILN_DECLARE(ramp, (line l, int *out))
 KILN_DECLARE(ramp_from_cpp, (line l, int *out))
+KILN_DECLARE(area, (int *result, line l, int step))
+KILN_DECLARE(peak_from_cpp, (float *result, line l, int step))
 
 #ifdef __cplusplus
 extern "C" {
