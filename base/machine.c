@@ -1,14 +1,13 @@
 #include "base/machine.h"
 
-#include "base/file.h"
+#include "base/bytes.h"
 #include "base/setting.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-enum { MAX_FILE_BYTES = 1 << 16 };
 
 static const char *first_setting(const char *const *names) {
     while (*names && !kiln_setting(*names)) names++;
@@ -42,12 +41,15 @@ uint64_t kiln_host_total_bytes(void) {
     return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
 }
 
-/* Empty if it cannot be read. */
+/* Empty if it cannot be read. The kernel's files do not know their sizes. */
 static kiln_bytes read_in(const char *folder, const char *name) {
     char path[PATH_MAX];
     kiln_bytes text = {0};
-    if (snprintf(path, sizeof path, "%s/%s", folder, name) < PATH_MAX)
-        kiln_file_read(path, MAX_FILE_BYTES, &text);
+    bool fits = snprintf(path, sizeof path, "%s/%s", folder, name) < PATH_MAX;
+    FILE *file = fits ? fopen(path, "re") : NULL;
+    if (!file) return text;
+    if (getdelim(&text.data, &text.capacity, '\0', file) < 0) kiln_bytes_free(&text);
+    fclose(file);
     return text;
 }
 

@@ -125,10 +125,11 @@ static bool make_room(kiln_context *context, const kiln_block *block) {
     return true;
 }
 
-void kiln_deallocate(kiln_context *context, kiln_block *block) {
+void kiln_deallocate(kiln_context *context, const kiln_queue *queue, kiln_block *block) {
+    kiln_extent freed = {block->start, block->bytes, block->kind};
     kiln_allocator *allocator = &context->allocators[block->kind];
     kiln_allocator_stats *stats = &allocator->stats;
-    block->is_live = false;
+    block->is_live = block->is_graphs = false;
     block->freed_at = atomic_load_explicit(&context->allocations, memory_order_relaxed);
     stats->live_blocks--;
     stats->live_bytes -= block->capacity;
@@ -159,6 +160,8 @@ void kiln_deallocate(kiln_context *context, kiln_block *block) {
     }
     bool has_released = stats->releasing_bytes != releasing;
     pthread_mutex_unlock(&context->lock);
+    KILN_REPORT(KILN_FREED, .context = context, .queue = queue, .pointer = freed.start,
+                .bytes = freed.bytes, .kind = freed.kind);
     if (has_released) kiln_retired_collect(context, false);
 }
 

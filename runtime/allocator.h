@@ -29,8 +29,12 @@ kiln_status kiln_allocators_configure(kiln_context *context, const kiln_context_
 kiln_status kiln_allocate(kiln_queue *queue, kiln_memory_kind kind, size_t bytes, size_t alignment,
                           void **out);
 
-/* Takes back a live block. It is called with the context's lock, and gives it up. */
-void kiln_deallocate(kiln_context *context, kiln_block *block);
+/* memory.c. Finds the live block that the user may free. On success it keeps the context's lock. */
+kiln_status kiln_block_to_free(kiln_context *context, void *pointer, kiln_block **out);
+
+/* Takes back a live block; `queue` may be NULL. It is called with the context's lock, and gives it
+ * up. */
+void kiln_deallocate(kiln_context *context, const kiln_queue *queue, kiln_block *block);
 
 /* With the lock: makes a finished lane's idle blocks clean. */
 void kiln_allocator_adopt(kiln_context *context, kiln_lane *lane);

@@ -132,6 +132,12 @@ static kiln_status refuse_argument(const kiln_kernel *kernel, size_t index, cons
     return fail_with_signature(kernel, &text);
 }
 
+kiln_status kiln_argument_pack(const kiln_kernel *kernel, size_t index, const kiln_arg *arg,
+                               unsigned char *to) {
+    return pack(arg, &kernel->signature->params[index], to) ? KILN_OK
+                                                            : refuse_argument(kernel, index, arg);
+}
+
 kiln_status kiln_arguments_pack(const kiln_kernel *kernel, const kiln_arg *args, size_t count,
                                 kiln_arguments *out) {
     const kiln_jit_kernel *signature = kernel->signature;
@@ -141,8 +147,8 @@ kiln_status kiln_arguments_pack(const kiln_kernel *kernel, const kiln_arg *args,
                           signature->param_count == 1 ? "" : "s", count);
         return fail_with_signature(kernel, &text);
     }
-    for (size_t i = 0; i < count; i++)
-        if (!pack(&args[i], &signature->params[i], out->bytes + kernel->offsets[i]))
-            return refuse_argument(kernel, i, &args[i]);
-    return KILN_OK;
+    kiln_status status = KILN_OK;
+    for (size_t i = 0; !status && i < count; i++)
+        status = kiln_argument_pack(kernel, i, &args[i], out->bytes + kernel->offsets[i]);
+    return status;
 }

@@ -19,6 +19,10 @@
 
 enum { KILN_MAX_ARGUMENT_BYTES = 4096, KILN_MAX_ARGUMENT_ALIGNMENT = 128 };
 
+/* How many things an out-of-order queue runs at once. NVIDIA's driver has this many hardware queues
+ * by default, and further streams share them. */
+enum { KILN_TRACKS = 8 };
+
 typedef struct kiln_backend kiln_backend;
 
 /* `discover` fills `info`, less its selector and backend, and `native`. The front does the rest. */
@@ -77,6 +81,13 @@ typedef struct kiln_dispatch {
     size_t argument_bytes;
     const size_t *offsets; /* of the arguments; lives as long as the module */
 } kiln_dispatch;
+
+/* A launch that cannot raise, or a transfer that is not all in pinned memory. */
+typedef struct kiln_graph_node {
+    const kiln_dispatch *dispatch;
+    const kiln_transfer *transfer;
+    size_t after[KILN_TRACKS], after_count; /* earlier nodes */
+} kiln_graph_node;
 
 struct kiln_backend {
     const char *name;
@@ -143,6 +154,8 @@ struct kiln_backend {
     /* May be NULL. Hears of each kiln_free at once. A back end that has it gets every block at its
      * exact size, and none is ever reused without passing through `free`. */
     void (*freed)(void *context, void *pointer);
+    /* Such a back end also remembers addresses after `free`. */
+    bool (*was_freed)(const void *pointer);
     /* Both may be NULL. */
     kiln_status (*host_register)(void *context, void *start, size_t bytes);
     void (*host_unregister)(void *context, void *start);
@@ -164,6 +177,14 @@ struct kiln_backend {
     kiln_status (*launch)(void *queue, const kiln_dispatch *dispatch);
     /* For kiln_kernel_executor; the dispatch has no arguments. */
     kiln_status (*executor)(const kiln_dispatch *dispatch, kiln_executor *out);
+
+    /* A back end has all four or none. An update leaves queued replays as they were; after one that
+     * fails, the graph is only destroyed. */
+    kiln_status (*graph_create)(void *context, const kiln_graph_node *nodes, size_t count,
+                                void **graph);
+    kiln_status (*graph_update)(void *graph, size_t node, const kiln_dispatch *dispatch);
+    kiln_status (*graph_launch)(void *queue, void *graph);
+    void (*graph_destroy)(void *graph);
 };
 
 extern const kiln_backend kiln_cpu_backend, kiln_check_backend, kiln_cuda_backend, kiln_hip_backend;

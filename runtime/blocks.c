@@ -83,7 +83,7 @@ static bool make_room(kiln_blocks_table *table) {
 
 static void make_spare(kiln_blocks_table *table, kiln_block *block) {
     block->capacity = 0;
-    block->is_live = block->is_registered = false;
+    block->is_live = block->is_registered = block->is_graphs = false;
     block->next = table->spare;
     table->spare = block;
 }

@@ -23,6 +23,7 @@ typedef struct kiln_block {
     kiln_memory_kind kind;
     int bin; /* -1 if it is not to be cached */
     bool is_live, is_registered;
+    bool is_graphs; /* the user has freed it, but it is live for as long as a graph is */
 } kiln_block;
 
 enum { KILN_RECENT_BITS = 9 };

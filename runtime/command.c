@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "runtime/activity.h"
 #include "runtime/context.h"
+#include "runtime/graph.h"
 #include "runtime/scheduler.h"
 
 #include <stdlib.h>
@@ -24,13 +25,16 @@ static kiln_status queue_call(const kiln_backend *backend, void *queue, struct k
     return status;
 }
 
-static kiln_status perform(const kiln_backend *backend, void *queue, const kiln_command *command) {
+kiln_status kiln_command_perform(const kiln_backend *backend, kiln_lane *lane,
+                                 const kiln_command *command) {
+    void *queue = lane->native;
     switch (command->type) {
     case KILN_COMMAND_LAUNCH: return backend->launch(queue, &command->dispatch);
     case KILN_COMMAND_TRANSFER:
         return backend->transfer(queue, &command->transfer, command->finish);
     case KILN_COMMAND_CALL: return queue_call(backend, queue, command->call);
     case KILN_COMMAND_FOLLOW: return backend->queue_follow(queue, command->event);
+    case KILN_COMMAND_REPLAY: return kiln_graph_perform(command->graph, lane);
     case KILN_COMMAND_MARK: break;
     }
     return backend->event_record(queue, true, command->marked);
@@ -61,7 +65,7 @@ kiln_status kiln_command_issue(kiln_queue *queue, kiln_lane *lane, const kiln_co
     if (by.status) return by.status;
     KILN_REPORT(KILN_COMMAND_BEGINS, .context = context, .queue = queue, .lane = lane,
                 .command = command);
-    kiln_status status = perform(context->backend, lane->native, command);
+    kiln_status status = kiln_command_perform(context->backend, lane, command);
     KILN_REPORT(KILN_COMMAND_QUEUED, .context = context, .queue = queue, .lane = lane,
                 .command = command, .status = status);
     kiln_lane_note_work(lane);
@@ -69,6 +73,7 @@ kiln_status kiln_command_issue(kiln_queue *queue, kiln_lane *lane, const kiln_co
 }
 
 kiln_status kiln_submit(kiln_queue *queue, const kiln_command *command) {
+    if (queue->recording) return kiln_record_command(queue, command);
     return queue->lane ? kiln_command_issue(queue, queue->lane, command)
                        : kiln_scheduler_submit(queue->scheduler, command);
 }

@@ -13,6 +13,7 @@ typedef struct kiln_command {
         KILN_COMMAND_CALL,
         KILN_COMMAND_FOLLOW, /* later work waits for `event` */
         KILN_COMMAND_MARK,   /* records a user's event in `*marked` */
+        KILN_COMMAND_REPLAY, /* with the graph's lock */
     } type;
     bool finish;     /* a transfer that is done on return */
     bool is_barrier; /* a transfer that kernels depend on without naming its memory */
@@ -25,6 +26,7 @@ typedef struct kiln_command {
             void *user;
         } call;
         void *event, **marked;
+        kiln_graph *graph;
     };
 } kiln_command;
 
@@ -33,6 +35,10 @@ kiln_status kiln_submit(kiln_queue *queue, const kiln_command *command);
 
 /* Hands it to the back end, and notes the lane on the blocks that it uses. */
 kiln_status kiln_command_issue(kiln_queue *queue, kiln_lane *lane, const kiln_command *command);
+
+/* Only the first half of that. */
+kiln_status kiln_command_perform(const kiln_backend *backend, kiln_lane *lane,
+                                 const kiln_command *command);
 
 typedef enum kiln_sight {
     KILN_SEES_ALL,    /* it touches only the blocks that were visited */

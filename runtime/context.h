@@ -48,6 +48,8 @@ struct kiln_queue {
     struct kiln_scheduler *scheduler;
     char *name;
     size_t number; /* in its context */
+    _Atomic(kiln_graph *) recording; /* usually NULL */
+    pthread_mutex_t recording_lock;  /* guards that graph; recursive, and before all others */
     TAILQ_ENTRY(kiln_queue) link;
 };
 

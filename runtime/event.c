@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "runtime/command.h"
 #include "runtime/context.h"
+#include "runtime/graph.h"
 
 #include <stdlib.h>
 
@@ -48,6 +49,7 @@ kiln_status kiln_queue_wait_event(kiln_queue *queue, kiln_event *event) {
     if (!event) return kiln_null(event);
     kiln_status status = kiln_context_check(queue->context);
     if (!status) status = kiln_context_check(event->context);
+    if (!status) status = kiln_refuse_if_recording(queue, "an event");
     if (status) return status;
     if (event->context->backend != queue->context->backend) return kiln_event_wait(event);
     return kiln_submit(queue, &(kiln_command){.type = KILN_COMMAND_FOLLOW, .event = event->native});

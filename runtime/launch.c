@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "runtime/command.h"
 #include "runtime/context.h"
+#include "runtime/graph.h"
 
 static kiln_dispatch dispatch_of(const kiln_kernel *kernel, const kiln_range *range) {
     return (kiln_dispatch){.function = kernel->function.native,
@@ -12,26 +13,37 @@ static kiln_dispatch dispatch_of(const kiln_kernel *kernel, const kiln_range *ra
                            .offsets = kernel->offsets};
 }
 
+kiln_status kiln_launch_prepare(const kiln_kernel *kernel, const kiln_range *range,
+                                const void *arguments, kiln_command *out) {
+    out->type = KILN_COMMAND_LAUNCH;
+    out->kernel = kernel;
+    out->dispatch = dispatch_of(kernel, range);
+    out->dispatch.arguments = arguments;
+    kiln_status status = kiln_range_resolve(kernel, &out->dispatch.range);
+    return status ? status : kiln_specialize_dispatch(kernel, &out->dispatch);
+}
+
 kiln_status kiln_launch_direct(kiln_queue *queue, const kiln_kernel *kernel,
                                const kiln_range *range, const kiln_arguments *arguments) {
     if (kiln_range_is_empty(range)) return KILN_OK;
     kiln_command command;
-    command.type = KILN_COMMAND_LAUNCH;
-    command.kernel = kernel;
-    command.dispatch = dispatch_of(kernel, range);
-    command.dispatch.arguments = arguments->bytes;
-    kiln_status status = kiln_range_resolve(kernel, &command.dispatch.range);
-    if (!status) status = kiln_specialize_dispatch(kernel, &command.dispatch);
+    kiln_status status = kiln_launch_prepare(kernel, range, arguments->bytes, &command);
     return status ? status : kiln_submit(queue, &command);
+}
+
+kiln_status kiln_launch_routed(kiln_queue *queue, const kiln_kernel *kernel,
+                               const kiln_range *range, const kiln_arguments *arguments) {
+    kiln_route *route = kernel->route;
+    return route ? route->launch(route, queue, range, arguments)
+                 : kiln_launch_direct(queue, kernel, range, arguments);
 }
 
 kiln_status kiln_launch_packed(kiln_queue *queue, const kiln_kernel *kernel,
                                const kiln_range *range, const kiln_arguments *arguments) {
     kiln_status status = kiln_context_check(queue->context);
     if (status) return status;
-    kiln_route *route = kernel->route;
-    return route ? route->launch(route, queue, range, arguments)
-                 : kiln_launch_direct(queue, kernel, range, arguments);
+    return queue->recording ? kiln_record_launch(queue, kernel, range, arguments)
+                            : kiln_launch_routed(queue, kernel, range, arguments);
 }
 
 kiln_status kiln_launch(kiln_queue *queue, kiln_kernel *kernel, kiln_range range,

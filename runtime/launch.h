@@ -10,6 +10,8 @@ typedef struct kiln_arguments {
 /* Checks and converts the user's arguments into the kernel's layout. */
 kiln_status kiln_arguments_pack(const kiln_kernel *kernel, const kiln_arg *args, size_t count,
                                 kiln_arguments *out);
+kiln_status kiln_argument_pack(const kiln_kernel *kernel, size_t index, const kiln_arg *arg,
+                               unsigned char *to);
 
 bool kiln_range_is_empty(const kiln_range *range);
 
@@ -17,9 +19,19 @@ bool kiln_range_is_empty(const kiln_range *range);
  * against the limits. */
 kiln_status kiln_range_resolve(const kiln_kernel *kernel, kiln_range *range);
 
+struct kiln_command;
+
+/* For a range that is not empty. The command borrows the packed arguments. */
+kiln_status kiln_launch_prepare(const kiln_kernel *kernel, const kiln_range *range,
+                                const void *arguments, struct kiln_command *out);
+
 /* Queues exactly this kernel, whatever its route. */
 kiln_status kiln_launch_direct(kiln_queue *queue, const kiln_kernel *kernel,
                                const kiln_range *range, const kiln_arguments *arguments);
 
+kiln_status kiln_launch_routed(kiln_queue *queue, const kiln_kernel *kernel,
+                               const kiln_range *range, const kiln_arguments *arguments);
+
+/* A launch as the user sees it. */
 kiln_status kiln_launch_packed(kiln_queue *queue, const kiln_kernel *kernel,
                                const kiln_range *range, const kiln_arguments *arguments);

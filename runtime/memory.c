@@ -1,7 +1,7 @@
 /* Allocating, freeing and registering, as the user calls them. */
 #include "base/error.h"
-#include "runtime/activity.h"
 #include "runtime/context.h"
+#include "runtime/graph.h"
 
 static kiln_status allocate(const char *caller, kiln_queue *queue, kiln_memory_kind kind,
                             size_t bytes, size_t alignment, void **out) {
@@ -30,30 +30,31 @@ kiln_status kiln_alloc_aligned(kiln_queue *queue, kiln_memory_kind kind, size_t 
 }
 
 static const char *objection_to_free(const kiln_block *block, const void *pointer) {
-    if (!block || !block->is_live)
+    if (!block || !block->is_live || block->is_graphs)
         return "was already freed, or is not from this context's kiln_alloc";
     if (block->is_registered) return "is registered memory; use kiln_host_unregister";
     return block->start == pointer ? NULL : "is inside a block, not at its start";
 }
 
+kiln_status kiln_block_to_free(kiln_context *context, void *pointer, kiln_block **out) {
+    pthread_mutex_lock(&context->lock);
+    *out = kiln_blocks_find(&context->blocks, pointer, 1);
+    const char *problem = objection_to_free(*out, pointer);
+    if (!problem) return KILN_OK;
+    pthread_mutex_unlock(&context->lock);
+    return kiln_fail(KILN_ERROR_ARGUMENT, "kiln_free: %p %s", pointer, problem);
+}
+
 kiln_status kiln_free(kiln_queue *queue, void *pointer) {
     if (!queue) return kiln_null(queue);
     if (!pointer) return KILN_OK;
-    kiln_context *context = queue->context;
-    kiln_status status = kiln_context_check(context);
+    kiln_status status = kiln_context_check(queue->context);
     if (status) return status;
-    pthread_mutex_lock(&context->lock);
-    kiln_block *block = kiln_blocks_find(&context->blocks, pointer, 1);
-    const char *problem = objection_to_free(block, pointer);
-    if (problem) {
-        pthread_mutex_unlock(&context->lock);
-        return kiln_fail(KILN_ERROR_ARGUMENT, "%s: %p %s", __func__, pointer, problem);
-    }
-    kiln_extent freed = {pointer, block->bytes, block->kind};
-    kiln_deallocate(context, block);
-    KILN_REPORT(KILN_FREED, .context = context, .queue = queue, .pointer = pointer,
-                .bytes = freed.bytes, .kind = freed.kind);
-    return KILN_OK;
+    if (queue->recording) return kiln_record_free(queue, pointer);
+    kiln_block *block;
+    status = kiln_block_to_free(queue->context, pointer, &block);
+    if (!status) kiln_deallocate(queue->context, queue, block);
+    return status;
 }
 
 kiln_status kiln_context_trim(kiln_context *context) {

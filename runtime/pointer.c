@@ -38,9 +38,9 @@ static bool describe_in(kiln_context *context, const void *pointer, size_t bytes
     const kiln_block *block = kiln_blocks_find(&context->blocks, pointer, 1);
     if (!block && bytes > 1) block = kiln_blocks_find(&context->blocks, pointer, bytes);
     if (block)
-        *out = (kiln_pointer_info){!block->is_live        ? KILN_POINTER_FREED
-                                   : block->is_registered ? KILN_POINTER_REGISTERED
-                                                          : KILN_POINTER_ALLOCATED,
+        *out = (kiln_pointer_info){!block->is_live || block->is_graphs ? KILN_POINTER_FREED
+                                   : block->is_registered              ? KILN_POINTER_REGISTERED
+                                                                       : KILN_POINTER_ALLOCATED,
                                    block->kind, block->start, block->bytes};
     pthread_mutex_unlock(&context->lock);
     return block;
@@ -50,6 +50,10 @@ static bool describe_in(kiln_context *context, const void *pointer, size_t bytes
 static const kiln_backend *find_holder(kiln_context *context, const void *pointer, size_t bytes,
                                        kiln_pointer_info *out, bool *is_own) {
     *is_own = describe_in(context, pointer, bytes, out);
+    if (!*is_own && context->backend->was_freed && context->backend->was_freed(pointer)) {
+        *out = (kiln_pointer_info){.origin = KILN_POINTER_FREED, .kind = KILN_MEMORY_DEVICE};
+        *is_own = true;
+    }
     if (*is_own) return context->backend;
     const kiln_backend *holder = NULL;
     if (kiln_contexts_count() == 1) return NULL;

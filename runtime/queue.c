@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "runtime/context.h"
+#include "runtime/graph.h"
 #include "runtime/scheduler.h"
 
 #include <stdio.h>
@@ -25,6 +26,7 @@ static void destroy(kiln_queue *queue) {
         TAILQ_REMOVE(&context->queues, queue, link);
         pthread_mutex_unlock(&context->lock);
     }
+    kiln_graph_release(queue->recording);
     if (queue->lane) kiln_lane_release(context, queue->lane);
     if (queue->scheduler) kiln_scheduler_destroy(queue->scheduler);
     kiln_context_release(context);
@@ -39,7 +41,9 @@ static kiln_status create(kiln_context *context, const kiln_queue_options *optio
     if (status) return status;
     kiln_queue *queue = malloc(sizeof *queue);
     if (!queue) return kiln_out_of_memory();
-    *queue = (kiln_queue){.references = 1, .context = context};
+    *queue = (kiln_queue){.references = 1,
+                          .context = context,
+                          .recording_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
     kiln_context_retain(context);
     status = options && options->out_of_order ? kiln_scheduler_create(queue, &queue->scheduler)
                                               : kiln_lane_acquire(context, stream, &queue->lane);
@@ -125,6 +129,7 @@ kiln_queue *kiln_context_queue_named(kiln_context *context, const char *name) {
 kiln_status kiln_queue_wait(kiln_queue *queue) {
     if (!queue) return kiln_null(queue);
     kiln_status status = kiln_context_check(queue->context);
+    if (!status && queue->recording) status = kiln_refuse_if_recording(queue, "a wait");
     return status ? status : drain(queue);
 }
 
@@ -132,6 +137,7 @@ kiln_status kiln_queue_poll(kiln_queue *queue, bool *done) {
     if (!queue) return kiln_null(queue);
     if (!done) return kiln_null(done);
     kiln_status status = kiln_context_check(queue->context);
+    if (!status && queue->recording) status = kiln_refuse_if_recording(queue, "a wait");
     if (status) return status;
     return report(queue, queue->lane ? kiln_lane_poll(queue->context, queue->lane, done)
                                      : kiln_scheduler_poll(queue->scheduler, done));

@@ -53,13 +53,24 @@ void kiln_retired_enter(kiln_context *context, kiln_retired *object) {
     move_on(context, object);
 }
 
-void kiln_retire(kiln_context *context, kiln_retired *object) {
-    if (context->refusal == KILN_REFUSAL_FORK) return;
-    pthread_mutex_lock(&context->lock);
+static void retire_unless_held(kiln_context *context, kiln_retired *object) {
+    object->is_put_off = object->holds;
+    if (object->holds) return;
     kiln_lane *lane;
     LIST_FOREACH(lane, &context->lanes.active, link) kiln_retired_depend(context, object, lane);
     kiln_retired_enter(context, object);
+}
+
+void kiln_retire(kiln_context *context, kiln_retired *object) {
+    if (context->refusal == KILN_REFUSAL_FORK) return;
+    pthread_mutex_lock(&context->lock);
+    retire_unless_held(context, object);
     pthread_mutex_unlock(&context->lock);
+}
+
+void kiln_retired_let_go(kiln_context *context, kiln_retired *object) {
+    object->holds--;
+    if (object->is_put_off) retire_unless_held(context, object);
 }
 
 void kiln_retired_advance(kiln_context *context) {

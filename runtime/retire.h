@@ -12,6 +12,8 @@ typedef struct kiln_retired {
     kiln_mark mark;   /* what it waits for now; no lane if nothing */
     kiln_mark *later; /* and then */
     size_t later_count;
+    size_t holds; /* of graphs, which put kiln_retire off */
+    bool is_put_off;
     STAILQ_ENTRY(kiln_retired) link;
 } kiln_retired;
 
@@ -29,6 +31,8 @@ void kiln_retired_collect(kiln_context *context, bool wait);
 
 /* The rest need the context's lock. */
 
+/* Gives up one of the object's holds. */
+void kiln_retired_let_go(kiln_context *context, kiln_retired *object);
 /* Adds the lane's work so far to what the object will wait for. */
 void kiln_retired_depend(kiln_context *context, kiln_retired *object, kiln_lane *lane);
 /* Starts the wait. */

@@ -1,5 +1,6 @@
 /* Which blocks a command reads and writes. */
 #include "runtime/command.h"
+#include "runtime/graph.h"
 #include "runtime/module.h"
 
 #include <string.h>
@@ -93,6 +94,12 @@ kiln_sight kiln_command_uses(kiln_context *context, const kiln_command *command,
         use(&s, command->transfer.from, false);
         if (command->is_barrier) limit(&s, KILN_SEES_BLOCKS);
         break;
+    case KILN_COMMAND_REPLAY:
+        for (size_t i = 0; i < KILN_COUNT(kiln_graph_use, command->graph->uses); i++) {
+            const kiln_graph_use *listed = &KILN_ITEMS(kiln_graph_use, command->graph->uses)[i];
+            visit(state, listed->block, listed->writes);
+        }
+        return command->graph->sight;
     case KILN_COMMAND_CALL: return KILN_SEES_SOME;
     case KILN_COMMAND_FOLLOW:
     case KILN_COMMAND_MARK: break;

@@ -12,6 +12,7 @@
 #include <kiln/context.h>
 #include <kiln/device.h>
 #include <kiln/embedded.h>
+#include <kiln/graph.h>
 #include <kiln/launch.h>
 #include <kiln/memory.h>
 #include <kiln/native.h>

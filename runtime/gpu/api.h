@@ -18,7 +18,16 @@ typedef struct CUgraph_st *gpu_graph_handle;
 typedef struct CUgraphExec_st *gpu_replay_handle;
 typedef struct CUuuid_st gpu_uuid; /* 16 bytes */
 typedef struct CUDA_MEMCPY2D_st gpu_rows_copy;
-typedef struct CUgraphExecUpdateResultInfo_st gpu_update_report;
+typedef struct CUgraphNode_st *gpu_node_handle;
+typedef struct CUDA_KERNEL_NODE_PARAMS_v2_st gpu_kernel_node;
+
+/* A gpu_kernel_node, as CUDA lays it out. */
+typedef struct gpu_kernel_call {
+    gpu_function_handle function;
+    unsigned grid[3], block[3], shared_bytes;
+    void **params;
+    void *unused[3];
+} gpu_kernel_call;
 
 /* A gpu_rows_copy. Both vendors lay it out so. */
 typedef struct gpu_rows {
@@ -59,11 +68,17 @@ typedef struct gpu_rows {
     X(gpu_result, stream_call, cuLaunchHostFunc, (gpu_stream, void (*)(void *), void *))           \
     X(gpu_result, capture_begin, cuStreamBeginCapture_v2, (gpu_stream, unsigned))                  \
     X(gpu_result, capture_end, cuStreamEndCapture, (gpu_stream, gpu_graph_handle *))               \
+    X(gpu_result, graph_create, cuGraphCreate, (gpu_graph_handle *, unsigned))                     \
+    X(gpu_result, graph_add_kernel, cuGraphAddKernelNode_v2,                                       \
+      (gpu_node_handle *, gpu_graph_handle, const gpu_node_handle *, size_t,                       \
+       const gpu_kernel_node *))                                                                   \
+    X(gpu_result, graph_add_graph, cuGraphAddChildGraphNode,                                       \
+      (gpu_node_handle *, gpu_graph_handle, const gpu_node_handle *, size_t, gpu_graph_handle))    \
     X(gpu_result, graph_destroy, cuGraphDestroy, (gpu_graph_handle))                               \
     X(gpu_result, replay_create, cuGraphInstantiateWithFlags,                                      \
       (gpu_replay_handle *, gpu_graph_handle, unsigned long long))                                 \
-    X(gpu_result, replay_update, cuGraphExecUpdate_v2,                                             \
-      (gpu_replay_handle, gpu_graph_handle, gpu_update_report *))                                  \
+    X(gpu_result, replay_set_kernel, cuGraphExecKernelNodeSetParams_v2,                            \
+      (gpu_replay_handle, gpu_node_handle, const gpu_kernel_node *))                               \
     X(gpu_result, replay_launch, cuGraphLaunch, (gpu_replay_handle, gpu_stream))                   \
     X(gpu_result, replay_destroy, cuGraphExecDestroy, (gpu_replay_handle))                         \
     X(gpu_result, event_create, cuEventCreate, (gpu_event_handle *, unsigned))                     \

@@ -35,8 +35,9 @@ typedef struct gpu_queue {
     gpu_context *context;
     gpu_stream stream;
     bool is_wrapped;
-    struct gpu_queue *leader;              /* whose report it uses, or NULL */
-    uint64_t id;                           /* never 0, never reused */
+    struct gpu_graph *graph;  /* if not NULL, gets the launches in place of the stream */
+    struct gpu_queue *leader; /* whose report it uses, or NULL */
+    uint64_t id;              /* never 0, never reused */
     _Atomic(__kiln_raise_report *) report; /* made for the first kernel that can raise */
     struct gpu_queue *next;
 } gpu_queue;
@@ -90,6 +91,11 @@ kiln_status gpu_queue_report(gpu_queue *queue, __kiln_raise_report **out);
 /* With the context current: whether the driver knows the address. */
 bool gpu_describe_pointer(const gpu_api *api, const void *pointer, kiln_memory_kind *kind);
 
+/* With the context current: adds a grid to a graph, or puts it in the place of another. */
+kiln_status gpu_graph_take(struct gpu_graph *graph, gpu_function_handle function,
+                           const int64_t grid[3], const int64_t block[3], size_t shared_bytes,
+                           void **params);
+
 void gpu_events_close(gpu_context *context);
 
 kiln_status gpu_free_memory(const kiln_device *device, uint64_t *bytes);
@@ -126,6 +132,10 @@ kiln_status gpu_function_find(void *parent, const kiln_jit_kernel *kernel, kiln_
 kiln_status gpu_variable_find(void *parent, const kiln_jit_variable *variable, void **address);
 kiln_status gpu_launch(void *on, const kiln_dispatch *dispatch);
 kiln_status gpu_executor(const kiln_dispatch *dispatch, kiln_executor *out);
+kiln_status gpu_graph_create(void *parent, const kiln_graph_node *nodes, size_t count, void **out);
+kiln_status gpu_graph_update(void *self, size_t index, const kiln_dispatch *dispatch);
+kiln_status gpu_graph_launch(void *on, void *self);
+void gpu_graph_destroy(void *self);
 
 #define GPU_SHARED_SLOTS                                                                           \
     .context_create = gpu_context_create, .context_destroy = gpu_context_destroy,                  \
@@ -142,7 +152,9 @@ kiln_status gpu_executor(const kiln_dispatch *dispatch, kiln_executor *out);
     .host_register = gpu_host_register, .host_unregister = gpu_host_unregister,                    \
     .pointer_kind = gpu_pointer_kind, .module_load = gpu_module_load,                              \
     .module_unload = gpu_module_unload, .function_find = gpu_function_find,                        \
-    .variable_find = gpu_variable_find, .launch = gpu_launch, .executor = gpu_executor
+    .variable_find = gpu_variable_find, .launch = gpu_launch, .executor = gpu_executor,            \
+    .graph_create = gpu_graph_create, .graph_update = gpu_graph_update,                            \
+    .graph_launch = gpu_graph_launch, .graph_destroy = gpu_graph_destroy
 
 /* NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's addresses are integers. */
 static inline void *gpu_pointer(gpu_address address) { return (void *)(uintptr_t)address; }

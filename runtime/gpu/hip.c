@@ -63,12 +63,26 @@ static gpu_result context_reset(int device) {
     return result;
 }
 
-static gpu_result replay_update(gpu_replay_handle replay, gpu_graph_handle graph,
-                                gpu_update_report *report) {
-    (void)report;
-    void *node;
-    unsigned verdict;
-    return own.update(replay, graph, &node, &verdict);
+static hip_kernel_call call_of(const gpu_kernel_node *node) {
+    const gpu_kernel_call *call = (const gpu_kernel_call *)node;
+    hip_kernel_call result = {
+        .function = call->function, .params = call->params, .shared_bytes = call->shared_bytes};
+    memcpy(result.block, call->block, sizeof result.block);
+    memcpy(result.grid, call->grid, sizeof result.grid);
+    return result;
+}
+
+static gpu_result graph_add_kernel(gpu_node_handle *out, gpu_graph_handle graph,
+                                   const gpu_node_handle *after, size_t count,
+                                   const gpu_kernel_node *node) {
+    hip_kernel_call call = call_of(node);
+    return own.add_kernel(out, graph, after, count, &call);
+}
+
+static gpu_result replay_set_kernel(gpu_replay_handle replay, gpu_node_handle which,
+                                    const gpu_kernel_node *node) {
+    hip_kernel_call call = call_of(node);
+    return own.set_kernel(replay, which, &call);
 }
 
 /* Unlike CUDA, HIP also describes ordinary memory. */

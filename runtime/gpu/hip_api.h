@@ -24,6 +24,8 @@
     X(stream_call, hipLaunchHostFunc)                                                              \
     X(capture_begin, hipStreamBeginCapture)                                                        \
     X(capture_end, hipStreamEndCapture)                                                            \
+    X(graph_create, hipGraphCreate)                                                                \
+    X(graph_add_graph, hipGraphAddChildGraphNode)                                                  \
     X(graph_destroy, hipGraphDestroy)                                                              \
     X(replay_create, hipGraphInstantiateWithFlags)                                                 \
     X(replay_launch, hipGraphLaunch)                                                               \
@@ -59,7 +61,8 @@
     X(context_push, hipSetDevice)                                                                  \
     X(context_pop, hipSetDevice)                                                                   \
     X(context_reset, hipDeviceReset)                                                               \
-    X(replay_update, hipGraphExecUpdate)                                                           \
+    X(graph_add_kernel, hipGraphAddKernelNode)                                                     \
+    X(replay_set_kernel, hipGraphExecKernelNodeSetParams)                                          \
     X(pointer_attribute, hipPointerGetAttributes)                                                  \
     X(copy, hipMemcpyAsync)                                                                        \
     X(copy_rows, hipMemcpy2DAsync)                                                                 \
@@ -82,6 +85,16 @@ typedef struct hip_pointer_facts {
     unsigned flags;
 } hip_pointer_facts;
 
+/* hipKernelNodeParams */
+typedef struct hip_kernel_call {
+    unsigned block[3];
+    void **extra;
+    gpu_function_handle function;
+    unsigned grid[3];
+    void **params;
+    unsigned shared_bytes;
+} hip_kernel_call;
+
 enum { HIP_INVALID_VALUE = 1, HIP_UNREGISTERED_MEMORY = 0, HIP_COPY_BY_ADDRESS = 4 };
 
 /* What the adapters call. */
@@ -91,8 +104,11 @@ enum { HIP_INVALID_VALUE = 1, HIP_UNREGISTERED_MEMORY = 0, HIP_COPY_BY_ADDRESS =
     X(gpu_result, set_device, hipSetDevice, (int))                                                 \
     X(gpu_result, reset_device, hipDeviceReset, (void))                                            \
     X(gpu_result, properties, hipGetDevicePropertiesR0600, (hip_properties *, int))                \
-    X(gpu_result, update, hipGraphExecUpdate,                                                      \
-      (gpu_replay_handle, gpu_graph_handle, void **, unsigned *))                                  \
+    X(gpu_result, add_kernel, hipGraphAddKernelNode,                                               \
+      (gpu_node_handle *, gpu_graph_handle, const gpu_node_handle *, size_t,                       \
+       const hip_kernel_call *))                                                                   \
+    X(gpu_result, set_kernel, hipGraphExecKernelNodeSetParams,                                     \
+      (gpu_replay_handle, gpu_node_handle, const hip_kernel_call *))                               \
     X(gpu_result, describe, hipPointerGetAttributes, (hip_pointer_facts *, gpu_address))           \
     X(gpu_result, copy, hipMemcpyAsync, (gpu_address, gpu_address, size_t, unsigned, gpu_stream))  \
     X(gpu_result, copy_rows, hipMemcpy2DAsync,                                                     \

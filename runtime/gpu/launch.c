@@ -40,6 +40,9 @@ static kiln_status launch_grid(gpu_queue *queue, const kiln_dispatch *dispatch,
     const int64_t *block = dispatch->range.block;
     kiln_status status = function->signature->can_raise ? relink(queue, dispatch, start) : KILN_OK;
     if (status) return status;
+    if (queue->graph)
+        return gpu_graph_take(queue->graph, function->handle, grid, block,
+                              dispatch->range.shared_bytes, params);
     return GPU_CALL(queue->context->api, launch, function->handle, (unsigned)grid[0],
                     (unsigned)grid[1], (unsigned)grid[2], (unsigned)block[0], (unsigned)block[1],
                     (unsigned)block[2], (unsigned)dispatch->range.shared_bytes, queue->stream,

@@ -48,6 +48,7 @@ kiln_profile_row *kiln_profile_row_of(const kiln_context *context, const kiln_co
     case KILN_COMMAND_TRANSFER:
         key.category = key.name = command->transfer.from ? "copy" : "fill";
         break;
+    case KILN_COMMAND_REPLAY: key.category = key.name = "graph"; break;
     case KILN_COMMAND_CALL: key.category = key.name = "host function"; break;
     default: return NULL;
     }

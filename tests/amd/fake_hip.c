@@ -156,9 +156,14 @@ gpu_result hipSetDevice(int device) {
 
 gpu_result hipDeviceReset(void) { return fake_context_reset(fake_hip.device); }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): HIP's types. */
-gpu_result hipGraphExecUpdate(gpu_replay_handle to, gpu_graph_handle from, void **node,
-                              unsigned *why) {
+gpu_result hipGraphAddKernelNode(gpu_node_handle *out, gpu_graph_handle graph,
+                                 const gpu_node_handle *after, size_t count,
+                                 const hip_kernel_call *call) {
+    return NOT_SUPPORTED;
+}
+
+gpu_result hipGraphExecKernelNodeSetParams(gpu_replay_handle replay, gpu_node_handle node,
+                                           const hip_kernel_call *call) {
     return NOT_SUPPORTED;
 }
 

@@ -45,7 +45,17 @@ static void a_copy_of_rows_has_the_toolkits_layout(void **state) {
     assert_int_equal(offsetof(gpu_rows, count), offsetof(CUDA_MEMCPY2D, Height));
 }
 
-TEST_MAIN(cmocka_unit_test(a_copy_of_rows_has_the_toolkits_layout),
+static void a_kernel_node_has_the_toolkits_layout(void **state) {
+    (void)state;
+    typedef CUDA_KERNEL_NODE_PARAMS theirs;
+    assert_int_equal(sizeof(gpu_kernel_call), sizeof(theirs));
+    assert_int_equal(offsetof(gpu_kernel_call, block), offsetof(theirs, blockDimX));
+    assert_int_equal(offsetof(gpu_kernel_call, shared_bytes), offsetof(theirs, sharedMemBytes));
+    assert_int_equal(offsetof(gpu_kernel_call, params), offsetof(theirs, kernelParams));
+}
+
+TEST_MAIN(cmocka_unit_test(a_kernel_node_has_the_toolkits_layout),
+          cmocka_unit_test(a_copy_of_rows_has_the_toolkits_layout),
           cmocka_unit_test(functions_have_the_toolkits_types),
           cmocka_unit_test(symbols_are_the_current_versions),
           cmocka_unit_test(constants_have_the_toolkits_values))

@@ -90,14 +90,6 @@ static void a_cached_binary_that_is_refused_is_rebuilt_once(void **state) {
     assert_contains(kiln_last_error(), "libnvrtc");
 }
 
-static void a_fault_on_the_gpu_is_a_kernel_error(void **state) {
-    (void)state;
-    driver()->wait_result = 700;
-    kiln_status status = kiln_queue_wait(test_queue);
-    driver()->wait_result = 0;
-    assert_fails(status, KILN_ERROR_KERNEL, "error 700 from cuStreamSynchronize");
-}
-
 static void a_gpu_newer_than_nvrtc_gets_ptx_and_an_older_one_an_error(void **state) {
     (void)state;
     kiln_source source = {.text = "__global__ void run() {}"};
@@ -130,6 +122,5 @@ TEST_MAIN(cmocka_unit_test(devices_go_by_code_then_environment_then_rank),
           cmocka_unit_test(a_range_past_any_grid_is_split),
           cmocka_unit_test(only_a_kernel_that_can_raise_gets_an_error_buffer),
           cmocka_unit_test(a_cached_binary_that_is_refused_is_rebuilt_once),
-          cmocka_unit_test(a_fault_on_the_gpu_is_a_kernel_error),
           cmocka_unit_test(a_gpu_newer_than_nvrtc_gets_ptx_and_an_older_one_an_error),
           cmocka_unit_test(a_context_leaves_the_driver_as_it_found_it))

@@ -10,7 +10,7 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 #define VALUE(field, name, value) name = (value),
-enum { GPU_CONSTANTS(VALUE) INVALID_VALUE = 1, NOT_SUPPORTED = 801, INVALID_IMAGE = 200 };
+enum { GPU_CONSTANTS(VALUE) INVALID_VALUE = 1, INVALID_IMAGE = 200 };
 
 #define DECLARE(result, field, symbol, parameters) result symbol parameters;
 GPU_FUNCTIONS(DECLARE)
@@ -51,7 +51,8 @@ gpu_result cuDeviceGetName(char *out, int size, int device) {
 }
 
 gpu_result cuDeviceTotalMem_v2(size_t *out, int device) {
-    *out = (size_t)1 << 30;
+    const char *bytes = getenv("FAKE_DRIVER_BYTES");
+    *out = bytes ? strtoull(bytes, NULL, 10) : (size_t)1 << 30;
     return 0;
 }
 
@@ -120,19 +121,37 @@ gpu_result cuLaunchHostFunc(gpu_stream stream, void (*function)(void *), void *u
     function(user);
     return in_context();
 }
-gpu_result cuStreamBeginCapture_v2(gpu_stream stream, unsigned mode) { return NOT_SUPPORTED; }
-gpu_result cuStreamEndCapture(gpu_stream stream, gpu_graph_handle *out) { return NOT_SUPPORTED; }
-gpu_result cuGraphDestroy(gpu_graph_handle graph) { return NOT_SUPPORTED; }
+gpu_result cuStreamBeginCapture_v2(gpu_stream stream, unsigned mode) { return in_context(); }
+gpu_result cuGraphCreate(gpu_graph_handle *out, unsigned flags) {
+    *out = (gpu_graph_handle)&fake_driver;
+    return count(&fake_driver.live_graphs, 1);
+}
+gpu_result cuStreamEndCapture(gpu_stream stream, gpu_graph_handle *out) {
+    return cuGraphCreate(out, 0);
+}
+gpu_result cuGraphDestroy(gpu_graph_handle graph) { return count(&fake_driver.live_graphs, -1); }
+gpu_result cuGraphAddChildGraphNode(gpu_node_handle *out, gpu_graph_handle graph,
+                                    const gpu_node_handle *after, size_t edges,
+                                    gpu_graph_handle child) {
+    return count(&fake_driver.graph_nodes, 1) + count(&fake_driver.graph_edges, (int)edges);
+}
+gpu_result cuGraphAddKernelNode_v2(gpu_node_handle *out, gpu_graph_handle graph,
+                                   const gpu_node_handle *after, size_t edges,
+                                   const gpu_kernel_node *node) {
+    return in_context() + cuGraphAddChildGraphNode(out, graph, after, edges, NULL);
+}
 gpu_result cuGraphInstantiateWithFlags(gpu_replay_handle *out, gpu_graph_handle graph,
                                        unsigned long long flags) {
-    return NOT_SUPPORTED;
+    return in_context() + cuGraphCreate((gpu_graph_handle *)out, 0);
 }
-gpu_result cuGraphExecUpdate_v2(gpu_replay_handle replay, gpu_graph_handle graph,
-                                gpu_update_report *report) {
-    return NOT_SUPPORTED;
+gpu_result cuGraphExecKernelNodeSetParams_v2(gpu_replay_handle replay, gpu_node_handle which,
+                                             const gpu_kernel_node *node) {
+    return fake_driver.update_result + in_context();
 }
-gpu_result cuGraphLaunch(gpu_replay_handle replay, gpu_stream stream) { return NOT_SUPPORTED; }
-gpu_result cuGraphExecDestroy(gpu_replay_handle replay) { return NOT_SUPPORTED; }
+gpu_result cuGraphLaunch(gpu_replay_handle replay, gpu_stream stream) {
+    return in_context() + count(&fake_driver.graph_launches, 1);
+}
+gpu_result cuGraphExecDestroy(gpu_replay_handle replay) { return cuGraphDestroy(NULL); }
 gpu_result cuEventCreate(gpu_event_handle *out, unsigned flags) {
     return in_context() + count(&fake_driver.live_events, 1);
 }

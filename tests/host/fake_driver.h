@@ -8,7 +8,8 @@ typedef struct fake_state {
     int calls_without_context;
     int loads_to_refuse;
     int live_streams, live_events, registered_ranges, profiler_stops, primary_resets;
-    unsigned wait_result, query_result;
+    int live_graphs, graph_nodes, graph_edges, graph_launches;
+    unsigned wait_result, query_result, update_result;
     uint64_t refused_bytes;  /* allocations of this size or more fail, unless it is 0 */
     int resident_threads[3]; /* in blocks of 256, 128 and 64; 0 is 2048 */
     unsigned block[3];       /* of the last launch */

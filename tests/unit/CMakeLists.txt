@@ -12,3 +12,4 @@ add_dependencies(test-workers fake-worker)
 
 kiln_add_test(reach SOURCES reach.c DEVICES cpu check LIBRARIES kiln-base)
 kiln_test_on_fake_driver(reach)
+kiln_add_test(machine SOURCES machine.c LIBRARIES kiln-base)

@@ -202,7 +202,8 @@ static const char *fault_of(const access *a, const char *address) {
                                                    : "host memory used from a kernel";
     uint64_t freed_at = region ? region->freed_at : 0;
     if (freed_at && freed_at < op->queued_at) return "use after free";
-    if (region && region->context != op->queue->context) return "memory of another context";
+    if (region && region->context != op->queue->context && op->launch.function)
+        return "memory of another context";
     if (a->offset < 0 || a->bytes > a->size || (size_t)a->offset > a->size - a->bytes)
         return is_write(a->action) ? "out-of-bounds write" : "out-of-bounds read";
     return is_write(a->action) && a->origin && a->origin->kind == KILN_CHECK_CONSTANT

@@ -74,6 +74,13 @@ void kiln_arena_count_calls(int change) {
     kiln_ops_protect_regions();
 }
 
+bool kiln_region_lend_to_call(kiln_region *region, const char *address) {
+    return arena.host_calls && region->freed_at && region->shadow.records &&
+           region->kind != KILN_MEMORY_DEVICE &&
+           (uintptr_t)address - (uintptr_t)region->address < region->bytes &&
+           !mprotect(region->address, whole_pages(region->bytes), PROT_READ | PROT_WRITE);
+}
+
 static void *unmapped(void *at, size_t bytes) {
     void *pages = mmap(at, bytes, PROT_NONE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (at ? MAP_FIXED : 0), -1, 0);
@@ -164,6 +171,15 @@ void kiln_check_freed(void *context, void *pointer) {
     region->freed_at = kiln_check_host_tick();
     kiln_region_protect(region);
     pthread_mutex_unlock(&kiln_check_lock);
+}
+
+bool kiln_check_was_freed(const void *pointer) {
+    if (!kiln_arena_holds(pointer)) return false;
+    pthread_mutex_lock(&kiln_check_lock);
+    const kiln_region *region = kiln_region_near(pointer);
+    bool was_freed = region && region->freed_at;
+    pthread_mutex_unlock(&kiln_check_lock);
+    return was_freed;
 }
 
 static void remember_as_freed(kiln_region *region) {

@@ -179,6 +179,7 @@ const kiln_backend kiln_check_backend = {
     .alloc = kiln_check_alloc,
     .freed = kiln_check_freed,
     .free = kiln_check_free,
+    .was_freed = kiln_check_was_freed,
     .host_register = kiln_check_register,
     .host_unregister = kiln_check_unregister,
     .transfer = kiln_check_queue_transfer,

@@ -103,11 +103,12 @@ typedef struct kiln_op {
     struct kiln_op *next;
 } kiln_op;
 
-/* arena.c. The calls that take no context need kiln_check_lock. */
+/* arena.c. The calls that are not the back end's slots need kiln_check_lock. */
 kiln_status kiln_check_alloc(void *context, kiln_memory_kind kind, size_t bytes, size_t alignment,
                              void **pointer);
 void kiln_check_freed(void *context, void *pointer);
 void kiln_check_free(void *context, kiln_memory_kind kind, void *pointer, size_t bytes);
+bool kiln_check_was_freed(const void *pointer);
 kiln_status kiln_check_register(void *context, void *start, size_t bytes);
 void kiln_check_unregister(void *context, void *start);
 bool kiln_arena_holds(const void *pointer);
@@ -119,6 +120,8 @@ void kiln_region_unlist(kiln_region *region);
 void kiln_region_protect(kiln_region *region);
 /* Counts the host functions that are running, which may use any host memory. */
 void kiln_arena_count_calls(int change);
+/* Opens freed host memory again if such a function, queued before the free, may be its user. */
+bool kiln_region_lend_to_call(kiln_region *region, const char *address);
 void kiln_arena_disown(const kiln_check_context *context);
 /* Only while no operation runs. */
 void kiln_arena_forget_old_regions(void);

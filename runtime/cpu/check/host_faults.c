@@ -98,7 +98,7 @@ static void handle(int number, siginfo_t *info, void *state) {
     if (info->si_code > 0 && kiln_arena_holds(address)) {
         pthread_mutex_lock(&kiln_check_lock);
         region = kiln_region_near(address);
-        if (region) {
+        if (region && !kiln_region_lend_to_call(region, address)) {
             // NOLINTNEXTLINE(performance-no-int-to-ptr): a register holds it
             struct kiln_touch touch = {(size_t)(address - region->address), kiln_check_host_tick(),
                                        registers[REG_ERR] & WRITE_FAULT,

@@ -1,0 +1,5 @@
+find_package(CUDAToolkit 12 QUIET)
+if(TARGET CUDA::cublas)
+    add_executable(layer layer.c)
+    target_link_libraries(layer PRIVATE Kiln::kiln CUDA::cublas CUDA::cudart_static)
+endif()
