@@ -65,6 +65,7 @@ typedef struct kiln_function {
     size_t static_shared_bytes;
     kiln_blocking blocking;
     int registers; /* for each thread; 0 where that has no meaning */
+    size_t private_bytes; /* likewise: what a thread keeps in memory */
 } kiln_function;
 
 /* The range is not empty. An index kernel gets `start` and `extent`, where neither start + extent

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "runtime/embedded.h"
 #include "runtime/macro_text.h"
+#include "runtime/parameter_names.h"
 #include "runtime/reduction.h"
 
 #include <limits.h>
@@ -153,6 +154,14 @@ static void write_fold(const kiln_definition_ *definition, kiln_bytes *code) {
                       kiln_reduction_gpu_threads(fold->size), definition->line);
 }
 
+/* No index can change such a parameter, so none needs a copy of its own. */
+static bool is_constant_struct(const kiln_field_ *field) {
+    kiln_token token = kiln_text_token(field->text);
+    while (token.length && !kiln_text_is_any(token, "const"))
+        token = kiln_text_token(token.start + token.length);
+    return token.length && field->size > sizeof(void *);
+}
+
 static void write_reduction(const kiln_definition_ *definition, kiln_bytes *code) {
     static const char kernel[] =
         "extern \"C\" __launch_bounds__(__kiln_reducer::__threads) __global__";
@@ -166,9 +175,14 @@ static void write_reduction(const kiln_definition_ *definition, kiln_bytes *code
     int axes = kiln_macro_index_count(definition);
     kiln_bytes_printf(code,
                       ", __KILN_REDUCE_PLAN) { __kiln_reducer::__fold<%d>(kiln_result_, "
-                      "__KILN_REDUCE_RANGE, [=](__KILN_REDUCE_INDICES_%d(%s)) mutable -> "
-                      "__kiln_fold::__type {",
-                      axes, axes, definition->indices);
+                      "__KILN_REDUCE_RANGE, [=", axes);
+    for (const kiln_field_ *field = definition->fields; field->text; field++) {
+        kiln_token name = kiln_declared_name(field->text);
+        if (is_constant_struct(field))
+            kiln_bytes_printf(code, ", &%.*s", (int)name.length, name.start);
+    }
+    kiln_bytes_printf(code, "](__KILN_REDUCE_INDICES_%d(%s)) mutable -> __kiln_fold::__type {",
+                      axes, definition->indices);
     write_body(definition, code);
     kiln_bytes_printf(code, " __KILN_REDUCE_END }); }\n");
 }

@@ -43,6 +43,18 @@ static const char *changed_file(const kiln_jit_result *before, const kiln_jit_re
     return NULL;
 }
 
+/* A kernel reads a struct parameter in place. As another's helper it gets a copy, which stays in
+ * slow memory if an array in it has a varying index. */
+static bool copies_a_struct(const kiln_kernel *kernel, const kiln_kernel *wrapper) {
+    for (size_t i = 0; i < kernel->signature->param_count; i++) {
+        const kiln_param *param = &kernel->signature->params[i];
+        if (param->kind == KILN_KIND_STRUCT &&
+            wrapper->function.private_bytes >= kernel->function.private_bytes + param->size)
+            return true;
+    }
+    return false;
+}
+
 static kiln_status find(const kiln_kernel *kernel, kiln_module *module, const char *name,
                         kiln_kernel **out) {
     const char *variable = kiln_sibling_obstacle(&(kiln_kernel){.module = module});
@@ -61,7 +73,12 @@ static kiln_status find(const kiln_kernel *kernel, kiln_module *module, const ch
     if (!found) return kiln_fail(KILN_ERROR_COMPILE, "its parameters differ from the kernel's");
     found->name = kernel->name;
     found->index_count = kernel->index_count;
-    return kiln_module_kernel(module, (size_t)(found - module->kernels), out);
+    kiln_status status = kiln_module_kernel(module, (size_t)(found - module->kernels), &found);
+    if (!status && strcmp(name, kernel->signature->name) != 0 && copies_a_struct(kernel, found))
+        return kiln_fail(KILN_ERROR_COMPILE,
+                         "each thread would copy a struct parameter; pass a pointer to it instead");
+    if (!status) *out = found;
+    return status;
 }
 
 kiln_status kiln_sibling_create(const kiln_kernel *kernel, kiln_jit_request request,

@@ -152,6 +152,7 @@ typedef struct gpu_rows {
     X(unit_registers, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR, 82)                    \
     X(function_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)                                \
     X(function_registers, CU_FUNC_ATTRIBUTE_NUM_REGS, 4)                                           \
+    X(function_private, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)                                     \
     X(function_static_shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                              \
     X(function_dynamic_shared, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                 \
     X(memory_type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                                            \

@@ -152,6 +152,7 @@ enum { HIP_INVALID_VALUE = 1, HIP_UNREGISTERED_MEMORY = 0, HIP_COPY_BY_ADDRESS =
     X(unit_registers, hipDeviceAttributeMaxRegistersPerMultiprocessor, 72)                         \
     X(function_threads, HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)                               \
     X(function_registers, HIP_FUNC_ATTRIBUTE_NUM_REGS, 4)                                          \
+    X(function_private, HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)                                    \
     X(function_static_shared, HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                             \
     X(function_dynamic_shared, HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                \
     X(memory_type, HIP_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                                           \

@@ -64,7 +64,7 @@ static kiln_status describe(gpu_function *function, kiln_function *out) {
     gpu_module *module = function->module;
     const gpu_api *api = module->context->api;
     size_t size;
-    int threads = 0, fixed = 0, dynamic = 0, registers = 0;
+    int threads = 0, fixed = 0, dynamic = 0, registers = 0, private_bytes = 0;
     kiln_status status = GPU_CALL(api, module_function, &function->handle, module->handle,
                                   function->signature->symbol);
     const struct {
@@ -73,6 +73,7 @@ static kiln_status describe(gpu_function *function, kiln_function *out) {
     } attributes[] = {{&threads, api->code.function_threads},
                       {&fixed, api->code.function_static_shared},
                       {&registers, api->code.function_registers},
+                      {&private_bytes, api->code.function_private},
                       {&dynamic, api->code.function_dynamic_shared}};
     for (size_t i = 0; !status && i < sizeof attributes / sizeof *attributes; i++)
         status = GPU_CALL(api, function_attribute, attributes[i].value, attributes[i].code,
@@ -85,7 +86,8 @@ static kiln_status describe(gpu_function *function, kiln_function *out) {
     *out = (kiln_function){.native = function,
                            .max_block_threads = threads,
                            .static_shared_bytes = (size_t)fixed,
-                           .registers = registers};
+                           .registers = registers,
+                           .private_bytes = (size_t)private_bytes};
     return status || !function->signature->is_index ? status : find_blocking(function, out);
 }
 

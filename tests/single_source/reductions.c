@@ -18,6 +18,8 @@ KILN_COMMON(
         return a;
     }
 
+    typedef struct { int items[50]; } table;
+
     typedef struct { char bytes[513]; } oversized;
     static inline oversized either(oversized a, oversized b) { return a.bytes[0] ? a : b; }
 )
@@ -47,6 +49,10 @@ KILN_REDUCE(visit, (x, y, z), int64_t, KILN_SUM, (int *visits, int64_t nx, int64
     visits += ((z - 7) * ny + (y + 2)) * nx;
     ++visits[x - 3];
     return x * y + z;
+})
+KILN_REDUCE(look_up, (i), int, KILN_SUM, (const table shared, table own), {
+    own.items[i % 50] += shared.items[i % 50];
+    return own.items[i % 50];
 })
 KILN_REDUCE(refuses, (i), int, KILN_SUM, (int64_t bad), {
     if (i == bad) kiln_raise("a bad index");
@@ -147,6 +153,15 @@ static void ranges_of_any_shape_visit_each_index_once(void **state) {
     }
 }
 
+static void each_index_has_its_own_struct_parameters(void **state) {
+    (void)state;
+    table t;
+    int sum;
+    for (int k = 0; k < 50; k++) t.items[k] = k;
+    assert_ok(KILN_LAUNCH(test_queue, look_up, kiln_over(50 * 400), &sum, t, t));
+    assert_int_equal(sum, 400 * 49 * 50);
+}
+
 static void a_float_sum_is_accurate_and_repeats_its_bits(void **state) {
     (void)state;
     int64_t n = is_checking() ? 20001 : 3000001;
@@ -226,6 +241,7 @@ TEST_MAIN(cmocka_unit_test(every_index_counts_once),
           cmocka_unit_test(extremes_are_found_and_nans_skipped),
           cmocka_unit_test(the_users_operator_folds_numbers_and_large_structs),
           cmocka_unit_test(ranges_of_any_shape_visit_each_index_once),
+          cmocka_unit_test(each_index_has_its_own_struct_parameters),
           cmocka_unit_test(a_float_sum_is_accurate_and_repeats_its_bits),
           cmocka_unit_test(more_than_four_billion_indices_are_folded),
           cmocka_unit_test(a_raise_fails_the_wait_and_harms_no_later_reduction),
