@@ -87,6 +87,7 @@ typedef struct {
     const kiln_jit_request *request;
     FILE *log;
     LLVMMemoryBufferRef bitcode, object;
+    kiln_jit_reply listings; /* apart from the other thread's reply */
 } vector_job;
 
 static void *compile_vector_forms(void *state) {
@@ -96,7 +97,9 @@ static void *compile_vector_forms(void *state) {
     if (!LLVMParseBitcodeInContext2(u.context, job->bitcode, &u.module)) {
         if (*job->request->variant) configure_llvm(has_many_loops(&u));
         build_vector_forms(&u, job->request->variant);
-        if (!u.failed) job->object = unit_emit(&u);
+        if (!u.failed)
+            job->object =
+                unit_emit(&u, "vector", job->request->wants_listings ? &job->listings : NULL);
     }
     unit_close(&u);
     return NULL;
@@ -124,7 +127,8 @@ static LLVMMemoryBufferRef compile_source(vector_job *job, kiln_jit_reply *reply
         pthread_t thread = u.purpose == FOR_SPEED ? start_vector_forms(&u, job) : 0;
         guard_divisions(&u);
         build_reference(&u, job->bitcode);
-        if (!u.failed) reference = unit_emit(&u);
+        if (!u.failed)
+            reference = unit_emit(&u, "reference", job->request->wants_listings ? reply : NULL);
         if (u.purpose == FOR_SPEED) pthread_join(thread, NULL);
     }
     if (u.purpose == FOR_SPEED && !job->object) {
@@ -138,7 +142,7 @@ static LLVMMemoryBufferRef compile_source(vector_job *job, kiln_jit_reply *reply
 static bool compile(const kiln_jit_request *request, kiln_jit_reply *reply) {
     char *messages = NULL;
     size_t message_bytes = 0;
-    vector_job job = {request, open_memstream(&messages, &message_bytes), NULL, NULL};
+    vector_job job = {.request = request, .log = open_memstream(&messages, &message_bytes)};
     if (!job.log) ir_fatal("cannot keep a log");
     configure_llvm(false);
 
@@ -154,6 +158,8 @@ static bool compile(const kiln_jit_request *request, kiln_jit_reply *reply) {
     bool ok = (*request->variant ? job.object : reference) &&
               link_objects((LLVMMemoryBufferRef[]){job.object, reference}, 2, &binary, job.log);
     if (ok) kiln_jit_reply_binary(reply, binary.data, binary.size);
+    kiln_bytes_add(&reply->records, job.listings.records.data, job.listings.records.size);
+    kiln_bytes_free(&job.listings.records);
 
     fclose(job.log);
     kiln_bytes_add(&reply->log, messages, message_bytes);

@@ -21,7 +21,8 @@ ir_value unit_record(ir_unit *u, ir_value *fields, unsigned count);
 ir_value unit_constant(ir_unit *u, const char *name, ir_value value);
 /* With KILN_DUMP_PASSES set in the environment, checks the IR and adds it to that file. */
 void unit_dump(ir_unit *u, const char *after);
-LLVMMemoryBufferRef unit_emit(ir_unit *u);
+/* With `listings`, adds the final IR and assembly there as FORM.ll and FORM.s. */
+LLVMMemoryBufferRef unit_emit(ir_unit *u, const char *form, kiln_jit_reply *listings);
 
 /* options.c. Gives the NULL-ended arguments that Clang needs for the request's options. */
 const char **translate_options(ir_unit *u, const kiln_jit_request *request, bool *no_contraction);
