@@ -65,3 +65,18 @@ void kiln_explain_absence(const kiln_cache *cache, const kiln_origin *wanted, ki
         separator = " and ";
     }
 }
+
+void kiln_explain_log(const char *log, kiln_bytes *out) {
+    static const char step[] = "In file included from ";
+    const char *chain = log;
+    for (size_t length; *log; log += length) {
+        length = strcspn(log, "\n");
+        length += log[length] == '\n';
+        if (strncmp(log, step, strlen(step)) != 0) {
+            chain = log + length;
+        } else if (memmem(chain, (size_t)(log - chain), log, length)) {
+            continue;
+        }
+        kiln_bytes_add(out, log, length);
+    }
+}

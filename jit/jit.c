@@ -115,7 +115,10 @@ static bool watch(void *state, kiln_progress progress) {
 }
 
 static kiln_status fail_with_log(build *job) {
-    kiln_set_error("%s", job->result.log);
+    kiln_bytes log = {0};
+    kiln_explain_log(job->result.log, &log);
+    kiln_set_error("%s", log.failed ? job->result.log : kiln_bytes_text(&log));
+    kiln_bytes_free(&log);
     kiln_jit_result_free(&job->result);
     return KILN_ERROR_COMPILE;
 }

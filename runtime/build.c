@@ -67,6 +67,8 @@ static void add_late_instances(kiln_batch *batch, kiln_source source) {
 
 static kiln_status add_target(const kiln_build_plan *plan, const char *name, kiln_batch *batch) {
     kiln_status status = kiln_backend_for_target(name, &batch->backend, &batch->target);
+    /* What "cpu" stands for is a setting, which may be malformed. */
+    if (status && !strcmp(name, "cpu") && kiln_backend_check(name)) return KILN_ERROR_ARGUMENT;
     if (status) return status;
     for (size_t i = 0; i < plan->source_count; i++) {
         kiln_batch_add(batch, &plan->sources[i]);

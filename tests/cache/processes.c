@@ -5,7 +5,6 @@
 
 #include <elf.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <glob.h>
 #include <limits.h>
 #include <signal.h>
@@ -88,16 +87,10 @@ static int answer_again_and_again(int first) {
     return 0;
 }
 
-static int remove_file(const char *path, const struct stat *status, int type, struct FTW *place) {
-    (void)status, (void)type, (void)place;
-    remove(path);
-    return 0;
-}
-
 static int delete_without_end(int seed) {
     for (unsigned random = (unsigned)seed;; usleep((unsigned)rand_r(&random) % 20000)) {
         if (rand_r(&random) % 2) kiln_cache_prune(NULL, 0, 0);
-        else nftw(getenv("KILN_CACHE_DIR"), remove_file, 8, FTW_DEPTH | FTW_PHYS);
+        else remove_tree(getenv("KILN_CACHE_DIR"));
     }
     return 0;
 }

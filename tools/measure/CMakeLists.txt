@@ -1,6 +1,9 @@
 add_executable(measure-footprint footprint.c)
 target_link_libraries(measure-footprint PRIVATE kiln)
 
+add_executable(measure-cache cache.c)
+target_link_libraries(measure-cache PRIVATE cache-answers PkgConfig::XXHASH)
+
 find_package(OpenMP QUIET COMPONENTS C)
 if(OpenMP_C_FOUND)
     add_executable(measure-triad triad.c)

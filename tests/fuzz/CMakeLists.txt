@@ -1,0 +1,20 @@
+# Every build compiles the targets. The preset `fuzz` links them, and tools/fuzz runs them.
+set(names code_object entry messages signature source)
+if(NOT KILN_SANITIZE MATCHES fuzzer)
+    list(TRANSFORM names APPEND .c)
+    add_library(fuzz-targets OBJECT ${names} stand_ins.c)
+    return()
+endif()
+
+file(GLOB parsers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/jit/rtc/*.c)
+list(FILTER parsers EXCLUDE REGEX "/(main|[a-z]*rtc[a-z_]*)\\.c$")
+add_library(fuzz-parsers STATIC ${parsers} ${PROJECT_SOURCE_DIR}/runtime/macro_text.c)
+target_link_libraries(fuzz-parsers PUBLIC kiln-jit)
+add_custom_target(fuzzers)
+foreach(name IN LISTS names)
+    add_executable(fuzz-${name} ${name}.c stand_ins.c)
+    target_link_libraries(fuzz-${name} PRIVATE fuzz-parsers)
+    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer
+                        LINKER:--wrap=kiln_file_read,--wrap=__cxa_demangle)
+    add_dependencies(fuzzers fuzz-${name})
+endforeach()
