@@ -99,15 +99,34 @@ static const char *pointee(const elf_file *elf, const symbol_table *all, Elf64_A
     return "";
 }
 
-bool rtc_read_code_object(rtc_output *output, size_t name_count) {
-    const Elf64_Ehdr *header = part(&output->binary, 0, sizeof *header, 1);
+static bool open_elf(const kiln_bytes *binary, elf_file *elf, symbol_table *all) {
+    const Elf64_Ehdr *header = part(binary, 0, sizeof *header, 1);
     if (!header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0) return false;
-    elf_file elf = {&output->binary,
-                    part(&output->binary, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr),
-                         sizeof(Elf64_Addr)),
-                    header->e_shnum};
+    *elf = (elf_file){binary,
+                      part(binary, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr),
+                           sizeof(Elf64_Addr)),
+                      header->e_shnum};
+    return elf->sections && read_symbols(elf, SHT_SYMTAB, all);
+}
+
+void rtc_visit_functions(const kiln_bytes *binary, rtc_function_visitor *visit, void *state) {
+    elf_file elf;
     symbol_table all;
-    if (!elf.sections || !read_symbols(&elf, SHT_SYMTAB, &all)) return false;
+    if (!open_elf(binary, &elf, &all)) return;
+    for (const Elf64_Sym *symbol = all.items; symbol < all.items + all.count; symbol++) {
+        if (ELF64_ST_TYPE(symbol->st_info) != STT_FUNC || symbol->st_shndx >= elf.section_count)
+            continue;
+        const Elf64_Shdr *text = &elf.sections[symbol->st_shndx];
+        const char *code =
+            part(binary, text->sh_offset + symbol->st_value - text->sh_addr, symbol->st_size, 1);
+        if (code) visit(name_of(&all, symbol), code, symbol->st_size, state);
+    }
+}
+
+bool rtc_read_code_object(rtc_output *output, size_t name_count) {
+    elf_file elf;
+    symbol_table all;
+    if (!open_elf(&output->binary, &elf, &all)) return false;
     read_definitions(&all, &output->contents);
     find_raises(&all, &output->contents);
     const Elf64_Sym *names = find_named(&all, RTC_NAMES_SYMBOL);

@@ -9,3 +9,7 @@
 /* Fills the output's contents and `name_count` symbols from its binary. False if that is not a
  * well-formed ELF file. */
 bool rtc_read_code_object(rtc_output *output, size_t name_count);
+
+/* Calls `visit` with each function's machine code. */
+typedef void rtc_function_visitor(const char *name, const char *code, size_t size, void *state);
+void rtc_visit_functions(const kiln_bytes *binary, rtc_function_visitor *visit, void *state);

@@ -1,5 +1,5 @@
 /* One run of a vendor's compiler over a request's source. kiln-rtc and kiln-hiprtc each link their
- * own rtc_start, rtc_compile and rtc_inspect. */
+ * own rtc_start, rtc_compile, rtc_inspect and rtc_add_listings. */
 #pragma once
 
 #include "jit/request.h"
@@ -29,6 +29,10 @@ void rtc_output_free(rtc_output *output);
 
 /* Adds what the kernels' code shows, once their parameters are known. */
 void rtc_inspect(const kiln_jit_request *request, rtc_output *output);
+
+/* Readable forms of the output, for KILN_DUMP. */
+void rtc_add_listings(const char *library, const kiln_jit_request *request,
+                      const rtc_output *output, kiln_jit_reply *reply);
 
 /* The text to compile. `vendor` is the folder of its prelude. */
 void rtc_write_source(const kiln_jit_request *request, const rtc_pass *pass, const char *vendor,

@@ -27,3 +27,7 @@
 void hiprtc_files_begin(const kiln_jit_request *request, const char *path, const kiln_bytes *text,
                         bool shields_kernels);
 void hiprtc_files_end(void);
+
+/* One more pass, whose `binary` is LLVM's IR as text. */
+bool hiprtc_compile_to_ir(const kiln_jit_request *request, const rtc_pass *pass, rtc_output *out,
+                          kiln_bytes *log);

@@ -206,6 +206,11 @@ bool rtc_compile(const kiln_jit_request *request, const rtc_pass *pass, rtc_outp
     return ok;
 }
 
+bool hiprtc_compile_to_ir(const kiln_jit_request *request, const rtc_pass *pass, rtc_output *out,
+                          kiln_bytes *log) {
+    return compile_any_declarations(request, pass, &(manner){.gives_assembly = true}, out, log);
+}
+
 /* A code object tells too little, so this takes another pass, which only index kernels repay. */
 void rtc_inspect(const kiln_jit_request *request, rtc_output *output) {
     rtc_contents *contents = &output->contents;
@@ -213,8 +218,7 @@ void rtc_inspect(const kiln_jit_request *request, rtc_output *output) {
     for (size_t i = 0; i < contents->kernel_count; i++) is_wanted |= contents->kernels[i].is_index;
     rtc_output assembly = {0};
     kiln_bytes log = {0};
-    if (is_wanted && compile_any_declarations(request, &(rtc_pass){0},
-                                              &(manner){.gives_assembly = true}, &assembly, &log))
+    if (is_wanted && hiprtc_compile_to_ir(request, &(rtc_pass){0}, &assembly, &log))
         for (size_t i = 0; i < contents->kernel_count; i++)
             rtc_read_llvm(assembly.binary.data, &contents->kernels[i]);
     kiln_bytes_free(&log);

@@ -66,6 +66,7 @@ static bool compile(const kiln_jit_request *request, kiln_jit_reply *reply) {
     rtc_output output = {0};
     rtc_files_begin(request, reply);
     bool ok = compile_general(request, &output, &reply->log);
+    if (ok && request->wants_listings) rtc_add_listings(library_path, request, &output, reply);
     rtc_files_end();
     if (ok) {
         kiln_jit_reply_binary(reply, output.binary.data, output.binary.size);

@@ -20,3 +20,16 @@ foreach(name faults processes)
 endforeach()
 target_link_libraries(test-cache-processes PRIVATE PkgConfig::XXHASH)
 target_compile_definitions(test-cache-faults PRIVATE TEST_WORKERS="${KILN_WORKER_FOLDER}")
+
+set(targets cpu sm_90)
+if(NOT KILN_SANITIZE) # under which hipRTC does not load
+    list(APPEND targets gfx942)
+endif()
+foreach(target IN LISTS targets)
+    kiln_add_script(bad-input.${target} bad_input.sh ${target})
+    kiln_add_script(dump.${target} dump.sh ${target})
+    if(target STREQUAL gfx942)
+        set_tests_properties(bad-input.${target} dump.${target} PROPERTIES
+            ENVIRONMENT KILN_HIPRTC_LIBRARY=${KILN_TEST_ROCM}/lib/libhiprtc.so)
+    endif()
+endforeach()

@@ -9,7 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { KERNELS = 12, LONGEST_LIFE_MICROSECONDS = 4000, WRITERS = 2 };
@@ -123,11 +122,31 @@ static struct {
     size_t size;
 } packed[KERNELS];
 
-/* With no compiler to wait for, all of its life goes into the cache's code. */
+/* With no compiler to wait for, all of its life goes into the cache's code. It closes the gate once it is under way. */
 static int store_without_end(int first) {
-    for (int i = first;; i++)
+    for (int i = first;; i++) {
         if (kiln_share_unpack_(writers_context, packed[i % KERNELS].data, packed[i % KERNELS].size))
             return ANSWER_FAILED;
+        if (i == first + KERNELS) close(gate[1]);
+    }
+}
+
+/* Returns how many had ended in another way. */
+static int kill_writers(unsigned *seed) {
+    pid_t writers[WRITERS];
+    char byte;
+    if (pipe(gate)) err(EXIT_FAILURE, "pipe");
+    for (int i = 0; i < WRITERS; i++)
+        writers[i] = start_child(store_without_end, rand_r(seed) % KERNELS);
+    close(gate[1]);
+    int others = read(gate[0], &byte, 1) != 0;
+    close(gate[0]);
+    usleep((unsigned)rand_r(seed) % LONGEST_LIFE_MICROSECONDS);
+    for (int i = 0; i < WRITERS; i++) kill(writers[i], SIGKILL);
+    for (int i = 0, status; i < WRITERS; i++)
+        others += waitpid(writers[i], &status, 0) < 0 || !WIFSIGNALED(status) ||
+                  WTERMSIG(status) != SIGKILL;
+    return others;
 }
 
 static void count_fault(const kiln_cache_entry *entry, void *count) {
@@ -143,16 +162,7 @@ killing run_killing(int kills) {
     killing result = {0};
     unsigned seed = 1;
     for (int done = 0; done < kills; done += WRITERS) {
-        pid_t writers[WRITERS];
-        for (int i = 0; i < WRITERS; i++)
-            writers[i] = start_child(store_without_end, rand_r(&seed) % KERNELS);
-        for (int i = 0, status; i < WRITERS; i++) {
-            long life = rand_r(&seed) % LONGEST_LIFE_MICROSECONDS;
-            nanosleep(&(struct timespec){.tv_nsec = 1000 * life}, NULL);
-            kill(writers[i], SIGKILL);
-            waitpid(writers[i], &status, 0);
-            result.wrong += !WIFSIGNALED(status) || WTERMSIG(status) != SIGKILL;
-        }
+        result.wrong += kill_writers(&seed);
         result.with_leftovers += count_cache_files("kiln-work/*") > 0;
         if (kiln_cache_list(NULL, true, count_fault, &result.wrong)) result.wrong++;
         result.wrong += get_answer(rand_r(&seed) % KERNELS) == ANSWER_FAILED;

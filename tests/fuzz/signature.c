@@ -1,4 +1,5 @@
-/* Kernels' signatures, from the PTX and a probe's symbol. The input's first line is that symbol. */
+/* Kernels' signatures, from the PTX, LLVM's IR and a probe's symbol. The input's first line is that symbol. */
+#include "jit/rtc/llvm_reach.h"
 #include "jit/rtc/ptx.h"
 #include "jit/rtc/signature.h"
 #include "tests/fuzz/fuzz.h"
@@ -27,8 +28,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         rtc_strings_add(&output.symbols, "%.*s", (int)strcspn(text, "\n"), text);
     }
     if (rtc_probes_read(&probes, &output))
-        for (size_t i = 0; i < contents->kernel_count; i++)
+        for (size_t i = 0; i < contents->kernel_count; i++) {
             rtc_find_reach(text, &contents->kernels[i]);
+            rtc_read_llvm(text, &contents->kernels[i]);
+        }
     rtc_probes_free(&probes);
     rtc_output_free(&output);
     return 0;
