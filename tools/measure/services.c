@@ -43,7 +43,8 @@ static void measure_allocators(void) {
     static void *blocks[MANY];
     double few[ALLOCATORS], many, scattered;
     race_run((race){allocate_and_free, NULL, has_cuda ? ALLOCATORS : 1, ROUND_SECONDS, 0}, few);
-    for (size_t k = 0; k < MANY; k++) check(kiln_alloc(queue, KILN_MEMORY_DEVICE, BYTES, &blocks[k]));
+    for (size_t k = 0; k < MANY; k++)
+        check(kiln_alloc(queue, KILN_MEMORY_DEVICE, BYTES, &blocks[k]));
     race_run((race){allocate_and_free, NULL, 1, ROUND_SECONDS, 0}, &many);
     race_run((race){replace_each, (void *)blocks, 1, ROUND_SECONDS, 0}, &scattered);
     printf("\nallocate and free                        ns   / Kiln's\n");
@@ -99,7 +100,8 @@ static void compare_chains(chains *c) {
 static void measure_chains(void) {
     chains c = {.rounds = 2000};
     double seconds[ORDERS];
-    check(kiln_queue_create(kiln_queue_context(queue), &(kiln_queue_options){NULL, true}, &c.loose));
+    check(
+        kiln_queue_create(kiln_queue_context(queue), &(kiln_queue_options){NULL, true}, &c.loose));
     for (int k = 0; k < ORDERS * CHAINS; k++)
         check(KILN_ALLOC(queue, KILN_MEMORY_DEVICE, LINK_THREADS, &c.x[k / CHAINS][k % CHAINS]));
     for (int trial = 0; trial < 2; trial++) {
