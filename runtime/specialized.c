@@ -1,6 +1,7 @@
 #include "runtime/specialized.h"
 
 #include "base/error.h"
+#include "runtime/activity.h"
 #include "runtime/aliasing.h"
 #include "runtime/context.h"
 #include "runtime/forms.h"
@@ -68,6 +69,15 @@ static void write_source(const facts *known, kiln_bytes *code) {
     kiln_bytes_printf(code, "__one); }); }\n");
 }
 
+static void log_form(const facts *known, kiln_status status) {
+    const char *device = known->kernel->context->device->selector, *name = known->kernel->name;
+    if (status)
+        kiln_log("%s: %s runs in its general form: %s", device, name, kiln_last_error());
+    else
+        kiln_log("%s: specialised %s; indices a thread: %d, restrict pointers: %d", device, name,
+                 known->run.count, __builtin_popcountll(known->unaliased));
+}
+
 /* A launch does without a form with no warning: a node may well have no compiler. */
 static kiln_kernel *build(const facts *known) {
     kiln_jit_request request = known->kernel->module->recipe.request;
@@ -81,15 +91,11 @@ static kiln_kernel *build(const facts *known) {
     kiln_status status = code.failed ? kiln_out_of_memory()
                                      : kiln_sibling_create(known->kernel, request, WRAPPER,
                                                            (const char *[]){NULL}, &sibling);
-    if (status) {
-        kiln_log("kernel \"%s\" runs in its general form: %s", known->kernel->name,
-                 kiln_last_error());
+    if (kiln_listeners & KILN_LISTENER_LOG) log_form(known, status);
+    if (status)
         kiln_sibling_excuse(known->kernel, NULL, earlier);
-    } else {
-        kiln_log("kernel \"%s\" is specialised for %d indices a thread and %d restrict pointers",
-                 known->kernel->name, known->run.count, __builtin_popcountll(known->unaliased));
+    else
         free(earlier);
-    }
     kiln_bytes_free(&code);
     return sibling;
 }

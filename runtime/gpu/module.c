@@ -112,5 +112,9 @@ kiln_status gpu_variable_find(void *parent, const kiln_jit_variable *variable, v
     kiln_status status = GPU_CALL_IN(module->context, module_variable, &found, &size,
                                      module->handle, variable->symbol);
     *address = gpu_pointer(found);
+    if (status == KILN_ERROR_DEVICE)
+        return kiln_fail(status,
+                         "variable \"%s\" is hidden from the host, as a static one may be: %s",
+                         variable->name, kiln_last_error());
     return status;
 }

@@ -8,7 +8,7 @@ set_target_properties(fake-hip PROPERTIES
 function(use_fake_hip test target)
     set(environment ROCM_PATH=${CMAKE_CURRENT_BINARY_DIR} FAKE_HIP_TARGET=${target}
                     KILN_HIPRTC_LIBRARY=${KILN_TEST_ROCM}/lib/libhiprtc.so)
-    set_tests_properties(${test} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
+    set_tests_properties(${test} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS hiprtc
                          ENVIRONMENT "${environment}")
 endfunction()
 

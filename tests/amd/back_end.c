@@ -70,6 +70,19 @@ static void only_a_kernel_that_can_raise_gets_an_error_buffer(void **state) {
     kiln_program_release(program);
 }
 
+static void variables_are_exported_and_printf_links(void **state) {
+    (void)state;
+    kiln_program *program = test_program(
+        "__device__ int plain; namespace n { __constant__ int fixed; } static __device__ int own;\n"
+        "__global__ void run() { printf(\"%d %s\\n\", plain + n::fixed + own++, \"text\"); }");
+    const char *const names[] = {"plain", "n::fixed"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        assert_ok(kiln_variable_write(test_queue, program, names[i], &(int){1}, sizeof(int)));
+    assert_fails(kiln_variable_write(test_queue, program, "own", &(int){1}, sizeof(int)),
+                 KILN_ERROR_DEVICE, "\"own\" is hidden from the host, as a static one");
+    kiln_program_release(program);
+}
+
 static void a_warp_has_32_lanes_unless_the_program_asks_for_64(void **state) {
     (void)state;
     kiln_source source = {.text =
@@ -113,6 +126,7 @@ TEST_MAIN(cmocka_unit_test(a_device_is_named_by_its_bare_processor),
           cmocka_unit_test(rows_are_copied_and_filled),
           cmocka_unit_test(no_grid_has_more_than_32_bits_of_threads_on_an_axis),
           cmocka_unit_test(only_a_kernel_that_can_raise_gets_an_error_buffer),
+          cmocka_unit_test(variables_are_exported_and_printf_links),
           cmocka_unit_test(a_warp_has_32_lanes_unless_the_program_asks_for_64),
           cmocka_unit_test(an_architecture_that_hiprtc_lacks_is_named),
           cmocka_unit_test(kernels_may_be_declared_before_they_are_defined))

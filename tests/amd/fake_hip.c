@@ -4,6 +4,7 @@
 #include "runtime/gpu/hip_api.h"
 
 #include <elf.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -11,7 +12,7 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 #define VALUE(field, name, value) field = (value),
-enum { HIP_CONSTANTS(VALUE) NOT_SUPPORTED = 801, INDEX_RANGE_BYTES = 48 };
+enum { HIP_CONSTANTS(VALUE) NOT_SUPPORTED = 801, NOT_FOUND = 500, INDEX_RANGE_BYTES = 48 };
 
 #define DECLARE(result, field, symbol, parameters) result symbol parameters;
 HIP_OWN_FUNCTIONS(DECLARE)
@@ -84,6 +85,7 @@ gpu_result hipModuleLoadData(fake_hip_kernel **out, const unsigned char *image) 
         *out = longer;
         *longer[count].name = '\0';
         at = read_kernel(at, end, &longer[count]);
+        longer[count].image = image;
     }
     return 0;
 }
@@ -98,6 +100,22 @@ gpu_result hipModuleGetFunction(fake_hip_kernel **out, fake_hip_kernel *module, 
         require(*(*out)->name, "the module has no kernel %s\n", name);
     require((*out)->wave_size == (size_t)wave_size(), "%s has the wrong wavefronts\n", name);
     return 0;
+}
+
+static bool exports(const unsigned char *image, const char *name) {
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)image;
+    const Elf64_Shdr *sections = (const Elf64_Shdr *)(image + header->e_shoff), *table = sections;
+    while (table->sh_type != SHT_DYNSYM) table++;
+    const Elf64_Sym *symbols = (const Elf64_Sym *)(image + table->sh_offset);
+    const char *names = (const char *)image + sections[table->sh_link].sh_offset;
+    for (size_t i = 0; i < table->sh_size / sizeof *symbols; i++)
+        if (!strcmp(names + symbols[i].st_name, name)) return true;
+    return false;
+}
+
+gpu_result hipModuleGetGlobal(gpu_address *out, size_t *size, const fake_hip_kernel *module,
+                              const char *name) {
+    return exports(module->image, name) ? fake_module_variable(out, size, NULL, name) : NOT_FOUND;
 }
 
 /* The arguments lie in one buffer, apart from an index kernel's range. */

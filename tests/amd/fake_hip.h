@@ -10,6 +10,7 @@
 enum { FAKE_HIP_MAX_ARGUMENTS = 80 };
 
 typedef struct fake_hip_kernel {
+    const unsigned char *image;
     char name[256];
     size_t wave_size, count; /* the hidden arguments that HIP adds are left out */
     struct {

@@ -1,7 +1,7 @@
 /* Index kernels give the same results in every geometry and specialised form. */
 #include "tests/support/support.h"
 
-#include <stdlib.h>
+#include <pthread.h>
 #include <string.h>
 
 enum { COUNT = 5000 };
@@ -169,8 +169,35 @@ static void a_raise_stops_only_its_own_index(void **state) {
     for (int i = 0; i < COUNT; i++) assert_int_equal(out[i], i != 1057);
 }
 
+static void *scale_alone(void *out) {
+    kiln_queue *own = NULL;
+    bool failed = kiln_queue_create(context, NULL, &own) ||
+                  KILN_LAUNCH(own, scale, kiln_over(COUNT), (int64_t *)out, 0, 3) ||
+                  kiln_queue_wait(own);
+    kiln_queue_release(own);
+    return failed ? NULL : out;
+}
+
+static void threads_that_need_one_form_build_it_once(void **state) {
+    (void)state;
+    enum { THREADS = 4 };
+    pthread_t threads[THREADS];
+    int64_t *outs[THREADS];
+    for (int k = 0; k < THREADS; k++) outs[k] = zeros(COUNT * sizeof **outs);
+    for (int k = 0; k < THREADS; k++)
+        assert_false(pthread_create(&threads[k], NULL, scale_alone, outs[k]));
+    for (int k = 0; k < THREADS; k++) {
+        void *done = NULL;
+        assert_false(pthread_join(threads[k], &done));
+        assert_non_null(done);
+        assert_int_equal(outs[k][COUNT - 1], 3 * (COUNT - 1));
+    }
+    kiln_stats stats = kiln_context_stats(context);
+    assert_in_range(stats.compiles + stats.disk_hits, 1, 2);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, open_context, close_context)
 TEST_MAIN(TEST(each_index_runs_once_in_any_geometry), TEST(an_index_times_a_stride_never_wraps),
           TEST(overlapping_pointers_stay_right), TEST(a_pointer_to_the_end_of_a_block_stays_right),
           TEST(pointers_from_structs_memory_and_numbers_stay_right),
-          TEST(a_raise_stops_only_its_own_index))
+          TEST(a_raise_stops_only_its_own_index), TEST(threads_that_need_one_form_build_it_once))
