@@ -6,7 +6,7 @@
 
 #include <llvm-c/DebugInfo.h>
 
-/* Past this many instructions, a second copy of an index kernel without masks is not worth it. */
+/* Past this many instructions, a second copy without masks is not worth its compile time. */
 enum { MAX_COPIED_BODY = 600 };
 enum { CROWDED_BYTES = 24 };
 
@@ -126,9 +126,9 @@ static bool blocks_are_plain(ir_unit *u, ir_value thread) {
     return true;
 }
 
-static ir_value widened(const shapes *all, bool masked) {
+static ir_value widened(const shapes *all, bool masked, unsigned copy_budget) {
     ir_value function = declare_gang_function(all->u);
-    widen_function(all, function, masked);
+    widen_function(all, function, masked, copy_budget);
     return function;
 }
 
@@ -140,9 +140,9 @@ static void widen(ir_unit *u, form *f) {
         bool may_fuse = blocks_are_plain(u, f->thread);
         f->fused = !f->indexed && interchange_strided_loops(&all) && may_fuse;
         bool ragged = f->gang.form == KILN_CPU_FORM_RAGGED || f->gang.form == KILN_CPU_FORM_FLAT;
-        if (f->indexed || ragged) f->partial = widened(&all, true);
         if (f->indexed ? ir_instructions(u, f->thread).count <= MAX_COPIED_BODY : !ragged)
-            f->whole = widened(&all, false);
+            f->whole = widened(&all, false, MAX_COPIED_BODY);
+        if (f->indexed || ragged) f->partial = widened(&all, true, f->whole ? 0 : MAX_COPIED_BODY);
     }
     LLVMDeleteFunction(f->thread);
 }

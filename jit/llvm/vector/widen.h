@@ -23,13 +23,14 @@ typedef struct {
     ir_map groups;     /* accesses that are widened along with a neighbour */
     ir_map deferrable; /* atomic additions that may take effect late */
     unsigned record_groups;
+    unsigned copy_budget; /* how many more instructions may get a second copy */
     ir_value mask;
     ir_value spills[SPILL_SLOTS];
 } widener;
 
 /* widen_control.c. Fills `to`, whose first parameter is the same as that of the analysed function.
  * Leaves variables for mem2reg, and permutes for lower_permutes. */
-void widen_function(const shapes *all, ir_value to, bool masked);
+void widen_function(const shapes *all, ir_value to, bool masked, unsigned copy_budget);
 
 /* widen_lanes.c */
 ir_type wide_type(const widener *w, ir_type type);
@@ -56,12 +57,17 @@ ir_value holds_in_all(widener *w, ir_value condition);
 
 /* Builds `condition ? first : second`. The results are both NULL, or of one type. */
 typedef struct {
-    ir_block second, join, from_first;
+    ir_block second, join, from_first, from_second;
     ir_value first_result;
 } fork_state;
 fork_state fork_begin(widener *w, ir_value condition, bool likely);
 void fork_else(widener *w, fork_state *fork, ir_value result);
 ir_value fork_end(widener *w, fork_state *fork, ir_value result);
+/* Straight after fork_end: joins one more pair of results. */
+ir_value fork_join(widener *w, const fork_state *fork, ir_value first, ir_value second);
+
+/* widen_block.c. All but the phis and the terminator. */
+void widen_instructions(widener *w, ir_block block);
 
 /* widen_value.c */
 void widen_instruction(widener *w, ir_value i);

@@ -164,19 +164,18 @@ static void widen_block(control *c, const cfg_node *node) {
         for (unsigned r = 0; r < MAX_ROWS && variable->row[r]; r++)
             value->row[r] = load_variable(w, variable->row[r]);
     }
-    for (ir_value i = ir_first_after_phis(node->block); !LLVMIsATerminatorInst(i);
-         i = LLVMGetNextInstruction(i))
-        widen_instruction(w, i);
+    widen_instructions(w, node->block);
     for (const cfg_node *child = node->first_child; child; child = child->next_sibling)
         declare_variables(c, child);
     widen_terminator(c, node);
 }
 
-void widen_function(const shapes *all, ir_value to, bool masked) {
+void widen_function(const shapes *all, ir_value to, bool masked, unsigned copy_budget) {
     ir_unit *u = all->u;
     const cfg *g = &all->cfg;
-    control c = {.w = {.u = u, .b = u->b, .shapes = all, .gang = all->gang},
-                 .blocks = IR_NEW(u, wide_block, (size_t)g->count)};
+    control c = {
+        .w = {.u = u, .b = u->b, .shapes = all, .gang = all->gang, .copy_budget = copy_budget},
+        .blocks = IR_NEW(u, wide_block, (size_t)g->count)};
     for (int k = 0; k < g->count; k++) {
         wide_block *wide = &c.blocks[k];
         wide->guard = wide->body = LLVMAppendBasicBlockInContext(u->context, to, "");

@@ -176,12 +176,16 @@ void fork_else(widener *w, fork_state *fork, ir_value result) {
 }
 
 ir_value fork_end(widener *w, fork_state *fork, ir_value result) {
-    ir_block from_second = LLVMGetInsertBlock(w->b);
+    fork->from_second = LLVMGetInsertBlock(w->b);
     LLVMBuildBr(w->b, fork->join);
     LLVMPositionBuilderAtEnd(w->b, fork->join);
-    if (!result) return NULL;
-    ir_value phi = LLVMBuildPhi(w->b, LLVMTypeOf(result), "");
-    ir_add_incoming(phi, fork->first_result, fork->from_first);
-    ir_add_incoming(phi, result, from_second);
+    return fork_join(w, fork, fork->first_result, result);
+}
+
+ir_value fork_join(widener *w, const fork_state *fork, ir_value first, ir_value second) {
+    if (!second || ir_is_kind(LLVMTypeOf(second), LLVMVoidTypeKind)) return NULL;
+    ir_value phi = LLVMBuildPhi(w->b, LLVMTypeOf(second), "");
+    ir_add_incoming(phi, first, fork->from_first);
+    ir_add_incoming(phi, second, fork->from_second);
     return phi;
 }

@@ -307,7 +307,7 @@ static bool prepare_transfer(access *a, char *address, kiln_check_action action,
     aim_at_region(a, address, find_region(address, &(kiln_region *){NULL}));
     if (!a->region && !kiln_arena_holds(address)) return true;
     if (!admit(a, address)) return false;
-    check_history(a);
+    if (a->shadow) check_history(a);
     return true;
 }
 

@@ -1,0 +1,73 @@
+/* Widens the instructions of one block. Without mask registers a masked access is slow even when
+ * all lanes take part, as they do away from an array's edges. So a block with such accesses gets a
+ * second copy, for a full mask. */
+#include "../primitive.h"
+#include "widen.h"
+
+/* Branches round shared memory mostly split the gang for good. */
+static bool is_contiguous_access(widener *w, ir_value i) {
+    if (!(LLVMIsALoadInst(i) || LLVMIsAStoreInst(i)) ||
+        shape_is_flat(shape_of(w->shapes, ir_address(i))))
+        return false;
+    address_sum address = address_split(w, ir_address(i));
+    int64_t stride;
+    bool is_certain;
+    return !address.is_small && address_stride(w, &address, &stride, &is_certain) && stride;
+}
+
+/* Splits the instructions into those that can go first, once, and the rest. Returns whether the
+ * rest is worth a copy. */
+static bool plan_copy(widener *w, ir_block block, ir_list *common, ir_list *rest) {
+    ir_map in_rest = {0};
+    unsigned loads = 0, stores = 0;
+    for (ir_value i = ir_first_after_phis(block); !LLVMIsATerminatorInst(i);
+         i = LLVMGetNextInstruction(i)) {
+        bool is_common = ir_is_pure(i);
+        if (LLVMIsAAllocaInst(i) || (!is_common && LLVMIsACallInst(i))) return false;
+        for (unsigned k = 0; k < ir_operand_count(i); k++)
+            is_common &= !ir_get(&in_rest, LLVMGetOperand(i, k));
+        ir_push(w->u, is_common ? common : rest, i);
+        if (!is_common) ir_put(w->u, &in_rest, i, i);
+        if (is_contiguous_access(w, i)) ++*(LLVMIsALoadInst(i) ? &loads : &stores);
+    }
+    /* A lone store tests the mask for itself. */
+    return (loads || stores > 1) && rest->count <= w->copy_budget;
+}
+
+/* Moves the results out, by instruction. */
+static lanes *widen_under(widener *w, ir_list list, ir_value mask) {
+    lanes *results = IR_NEW(w->u, lanes, list.count);
+    w->mask = mask;
+    w->groups = (ir_map){0};
+    IR_EACH (i, list) widen_instruction(w, i);
+    for (unsigned k = 0; k < list.count; k++) {
+        results[k] = *lanes_of(w, list.items[k]);
+        *lanes_of(w, list.items[k]) = (lanes){0};
+    }
+    return results;
+}
+
+void widen_instructions(widener *w, ir_block block) {
+    ir_list common = {0}, rest = {0};
+    if (w->u->isa->has_mask_registers || mask_is_full(w->mask) ||
+        !plan_copy(w, block, &common, &rest)) {
+        for (ir_value i = ir_first_after_phis(block); !LLVMIsATerminatorInst(i);
+             i = LLVMGetNextInstruction(i))
+            widen_instruction(w, i);
+        return;
+    }
+    w->copy_budget -= rest.count;
+    IR_EACH (i, common) widen_instruction(w, i);
+    ir_value mask = w->mask;
+    fork_state fork = fork_begin(w, mask_all(w, mask), true);
+    const lanes *full = widen_under(w, rest, LLVMConstAllOnes(LLVMTypeOf(mask)));
+    fork_else(w, &fork, NULL);
+    const lanes *masked = widen_under(w, rest, mask);
+    fork_end(w, &fork, NULL);
+    for (unsigned k = 0; k < rest.count; k++) {
+        lanes *joined = lanes_of(w, rest.items[k]);
+        joined->vector = fork_join(w, &fork, full[k].vector, masked[k].vector);
+        for (unsigned r = 0; r < MAX_ROWS; r++)
+            joined->row[r] = fork_join(w, &fork, full[k].row[r], masked[k].row[r]);
+    }
+}
