@@ -1,8 +1,9 @@
 /* Conjugate gradients for -laplace(u) = 1 on the unit disc, with u = 0 outside it.
  *
  * A scan numbers the grid points inside the disc. Each step is two reductions that also do the
- * step's other work, and one loop. Their scalars stay on the device, so the host waits only once
- * for each batch of steps. The answer is checked by its residual, in plain C.
+ * step's other work, and one loop. Their scalars stay on the device, so a batch of steps is one
+ * graph, and the host waits only between batches. The answer is checked by its residual, in plain
+ * C.
  *
  *   poisson [SIZE]        KILN_DEVICE=cpu poisson 256 */
 #include <err.h>
@@ -92,8 +93,10 @@ static void assemble(solver *s) {
     check(kiln_free(s->queue, numbers));
 }
 
-static void queue_batch(const solver *s) {
+static kiln_graph *record_batch(const solver *s) {
     kiln_range all = kiln_over(s->count);
+    kiln_graph *batch;
+    check(kiln_graph_begin(s->queue));
     for (int step = 0; step < BATCH; step++) {
         double *rr = s->rr + step % 2, *new_rr = s->rr + (step + 1) % 2;
         check(KILN_LAUNCH(s->queue, multiply, all, s->pq, s->q, s->p, s->links, s->count,
@@ -101,6 +104,8 @@ static void queue_batch(const solver *s) {
         check(KILN_LAUNCH(s->queue, advance, all, new_rr, s->u, s->r, s->p, s->q, rr, s->pq));
         check(KILN_LAUNCH(s->queue, turn, all, s->p, s->r, new_rr, rr));
     }
+    check(kiln_graph_end(s->queue, &batch));
+    return batch;
 }
 
 /* Only the first run on a machine searches. It leaves the vectors as they were. */
@@ -114,19 +119,22 @@ static void tune_turn(const solver *s) {
 /* Returns the steps that it took. */
 static int solve(solver *s) {
     double **vectors[] = {&s->u, &s->r, &s->p, &s->q}, first, rr;
-    for (int k = 0; k < 4; k++) check(KILN_ALLOC(s->queue, KILN_MEMORY_DEVICE, s->count, vectors[k]));
+    for (int k = 0; k < 4; k++)
+        check(KILN_ALLOC(s->queue, KILN_MEMORY_DEVICE, s->count, vectors[k]));
     check(KILN_ALLOC(s->queue, KILN_MEMORY_DEVICE, 1, &s->pq));
     check(KILN_ALLOC(s->queue, KILN_MEMORY_DEVICE, 2, &s->rr));
     check(KILN_LAUNCH(s->queue, begin, kiln_over(s->count), s->rr, s->u, s->r, s->p, s->b));
     check(KILN_COPY(s->queue, &first, s->rr, 1));
     tune_turn(s);
+    kiln_graph *batch = record_batch(s);
     int steps = 0;
     do {
-        queue_batch(s);
+        check(kiln_graph_replay(s->queue, batch));
         check(KILN_COPY(s->queue, &rr, s->rr, 1));
         steps += BATCH;
     } while (rr > TOLERANCE * TOLERANCE * first && steps < s->count);
     check(kiln_queue_wait(s->queue));
+    kiln_graph_release(batch);
     for (int k = 1; k < 4; k++) check(kiln_free(s->queue, *vectors[k]));
     check(kiln_free(s->queue, s->pq));
     check(kiln_free(s->queue, s->rr));

@@ -76,7 +76,8 @@ static kiln_status launch(kiln_route *route, kiln_queue *queue, const kiln_range
     kiln_variant_table *variants;
     const kiln_kernel *kernel = apply_tuning(self, &range, &variants);
     if (self->has_constants && !self->constants.obstacle)
-        kernel = kiln_variant_table_choose(variants, &self->constants, kernel, &range, arguments->bytes);
+        kernel =
+            kiln_variant_table_choose(variants, &self->constants, kernel, &range, arguments->bytes);
     return kiln_launch_direct(queue, kernel, &range, arguments);
 }
 

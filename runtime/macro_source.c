@@ -175,7 +175,8 @@ static void write_reduction(const kiln_definition_ *definition, kiln_bytes *code
     int axes = kiln_macro_index_count(definition);
     kiln_bytes_printf(code,
                       ", __KILN_REDUCE_PLAN) { __kiln_reducer::__fold<%d>(kiln_result_, "
-                      "__KILN_REDUCE_RANGE, [=", axes);
+                      "__KILN_REDUCE_RANGE, [=",
+                      axes);
     for (const kiln_field_ *field = definition->fields; field->text; field++) {
         kiln_token name = kiln_declared_name(field->text);
         if (is_constant_struct(field))

@@ -16,7 +16,7 @@ enum {
     PLAN_PARAMETERS = sizeof(plan) / sizeof(int64_t),
     GPU_LEAST_SHARE = 1024,
     GPU_WHOLE_STEPS = 2048, /* a multiple of the indices that a block fetches at once */
-    GPU_RESIDENT_BLOCKS = 4,
+    GPU_FEW_BLOCKS_PER_UNIT = 4,
     GPU_BLOCKS_PER_UNIT = 64,
     /* A short range may have a slow body, so it is spread too, over a few blocks. */
     CPU_LEAST_SHARE = 512,
@@ -44,7 +44,7 @@ static int64_t share_of(const kiln_device_info *device, int64_t count) {
         if (blocks < CPU_FEW_BLOCKS) blocks = CPU_FEW_BLOCKS;
         if (blocks > CPU_MOST_BLOCKS) blocks = CPU_MOST_BLOCKS;
         unit = CPU_LEAST_SHARE;
-    } else if (count / device->compute_units > GPU_RESIDENT_BLOCKS * GPU_LEAST_SHARE) {
+    } else if (count / device->compute_units / GPU_FEW_BLOCKS_PER_UNIT > GPU_LEAST_SHARE) {
         unit = GPU_WHOLE_STEPS;
     }
     return divide_up(divide_up(count, blocks), unit) * unit;

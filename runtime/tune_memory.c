@@ -65,7 +65,8 @@ static kiln_status follow_argument(kiln_snapshot *snapshot, const kiln_kernel *k
     }
     const char *pointer;
     memcpy((void *)&pointer, value, sizeof pointer);
-    bool is_float = param->pointee_kind == KILN_KIND_FLOAT && (param->pointee_size == sizeof(float) || param->pointee_size == sizeof(double));
+    bool is_float = param->pointee_kind == KILN_KIND_FLOAT &&
+                    (param->pointee_size == sizeof(float) || param->pointee_size == sizeof(double));
     bool is_narrow = param->pointee_size > 1 && param->pointee_size < sizeof pointer;
     region fresh = {.argument = index + 1,
                     .float_size = is_float ? param->pointee_size : 0,

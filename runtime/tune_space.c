@@ -19,11 +19,17 @@ static const int64_t usual_blocks[][AXES] = {
     {32, 32, 1}, {64, 2, 1}, {64, 4, 1},  {64, 8, 1},  {128, 2, 1}, {128, 4, 1},
     {8, 8, 4},   {16, 4, 4}, {32, 2, 2},  {32, 4, 2},  {32, 4, 4},  {64, 2, 2}};
 
+static size_t count_values(const char *text) {
+    size_t count = 1;
+    for (; *text; text++) count += *text == ',';
+    return count;
+}
+
 static kiln_status check_choices(const char *const *defines, size_t *combinations) {
     *combinations = 1;
     for (const char *const *each = defines; *each; each++) {
         const char *text = *each;
-        size_t length = strspn(text, NAME_CHARACTERS), values = 1;
+        size_t length = strspn(text, NAME_CHARACTERS);
         if (!length || strspn(text, DIGITS) || text[length] != '=' || strpbrk(text, " \t\r\n") ||
             strstr(text, "=,") || strstr(text, ",,") || strchr("=,", text[strlen(text) - 1]))
             return kiln_fail(KILN_ERROR_ARGUMENT,
@@ -32,25 +38,21 @@ static kiln_status check_choices(const char *const *defines, size_t *combination
             if (!strncmp(*earlier, text, length + 1))
                 return kiln_fail(KILN_ERROR_ARGUMENT, "\"%s\" and \"%s\" choose the same name",
                                  *earlier, text);
-        for (const char *c = text; *c; c++) values += *c == ',';
         /* Saturates, so that a huge space is refused without being listed. */
-        *combinations = *combinations > KILN_MAX_TRIALS ? *combinations : *combinations * values;
+        if (*combinations <= KILN_MAX_TRIALS) *combinations *= count_values(text);
     }
     return KILN_OK;
 }
 
-/* `number` has a digit for each name, the last name's lowest. */
-static kiln_status spell_defines(const char *const *defines, size_t number, size_t combinations,
-                                 kiln_tuned *out) {
+/* `number` has a digit for each name, the first name's lowest. */
+static kiln_status spell_defines(const char *const *defines, size_t number, kiln_tuned *out) {
     size_t used = 0;
     for (; *defines; defines++) {
         const char *value = strchr(*defines, '=') + 1;
         int name_length = (int)(value - *defines);
-        size_t values = 1;
-        for (const char *c = value; *c; c++) values += *c == ',';
-        combinations /= values;
-        for (size_t skip = number / combinations % values; skip; skip--)
-            value = strchr(value, ',') + 1;
+        size_t values = count_values(value);
+        for (size_t skip = number % values; skip; skip--) value = strchr(value, ',') + 1;
+        number /= values;
         used += (size_t)snprintf(out->defines + used, sizeof out->defines - used, "%s%.*s%.*s",
                                  used ? " " : "", name_length, *defines, (int)strcspn(value, ","),
                                  value);
@@ -134,7 +136,7 @@ kiln_status kiln_tune_space(const kiln_kernel *kernel, const kiln_range *range,
     for (size_t i = 0; !status && i < combinations; i++) {
         kiln_tuned variant = {0};
         if (combinations <= KILN_MAX_TRIALS) {
-            status = spell_defines(defines, i, combinations, &variant);
+            status = spell_defines(defines, i, &variant);
             if (!status) status = add_blocks(kernel, range, options->blocks, variant, out);
         }
         if (combinations > KILN_MAX_TRIALS || out->size / sizeof variant > KILN_MAX_TRIALS)

@@ -62,7 +62,8 @@ static const variant *miss(kiln_variant_table *table, const kiln_constants *cons
 
 const kiln_kernel *kiln_variant_table_choose(kiln_variant_table *table,
                                              const kiln_constants *constants,
-                                             const kiln_kernel *general, kiln_range *range, const void *arguments) {
+                                             const kiln_kernel *general, kiln_range *range,
+                                             const void *arguments) {
     kiln_range resolved = *range;
     if (kiln_range_resolve(general, &resolved)) return general;
     *range = resolved;
@@ -76,7 +77,8 @@ const kiln_kernel *kiln_variant_table_choose(kiln_variant_table *table,
     size_t bytes = constants->count * sizeof *values;
     const variant *found = find(table, values, bytes);
     if (!found) found = miss(table, constants, general, values, bytes);
-    return found && found->kernel && kiln_kernel_fits(found->kernel, range) ? found->kernel : general;
+    return found && found->kernel && kiln_kernel_fits(found->kernel, range) ? found->kernel
+                                                                            : general;
 }
 
 void kiln_variant_table_describe(const kiln_variant_table *table, kiln_variants *total) {

@@ -22,7 +22,8 @@ typedef struct kiln_variant_table {
  * have. It may compile, and never fails. */
 const kiln_kernel *kiln_variant_table_choose(kiln_variant_table *table,
                                              const kiln_constants *constants,
-                                             const kiln_kernel *general, kiln_range *range, const void *arguments);
+                                             const kiln_kernel *general, kiln_range *range,
+                                             const void *arguments);
 
 /* Adds this table's figures. */
 void kiln_variant_table_describe(const kiln_variant_table *table, kiln_variants *total);

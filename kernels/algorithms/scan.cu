@@ -82,7 +82,8 @@ extern "C" __global__ void kiln_kernel_scan(value *to, const value *from, long c
  * all that lies before it: as many of each level as that digit. */
 
 constexpr int threads = __KILN_SCAN_THREADS, warps = threads / warp, rows = __KILN_SCAN_ROWS;
-constexpr int width = __KILN_SCAN_WIDTH(sizeof(value)), tile_items = __KILN_SCAN_TILE(sizeof(value));
+constexpr int width = __KILN_SCAN_WIDTH(sizeof(value)),
+              tile_items = __KILN_SCAN_TILE(sizeof(value));
 constexpr int digit_bits = warp == 64 ? 6 : 5, most_levels = 7;
 
 struct alignas(width * sizeof(value)) packet {
@@ -164,7 +165,8 @@ extern "C" __launch_bounds__(threads) __global__
     void kiln_kernel_scan(value *to, const value *from, long count, long, bool is_inclusive,
                           void *scratch) {
     __shared__ sum warp_sums[warps];
-    unsigned tile = take_tile((notice *)scratch), lane = threadIdx.x % warp, own_warp = threadIdx.x / warp;
+    unsigned tile = take_tile((notice *)scratch), lane = threadIdx.x % warp,
+             own_warp = threadIdx.x / warp;
     long left = count - (long)tile * tile_items;
     int length = left < tile_items ? (int)left : tile_items;
     int first = (own_warp * rows * warp + lane) * width;

@@ -16,7 +16,7 @@ KILN_COMMON(
 )
 /* clang-format on */
 
-KILN_FOR(power, (i), (int64_t * y, int n, int64_t base), {
+KILN_FOR(power, (i), (int64_t *y, int n, int64_t base), {
     y[i] = 1;
     while (n--) y[i] *= base + i;
 })
@@ -150,7 +150,8 @@ static void kernels_of_files_take_constants_however_they_are_written(void **stat
         "    __shared__ int kept; kept = value; __syncthreads(); *to = kept + 3; }\n"
         "namespace deep { template <class T, int add>\n"
         "static __global__ void generic(T *to, T value) { *to = value + add; } }\n"
-        "extern \"C\" __global__ void plain(int *to, int value) { *to = value + 5; } // no newline");
+        "extern \"C\" __global__ void plain(int *to, int value) { *to = value + 5; } // no "
+        "newline");
     kiln_program *program;
     assert_ok(kiln_program_create(test_context, &(kiln_source){.path = path}, &program));
     const char *names[] = {"in_header", "by_macro", "bounded", "deep::generic<int, 4>", "plain"};
@@ -164,9 +165,9 @@ static void kernels_of_files_take_constants_however_they_are_written(void **stat
 
 static void a_variant_keeps_the_launch_bounds(void **state) {
     (void)state;
-    kiln_program *program = test_program(
-        "__global__ void __launch_bounds__(64) bounded(int *to, int value) {\n"
-        "    if (blockIdx.x + threadIdx.x == 0) *to = blockDim.x + value; }");
+    kiln_program *program =
+        test_program("__global__ void __launch_bounds__(64) bounded(int *to, int value) {\n"
+                     "    if (blockIdx.x + threadIdx.x == 0) *to = blockDim.x + value; }");
     kiln_kernel *kernel = specialized(program, "bounded", NAMES("value"));
     int *to = test_zeros(sizeof *to);
     kiln_arg args[] = {KILN_ARG(to), KILN_ARG(1000)};
@@ -181,10 +182,9 @@ static void a_variant_keeps_the_launch_bounds(void **state) {
 
 static void a_variant_that_would_copy_a_table_is_not_used(void **state) {
     (void)state;
-    kiln_program *program =
-        test_program("struct table { int items[200]; };\n"
-                     "__global__ void pick(int *to, table t, int step) {\n"
-                     "    to[threadIdx.x] = t.items[threadIdx.x * step]; }");
+    kiln_program *program = test_program("struct table { int items[200]; };\n"
+                                         "__global__ void pick(int *to, table t, int step) {\n"
+                                         "    to[threadIdx.x] = t.items[threadIdx.x * step]; }");
     kiln_kernel *kernel = specialized(program, "pick", NAMES("step"));
     struct {
         int items[200];

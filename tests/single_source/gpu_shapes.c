@@ -1,5 +1,5 @@
-/* The code that GPUs run for scans and reductions differs from the CPU's. Here the CPU runs it, with
- * warps of 32 and of 64 lanes. */
+/* The code that GPUs run for scans and reductions differs from the CPU's. Here the CPU runs it,
+ * with warps of 32 and of 64 lanes. */
 #include "kernels/common/kiln_scan_abi.h"
 #include "tests/support/support.h"
 
@@ -49,8 +49,8 @@ static void scan_tiles(const char *device, int warp_size, int64_t tiles) {
     assert_ok(KILN_ALLOC(queue, KILN_MEMORY_DEVICE, 8 * tiles, &scratch));
     assert_ok(KILN_ZERO(queue, scratch, 8 * tiles));
     for (int64_t i = 0; i < count; i++) x[i] = 2 * (uint64_t)i + 1;
-    kiln_arg args[] = {KILN_ARG(x), KILN_ARG(x), KILN_ARG(count), KILN_ARG(0), KILN_ARG(false),
-                       KILN_ARG(scratch)};
+    kiln_arg args[] = {KILN_ARG(x), KILN_ARG(x),     KILN_ARG(count),
+                       KILN_ARG(0), KILN_ARG(false), KILN_ARG(scratch)};
     assert_ok(kiln_launch(queue, test_kernel(program, "kiln_kernel_scan"),
                           kiln_blocks(tiles, __KILN_SCAN_THREADS), args, 6));
     assert_ok(kiln_queue_wait(queue));
@@ -84,13 +84,19 @@ static void the_reduction_is_right_for_long_and_short_rows(void **state) {
         assert_ok(KILN_ALLOC(queue, KILN_MEMORY_SHARED, BLOCKS, &parts));
         for (int64_t width = 9; width < 10000; width *= 31) {
             int64_t height = 20000 / width, want = 0;
-            kiln_arg args[] = {KILN_ARG(parts),  KILN_ARG(0),
-                               KILN_ARG(0),      KILN_ARG(0),
-                               KILN_ARG(width),  KILN_ARG(height),
-                               KILN_ARG(width * height), KILN_ARG(SHARE)};
-            assert_ok(kiln_launch(queue, test_kernel(program, "sum"), kiln_blocks(BLOCKS, 256), args, 8));
+            kiln_arg args[] = {KILN_ARG(parts),
+                               KILN_ARG(0),
+                               KILN_ARG(0),
+                               KILN_ARG(0),
+                               KILN_ARG(width),
+                               KILN_ARG(height),
+                               KILN_ARG(width * height),
+                               KILN_ARG(SHARE)};
+            assert_ok(
+                kiln_launch(queue, test_kernel(program, "sum"), kiln_blocks(BLOCKS, 256), args, 8));
             assert_ok(kiln_queue_wait(queue));
-            for (int64_t i = 0; i < width * height; i++) want += i % width * (i % width) + i / width;
+            for (int64_t i = 0; i < width * height; i++)
+                want += i % width * (i % width) + i / width;
             assert_int_equal(parts[0] + parts[1] + parts[2], want);
         }
         assert_ok(KILN_LAUNCH(queue, index_sum, kiln_over(20001), &total));

@@ -136,7 +136,7 @@ static void the_users_operator_folds_numbers_and_large_structs(void **state) {
 
 static void ranges_of_any_shape_visit_each_index_once(void **state) {
     (void)state;
-    static const int64_t shapes[][3] = {{1, 1, 1},   {3, 5, 400}, {1, 700, 3}, {15, 1, 99},
+    static const int64_t shapes[][3] = {{1, 1, 1},   {3, 5, 400}, {1, 700, 3},  {15, 1, 99},
                                         {40, 33, 2}, {300, 2, 9}, {9001, 2, 2}, {7, 301, 290}};
     for (size_t k = 0; k < sizeof shapes / sizeof *shapes; k++) {
         int64_t nx = shapes[k][0], ny = shapes[k][1], nz = shapes[k][2], want = 0, got;

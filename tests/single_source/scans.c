@@ -7,7 +7,9 @@
 
 KILN_FOR(fill_threes, (i), (uint8_t *x), { x[i] = 3; })
 KILN_FOR(fill_with, (i), (uint64_t *x, uint64_t value), { x[i] = value; })
-KILN_REDUCE(total, (i), uint64_t, KILN_SUM, (const uint64_t *x), { return x[i]; })
+KILN_REDUCE(total, (i), uint64_t, KILN_SUM, (const uint64_t *x, int times),
+            { return times * x[i]; })
+KILN_CONSTANTS(total, times)
 KILN_REDUCE(count_wrong, (i), int64_t, KILN_SUM, (const uint8_t *x),
             { return x[i] != (uint8_t)(3 * i + (i > 1000 ? 4 : 0)); })
 
@@ -115,7 +117,7 @@ static void an_out_of_order_queue_keeps_chains_in_order(void **state) {
         assert_ok(KILN_LAUNCH(queue, fill_with, kiln_over(n), x[k], step + 1));
         assert_ok(KILN_INCLUSIVE_SCAN(queue, x[k], x[k], n));
         assert_ok(KILN_EXCLUSIVE_SCAN(queue, x[k], x[k], n));
-        assert_ok(KILN_LAUNCH(queue, total, kiln_over(n), totals[k] + step / CHAINS, x[k]));
+        assert_ok(KILN_LAUNCH(queue, total, kiln_over(n), totals[k] + step / CHAINS, x[k], 1));
     }
     for (int k = 0; k < CHAINS; k++) {
         assert_ok(KILN_COPY(queue, got, totals[k], ROUNDS));
@@ -126,6 +128,30 @@ static void an_out_of_order_queue_keeps_chains_in_order(void **state) {
     }
     assert_ok(kiln_queue_wait(queue));
     kiln_queue_release(queue);
+}
+
+static void a_graph_replays_scans_and_reductions(void **state) {
+    (void)state;
+    kiln_graph *graph;
+    size_t filling, adding;
+    uint64_t *x, *sum = (uint64_t *)test_zeros(sizeof *sum), n = is_checking() ? 17000 : 300000;
+    assert_ok(KILN_ALLOC(test_queue, KILN_MEMORY_DEVICE, n, &x));
+    assert_ok(kiln_graph_begin(test_queue));
+    assert_ok(KILN_LAUNCH(test_queue, fill_with, kiln_over((int64_t)n), x, 1));
+    assert_ok(kiln_graph_last_launch(test_queue, &filling));
+    assert_ok(KILN_INCLUSIVE_SCAN(test_queue, x, x, n));
+    assert_ok(KILN_LAUNCH(test_queue, total, kiln_over((int64_t)n), sum, x, 1));
+    assert_ok(kiln_graph_last_launch(test_queue, &adding));
+    assert_ok(kiln_graph_end(test_queue, &graph));
+    for (uint64_t k = 1; k < 4; k++) {
+        assert_ok(kiln_graph_set_argument(graph, filling, 1, KILN_ARG(k)));
+        assert_ok(kiln_graph_set_argument(graph, adding, 2, KILN_ARG(k * k)));
+        assert_ok(kiln_graph_replay(test_queue, graph));
+        assert_ok(kiln_queue_wait(test_queue));
+        assert_int_equal(*sum, n * (n + 1) / 2 * k * k * k);
+    }
+    kiln_graph_release(graph);
+    assert_ok(kiln_free(test_queue, x));
 }
 
 static void an_empty_scan_does_nothing(void **state) {
@@ -152,4 +178,5 @@ TEST_MAIN(cmocka_unit_test(int8_t_is_scanned), cmocka_unit_test(uint16_t_is_scan
           cmocka_unit_test(a_float_scan_is_accurate_and_repeats_its_bits),
           cmocka_unit_test(more_than_four_billion_items_are_scanned),
           cmocka_unit_test(an_out_of_order_queue_keeps_chains_in_order),
+          cmocka_unit_test(a_graph_replays_scans_and_reductions),
           cmocka_unit_test(an_empty_scan_does_nothing), cmocka_unit_test(mistakes_are_refused))

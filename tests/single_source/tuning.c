@@ -98,8 +98,9 @@ static void the_fastest_right_variant_wins_and_later_runs_use_it(void **state) {
         .defines = LIST("WAY=1,2,3,4,5"), .blocks = LIST("64"), .progress = note, .user = &heard};
     session s = open_session(ways);
     assert_ok(tune_step(s, N, options, &best));
-    static const char *const outcomes[] = {": timed", "WAY=1: timed", "has 200 at item 200, not 201",
-                                           "gave up", "argument 1",   "WAY=5: not built"};
+    static const char *const outcomes[] = {
+        ": timed", "WAY=1: timed", "has 200 at item 200, not 201",
+        "gave up", "argument 1",   "WAY=5: not built"};
     assert_int_equal(heard.count, 6);
     for (int k = 0; k < 6; k++) assert_contains(heard.outcomes[k], outcomes[k]);
     assert_string_equal(best.defines, "WAY=1");
@@ -117,9 +118,9 @@ static void the_fastest_right_variant_wins_and_later_runs_use_it(void **state) {
     assert_true(best.was_stored && heard.count == 6);
 
     /* A second class keeps the first. */
-    assert_ok(tune_step(s, N / 2,
-                        (kiln_tune_options){.defines = LIST("WAY=1", "SIZE=32"), .blocks = LIST("SIZE")},
-                        NULL));
+    assert_ok(tune_step(
+        s, N / 2, (kiln_tune_options){.defines = LIST("WAY=1", "SIZE=32"), .blocks = LIST("SIZE")},
+        NULL));
     close_session(s);
     s = open_session(ways);
     assert_int_equal(way_and_block(s, N), 10064);
@@ -177,8 +178,9 @@ static void memory_behind_structs_is_restored_and_compared(void **state) {
 
 static void device_variables_are_restored_and_allow_no_defines(void **state) {
     (void)state;
-    session s = open_session("__device__ int threads = 5;\n"
-                             "__global__ void step(float *, float, int) { atomicAdd(&threads, 1); }");
+    session s =
+        open_session("__device__ int threads = 5;\n"
+                     "__global__ void step(float *, float, int) { atomicAdd(&threads, 1); }");
     report heard = {0};
     int threads;
     assert_ok(tune_step(s, 96, (kiln_tune_options){.progress = note, .user = &heard}, NULL));

@@ -45,7 +45,8 @@ static void print_result(const call *c, const kiln_tuned *best) {
     const kiln_device_info *device = kiln_device_describe(kiln_context_device(c->context));
     printf("%s on %s (%s):", kiln_kernel_name(c->kernel), device->selector, device->name);
     if (*best->defines) printf(" %s", best->defines);
-    if (best->block[0]) printf(" block %ld,%ld,%ld", best->block[0], best->block[1], best->block[2]);
+    if (best->block[0])
+        printf(" block %ld,%ld,%ld", best->block[0], best->block[1], best->block[2]);
     if (*best->defines || best->block[0])
         printf(" takes %.4f ms, %.2fx as fast as the kernel as given\n", 1e3 * best->seconds,
                best->untuned_seconds / best->seconds);
@@ -86,15 +87,16 @@ int command_tune(int argc, char **argv) {
     char *help;
     const char **lists = (const char **)calloc(3 * (size_t)argc, sizeof *lists);
     if (!lists ||
-        asprintf(&help,
-                 "Times a launch with other blocks and defines, and stores the fastest whose output "
-                 "is the same. Programs that build this file with the same -D options then use it, "
-                 "for launches of about this size on this kind of device."
-                 "\v%s\n\nExamples:\n"
-                 "  kiln tune blur.cu blur --over 1024,1024  zeros:1024x1024 random:1024x1024\n"
-                 "  kiln tune mul.cu mul -g 32,32 -b 16,16 --try TILE=8,16,32 \\\n"
-                 "      --try-block TILE,TILE  512 zeros:512x512 random:512x512 random:512x512",
-                 value_syntax) < 0)
+        asprintf(
+            &help,
+            "Times a launch with other blocks and defines, and stores the fastest whose output "
+            "is the same. Programs that build this file with the same -D options then use it, "
+            "for launches of about this size on this kind of device."
+            "\v%s\n\nExamples:\n"
+            "  kiln tune blur.cu blur --over 1024,1024  zeros:1024x1024 random:1024x1024\n"
+            "  kiln tune mul.cu mul -g 32,32 -b 16,16 --try TILE=8,16,32 \\\n"
+            "      --try-block TILE,TILE  512 zeros:512x512 random:512x512 random:512x512",
+            value_syntax) < 0)
         err(EXIT_FAILURE, "cannot read the arguments");
     const struct argp parser = {options, parse, "FILE KERNEL [ARGUMENT...]", help, children,
                                 NULL,    NULL};

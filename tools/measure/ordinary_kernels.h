@@ -94,8 +94,8 @@ static kiln_status launch(const job *j) {
     switch (j->kernel) {
     case FILTER: return KILN_LAUNCH(j->queue, filter, all, out, in, weights, 16);
     case STENCIL:
-        return KILN_LAUNCH(j->queue, stencil, kiln_over2(SIDE - 8, SIDE - 8), out, in, weights, SIDE,
-                           4);
+        return KILN_LAUNCH(j->queue, stencil, kiln_over2(SIDE - 8, SIDE - 8), out, in, weights,
+                           SIDE, 4);
     case CONVOLUTION:
         return KILN_LAUNCH(j->queue, convolution, kiln_over2(SIDE - 4, SIDE - 4), out, in, weights,
                            SIDE, 5);
