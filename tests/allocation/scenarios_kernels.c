@@ -1,0 +1,90 @@
+/* Scenarios that build and launch kernels. */
+#include "tests/allocation/scenarios.h"
+#include "twice.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { COUNT = 32 };
+static const char *const instances[] = {"scale<int>", NULL};
+static const kiln_source from_file = {.path = TEST_SOURCE_DIR "/scale.cu", .instances = instances};
+
+KILN_INCLUDE("twice.h")
+KILN_FOR(ramp, (i), (int *y, int step), { y[i] = twice((int)i) * step; })
+KILN_CONSTANTS(ramp, step)
+KILN_REDUCE(total, (i), int, KILN_SUM, (const int *y), { return y[i]; })
+
+static kiln_status programs(kiln_context *context, kiln_queue *queue) {
+    kiln_status status = KILN_OK;
+    kiln_program *program = NULL;
+    kiln_kernel *kernel;
+    int *y = NULL, offset = 5;
+    TRY(KILN_ALLOC(queue, KILN_MEMORY_HOST, COUNT, &y));
+    kiln_arg good[] = {KILN_ARG(y), KILN_ARG(3)}, bad[] = {KILN_ARG(y), KILN_ARG(-1)};
+    TRY(kiln_program_create(context, &from_file, &program));
+    TRY(kiln_program_kernel(program, "scale<int>", &kernel));
+    TRY(failing_with(KILN_ERROR_ARGUMENT, kiln_launch(queue, kernel, kiln_over(COUNT), good, 1)));
+    TRY(kiln_variable_write(queue, program, "offset", &offset, sizeof offset));
+    TRY(kiln_launch(queue, kernel, kiln_blocks(1, COUNT), good, 2));
+    TRY(kiln_variable_read(queue, program, "offset", &offset, sizeof offset));
+    TRY(kiln_queue_wait(queue));
+    REQUIRE_OF_KERNEL(y[0] == 191 && y[31] == 5);
+    TRY(kiln_launch(queue, kernel, kiln_blocks(1, COUNT), bad, 2));
+    kiln_program_release(program);
+    if (!getenv("KERNELS_DO_NOT_RUN")) TRY(failing_with(KILN_ERROR_KERNEL, kiln_queue_wait(queue)));
+    return status;
+}
+
+static kiln_status single_source(kiln_context *context, kiln_queue *queue) {
+    (void)context;
+    kiln_status status = KILN_OK;
+    int *y, sum = 0;
+    TRY(KILN_ALLOC(queue, KILN_MEMORY_HOST, COUNT, &y));
+    TRY(KILN_LAUNCH(queue, ramp, kiln_over(COUNT), y, 3));
+    TRY(KILN_LAUNCH(queue, total, kiln_over(COUNT), &sum, y));
+    TRY(KILN_INCLUSIVE_SCAN(queue, y, y, COUNT));
+    TRY(kiln_queue_wait(queue));
+    REQUIRE_OF_KERNEL(sum == 2976 && y[COUNT - 1] == 2976);
+    return status;
+}
+
+/* The define is new each time, so this starts a compiler and stores its result. */
+static kiln_status cold_compile(kiln_context *context, kiln_queue *queue) {
+    (void)queue;
+    static int runs;
+    char define[64];
+    snprintf(define, sizeof define, "RUN=%d_%d", getpid(), runs++);
+    kiln_source source = {.text = "__global__ void nothing() {}",
+                          .defines = (const char *[]){define, NULL}};
+    kiln_program *program = NULL;
+    kiln_status status = kiln_program_create(context, &source, &program);
+    kiln_program_release(program);
+    return status;
+}
+
+static kiln_status tuning(kiln_context *context, kiln_queue *queue) {
+    kiln_status status = KILN_OK;
+    kiln_program *program = NULL;
+    kiln_kernel *kernel;
+    int *y = NULL;
+    kiln_source source = {.text = "__global__ void one(int *y) { y[threadIdx.x] = 1; }"};
+    kiln_tune_options options = {.blocks = (const char *[]){"32", NULL}, .again = true};
+    TRY(KILN_ALLOC(queue, KILN_MEMORY_HOST, COUNT, &y));
+    TRY(KILN_ZERO(queue, y, COUNT));
+    TRY(kiln_program_create(context, &source, &program));
+    TRY(kiln_program_kernel(program, "one", &kernel));
+    TRY(kiln_tune(queue, kernel, kiln_over(COUNT), (kiln_arg[]){KILN_ARG(y)}, 1, &options, NULL));
+    TRY(kiln_queue_wait(queue));
+    REQUIRE(y[0] == 0);
+    kiln_program_release(program);
+    return status;
+}
+
+const scenario kernel_scenarios[] = {
+    {"programs", programs, .is_for_any_device = true},
+    {"single-source", single_source, .is_for_any_device = true},
+    {.name = "cold-compile", .run = cold_compile},
+    {.name = "tuning", .run = tuning},
+    {0},
+};
