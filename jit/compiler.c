@@ -42,6 +42,7 @@ kiln_status kiln_compiler_add_file(kiln_compiler *compiler, const char *path) {
     }
     compiler->identity = kiln_hash_extend(compiler->identity, id.data, id.size);
     kiln_bytes_free(&id);
+    if (error == ENOMEM) return kiln_out_of_memory();
     if (error)
         return kiln_fail(KILN_ERROR_COMPILE, "cannot use the compiler's file %s: %s", path,
                          strerror(error));

@@ -13,6 +13,7 @@
 #include "jit/pool.h"
 #include "jit/protocol.h"
 
+#include <errno.h>
 #include <string.h>
 
 /* How long a compile runs before its source is searched for the cause. */
@@ -149,9 +150,11 @@ static kiln_status compile(build *job) {
     if (outcome == KILN_DIED || outcome == KILN_TERMINATED) return KILN_ERROR_COMPILE;
 
     kiln_stored stored;
+    errno = 0;
     kiln_origin_append(&job->wanted.origin, job->wanted.request, &records);
     if (!kiln_stored_decode(&records, &stored))
-        return kiln_fail(KILN_ERROR_COMPILE, "the compiler's reply is malformed");
+        return errno == ENOMEM ? kiln_out_of_memory()
+                               : kiln_fail(KILN_ERROR_COMPILE, "the compiler's reply is malformed");
     job->result = stored.result;
     if (outcome == KILN_BUILT) return store(job);
     /* Those who waited for this compile get its error, but nobody who comes later. */

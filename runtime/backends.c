@@ -116,12 +116,15 @@ static kiln_status search_once(size_t index, search *result, kiln_status (*run)(
     pthread_mutex_lock(&lock);
     if (!result->is_done) {
         result->status = run(index);
-        if (result->status) result->error = strdup(kiln_last_error());
-        result->is_done = true;
+        /* Memory may be there the next time. */
+        if (result->status && result->status != KILN_ERROR_MEMORY)
+            result->error = strdup(kiln_last_error());
+        result->is_done = !result->status || result->error;
     }
+    search outcome = *result;
     pthread_mutex_unlock(&lock);
-    if (!result->status) return KILN_OK;
-    return kiln_fail(result->status, "%s", result->error ? result->error : "out of host memory");
+    if (!outcome.is_done) return kiln_out_of_memory();
+    return outcome.status ? kiln_fail(outcome.status, "%s", outcome.error) : KILN_OK;
 }
 
 static kiln_status search_devices(size_t index) {

@@ -50,26 +50,28 @@ kiln_status kiln_device_free_memory(kiln_device *device, uint64_t *bytes) {
 }
 
 /* Those of the first back end that can run kernels, and compile them unless they are prebuilt. */
-static kiln_device_list best_devices(bool allow_cpu) {
-    kiln_device_list list = {0};
-    for (size_t i = 0; !list.count && i < KILN_CPU_BACKEND; i++) {
-        if (kiln_jit_expects_prebuilt() || !kiln_backend_check(kiln_backend_name(i)))
-            kiln_backend_devices(i, &list);
-        if (!list.count && allow_cpu) kiln_backend_warn_unused(i);
+static kiln_status best_devices(bool allow_cpu, kiln_device_list *list) {
+    for (size_t i = 0; i < KILN_CPU_BACKEND; i++) {
+        kiln_status status =
+            kiln_jit_expects_prebuilt() ? KILN_OK : kiln_backend_check(kiln_backend_name(i));
+        if (!status) status = kiln_backend_devices(i, list);
+        if (!status || status == KILN_ERROR_MEMORY) return status;
+        if (allow_cpu) kiln_backend_warn_unused(i);
     }
-    if (!list.count && allow_cpu) kiln_backend_devices(KILN_CPU_BACKEND, &list);
-    return list;
+    return allow_cpu ? kiln_backend_devices(KILN_CPU_BACKEND, list) : KILN_ERROR_DEVICE;
 }
 
-static kiln_device_list named_devices(const char *selector) {
+static kiln_status named_devices(const char *selector, kiln_device_list *out) {
     size_t length = strcspn(selector, ":"), index = kiln_backend_named(selector, length);
-    kiln_device_list list = {0};
-    if (index < KILN_BACKEND_COUNT) kiln_backend_devices(index, &list);
-    if (!selector[length]) return list;
-    for (size_t i = 0; i < list.count; i++)
-        if (!strcmp(list.devices[i].selector, selector))
-            return (kiln_device_list){&list.devices[i], 1};
-    return (kiln_device_list){0};
+    if (index >= KILN_BACKEND_COUNT) return KILN_ERROR_DEVICE;
+    kiln_status status = kiln_backend_devices(index, out);
+    if (status || !selector[length]) return status;
+    for (size_t i = 0; i < out->count; i++) {
+        if (strcmp(out->devices[i].selector, selector) != 0) continue;
+        *out = (kiln_device_list){&out->devices[i], 1};
+        return KILN_OK;
+    }
+    return KILN_ERROR_DEVICE;
 }
 
 static kiln_status fail_with_choices(const char *selector, bool is_from_environment) {
@@ -100,9 +102,10 @@ static kiln_status allowed_devices(const char *selector, kiln_device_list *out) 
     const char *from_environment = kiln_setting("KILN_DEVICE");
     if (!selector || !*selector || (from_environment && !strcmp(from_environment, "check")))
         selector = from_environment;
-    *out = selector && strcmp(selector, "gpu") != 0 ? named_devices(selector)
-                                                    : best_devices(!selector);
-    return out->count ? KILN_OK : fail_with_choices(selector, selector == from_environment);
+    status = selector && strcmp(selector, "gpu") != 0 ? named_devices(selector, out)
+                                                      : best_devices(!selector, out);
+    if (!status || status == KILN_ERROR_MEMORY) return status;
+    return fail_with_choices(selector, selector == from_environment);
 }
 
 /* Asking for free memory starts a GPU's context, so that is left for a tie. */

@@ -45,6 +45,7 @@ static kiln_status use_memory(kiln_context *context, kiln_queue *queue) {
     TRY(KILN_COPY(queue, blocks[2], blocks[1], COUNT));
     TRY(KILN_COPY(queue, registered, blocks[2], COUNT));
     TRY(KILN_COPY(queue, host, registered, COUNT));
+    TRY(kiln_queue_wait(queue));
     REQUIRE(host[0] == 0 && host[1] == 7 && host[56] == 0 && host[63] == 7);
     TRY(kiln_pointer_describe(context, blocks[1] + 1, &info));
     REQUIRE(info.start == blocks[1]);
@@ -70,7 +71,7 @@ static kiln_status queues(kiln_context *context, kiln_queue *queue) {
     TRY(kiln_queue_call(other, count_call, &calls));
     TRY(kiln_event_record(other, &end));
     TRY(kiln_event_poll(end, &done));
-    TRY(kiln_event_elapsed(start, end, &seconds));
+    if (!getenv("KERNELS_DO_NOT_RUN")) TRY(kiln_event_elapsed(start, end, &seconds));
     TRY(kiln_queue_poll(other, &done));
     TRY(kiln_queue_wait(other));
     REQUIRE(calls == 1);

@@ -84,7 +84,7 @@ static kiln_status tuning(kiln_context *context, kiln_queue *queue) {
 const scenario kernel_scenarios[] = {
     {"programs", programs, .is_for_any_device = true},
     {"single-source", single_source, .is_for_any_device = true},
-    {.name = "cold-compile", .run = cold_compile},
+    {.name = "cold-compile", .run = cold_compile, .compiles = true},
     {.name = "tuning", .run = tuning},
     {0},
 };
