@@ -74,7 +74,7 @@ int kiln_path_absolute(const char *path, size_t length, char out[PATH_MAX]) {
     return 0;
 }
 
-bool kiln_notes_build_id(const char *notes, size_t size, kiln_bytes *out) {
+static bool scan_notes(const char *notes, size_t size, kiln_bytes *out) {
     for (size_t at = 0; at + sizeof(Elf64_Nhdr) <= size;) {
         Elf64_Nhdr note;
         memcpy(&note, notes + at, sizeof note);
@@ -93,7 +93,7 @@ static bool find_build_id(int file, const Elf64_Phdr *segment, kiln_bytes *out) 
     char notes[1024];
     size_t size = segment->p_filesz < sizeof notes ? segment->p_filesz : sizeof notes;
     return pread(file, notes, size, (off_t)segment->p_offset) == (ssize_t)size &&
-           kiln_notes_build_id(notes, size, out);
+           scan_notes(notes, size, out);
 }
 
 static int read_build_id(int file, kiln_bytes *out) {

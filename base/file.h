@@ -22,6 +22,3 @@ int kiln_path_absolute(const char *path, size_t length, char out[PATH_MAX]);
 /* Appends the GNU build ID of a 64-bit ELF file, without loading it. Other files give ENOEXEC, and
  * one with no ID gives ENODATA. */
 int kiln_file_build_id(const char *path, kiln_bytes *out);
-
-/* The same from one segment of ELF notes, if it is there. */
-bool kiln_notes_build_id(const char *notes, size_t size, kiln_bytes *out);

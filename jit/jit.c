@@ -206,7 +206,8 @@ static kiln_status run(kiln_jit *jit, const kiln_compiler *compiler,
     asked.wants_listings =
         *jit->dump_folder && compiler && !jit->must_not_compile && !jit->cache.is_tier;
     request = &asked;
-    build job = {.jit = jit, .compiler = compiler, .is_rebuild = rebuild, .wanted.request = request};
+    build job = {
+        .jit = jit, .compiler = compiler, .is_rebuild = rebuild, .wanted.request = request};
     kiln_jit_request_encode(request, &job.encoded);
     kiln_status status = kiln_origin_create(request, &job.encoded, compiler, &job.wanted.origin)
                              ? obtain(&job)

@@ -1,6 +1,5 @@
 #include "jit/origin.h"
 
-#include "base/file.h"
 #include "jit/protocol.h"
 
 #include <link.h>
@@ -17,13 +16,12 @@ static int hash_if_own(struct dl_phdr_info *object, size_t size, void *state) {
     bool is_own = false;
     for (const ElfW(Phdr) *segment = first; segment < end; segment++)
         is_own |= segment->p_type == PT_LOAD && offset - segment->p_vaddr < segment->p_memsz;
-    kiln_bytes id = {0};
+    /* The notes hold the build ID. Hashing them in place cannot fail, as a copy could. */
+    own_build = (kiln_hash){.low64 = KILN_PROTOCOL_VERSION};
     for (const ElfW(Phdr) *segment = first; is_own && segment < end; segment++)
         if (segment->p_type == PT_NOTE)
-            kiln_notes_build_id((const char *)&own_build - offset + segment->p_vaddr,
-                                segment->p_memsz, &id);
-    own_build = kiln_hash_extend((kiln_hash){.low64 = KILN_PROTOCOL_VERSION}, id.data, id.size);
-    kiln_bytes_free(&id);
+            own_build = kiln_hash_extend(
+                own_build, (const char *)&own_build - offset + segment->p_vaddr, segment->p_memsz);
     return is_own;
 }
 

@@ -4,6 +4,7 @@
 #include "runtime/batch.h"
 #include "runtime/context.h"
 #include "runtime/device.h"
+#include "runtime/embedded.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -65,6 +66,8 @@ static void add_late_instances(kiln_batch *batch, kiln_source source) {
     for (size_t i = 0; instances[1] && (one[0] = instances[i]); i++) kiln_batch_add(batch, &source);
 }
 
+static void add_embedded(const kiln_source *source, void *batch) { kiln_batch_add(batch, source); }
+
 static kiln_status add_target(const kiln_build_plan *plan, const char *name, kiln_batch *batch) {
     kiln_status status = kiln_backend_for_target(name, &batch->backend, &batch->target);
     /* What "cpu" stands for is a setting, which may be malformed. */
@@ -76,6 +79,7 @@ static kiln_status add_target(const kiln_build_plan *plan, const char *name, kil
     }
     if (plan->single_source) {
         kiln_batch_add_single_source(batch, true);
+        kiln_embedded_each(add_embedded, batch);
         kiln_batch_add(batch, &(kiln_source){.text = kiln_validation_kernels->text,
                                              .name = kiln_validation_kernels->name});
     }

@@ -98,9 +98,10 @@ kiln_status kiln_cache_describe(const char *tier, kiln_cache_info *out) {
 }
 
 static void show(int folder, const char *name, const struct stat *status, void *state) {
-    const tour *walk = state;
+    tour *walk = state;
     int error = walk->verifies ? verify(walk, name) : 0;
-    if (error == ENOENT) return;
+    if (error == ENOMEM) walk->error = error;
+    if (error == ENOENT || error == ENOMEM) return;
     kiln_origin origin;
     bool is_build = kiln_origin_peek(folder, name, &origin);
     walk->visit(&(kiln_cache_entry){.file = name,
@@ -138,7 +139,10 @@ static void copy(int folder, const char *name, const struct stat *status, void *
     (void)folder, (void)status;
     tour *walk = state;
     kiln_bytes payload = {0};
-    if (walk->error || kiln_entry_read(walk->folder, name, key_of(name), &payload)) return;
+    int error =
+        walk->error ? walk->error : kiln_entry_read(walk->folder, name, key_of(name), &payload);
+    if (error == ENOMEM) walk->error = error;
+    if (error) return;
     walk->error = kiln_cache_add(walk->destination, key_of(name), payload.data, payload.size);
     kiln_bytes_free(&payload);
 }

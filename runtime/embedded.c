@@ -3,14 +3,18 @@
 #include "base/bytes.h"
 #include "base/error.h"
 
+#include <pthread.h>
 #include <string.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static kiln_embedded_link_ *loaded;
 
 static kiln_status refuse_path(const kiln_embedded *embedded, const char *path) {
     kiln_bytes names = {0};
     for (const kiln_embedded_file_ *file = embedded->files_; file->name; file++)
         if (!*file->includer) kiln_bytes_printf(&names, "%s%s", names.size ? ", " : "", file->name);
     kiln_status status = kiln_fail(
-        KILN_ERROR_FILE, "\"%s\" is not among the FILES of kiln_embed_kernels(), which are: %s",
+        KILN_ERROR_FILE, "\"%s\" is not among the files of kiln_embed_kernels(), which are: %s",
         path, names.size ? names.data : "none");
     kiln_bytes_free(&names);
     return status;
@@ -51,4 +55,31 @@ kiln_status kiln_embedded_find_include(const kiln_embedded *embedded, const char
         *out = file;
     }
     return KILN_OK;
+}
+
+void kiln_list_embedded_(kiln_embedded_link_ *link) {
+    pthread_mutex_lock(&lock);
+    link->next = loaded;
+    loaded = link;
+    pthread_mutex_unlock(&lock);
+}
+
+void kiln_unlist_embedded_(kiln_embedded_link_ *link) {
+    pthread_mutex_lock(&lock);
+    kiln_embedded_link_ **place = &loaded;
+    while (*place != link) place = &(*place)->next;
+    *place = link->next;
+    pthread_mutex_unlock(&lock);
+}
+
+void kiln_embedded_each(void (*visit)(const kiln_source *, void *state), void *state) {
+    pthread_mutex_lock(&lock);
+    for (const kiln_embedded_link_ *link = loaded; link; link = link->next) {
+        const kiln_embedded *embedded = link->embedded;
+        if (embedded->format_ != KILN_EMBEDDED_FORMAT_) continue;
+        for (const kiln_embedded_file_ *file = embedded->files_; file->name; file++)
+            if (file->is_built_ahead)
+                visit(&(kiln_source){.path = file->name, .embedded = embedded}, state);
+    }
+    pthread_mutex_unlock(&lock);
 }

@@ -11,3 +11,6 @@ kiln_status kiln_embedded_find(const kiln_embedded *embedded, const char *path,
  * no such line, this is `all_`. */
 kiln_status kiln_embedded_find_include(const kiln_embedded *embedded, const char *name,
                                        const char *includer, const kiln_embedded_file_ **out);
+
+/* Visits each loaded kernel file that is complete by itself. `visit` must not load a library. */
+void kiln_embedded_each(void (*visit)(const kiln_source *, void *state), void *state);

@@ -23,7 +23,7 @@ typedef struct kiln_build_plan {
     const char *const *targets;
     const kiln_source *sources;
     size_t source_count;
-    bool single_source; /* also the process's single-source kernels, and Kiln's own */
+    bool single_source; /* also the process's single-source and embedded kernels, and Kiln's own */
     const kiln_context_options *context; /* of the contexts that will run them; may be NULL */
     const char *tier;                    /* a folder to fill in place of the user's cache */
     const char *output;                  /* as in kiln_build; needs one source and one target */

@@ -28,9 +28,10 @@ extern __attribute__((visibility("hidden"))) const kiln_embedded KILN_EMBEDDED_S
 
 typedef struct kiln_embedded_file_ {
     const char *name;
-    const char *includer; /* the host's file that names it in KILN_INCLUDE; "" for one of FILES */
+    const char *includer; /* the host's file that names it in KILN_INCLUDE; "" for a listed one */
     const char *folder;
     const kiln_header *headers; /* the file itself, and then all that it may include */
+    bool is_built_ahead;
 } kiln_embedded_file_;
 
 struct kiln_embedded {
@@ -39,6 +40,14 @@ struct kiln_embedded {
     const kiln_embedded_file_ *files_; /* ends with a NULL name */
     kiln_embedded_file_ all_;          /* the target's folder and every file, for other text */
 };
+
+/* How the files make themselves known while they are loaded, for building them ahead. */
+typedef struct kiln_embedded_link_ {
+    const kiln_embedded *embedded;
+    struct kiln_embedded_link_ *next;
+} kiln_embedded_link_;
+KILN_API void kiln_list_embedded_(kiln_embedded_link_ *link);
+KILN_API void kiln_unlist_embedded_(kiln_embedded_link_ *link);
 
 #ifdef __cplusplus
 }

@@ -58,10 +58,17 @@ kiln_add_worker(kiln-llvm HEADERS ${header_folders} SOURCES
     vector/widen_call.c vector/widen_control.c vector/widen_lanes.c vector/widen_memory.c
     vector/widen_serial.c vector/widen_value.c vector/x86.c)
 target_link_libraries(kiln-llvm PRIVATE kiln-llvm-bridge m)
-set_target_properties(kiln-llvm PROPERTIES INSTALL_RPATH ${llvm_libdir})
 
 # The libraries' build IDs are part of each cache key.
 file(REAL_PATH ${KILN_LLVM_LIBRARY} llvm_library)
 file(REAL_PATH ${KILN_clang-cpp_LIBRARY} clang_library)
 target_compile_definitions(kiln PRIVATE
     KILN_LLVM_LIBRARY="${llvm_library}" KILN_CLANG_LIBRARY="${clang_library}")
+
+# The run path names the libraries' own folders, not that of a development package's links to them.
+list(TRANSFORM llvm_library REPLACE "/[^/]*$" "" OUTPUT_VARIABLE llvm_folder)
+list(TRANSFORM clang_library REPLACE "/[^/]*$" "" OUTPUT_VARIABLE clang_folder)
+set(run_path ${llvm_folder} ${clang_folder})
+list(REMOVE_ITEM run_path ${CMAKE_PLATFORM_IMPLICIT_LINK_DIRECTORIES}
+     /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE})
+set_target_properties(kiln-llvm PROPERTIES INSTALL_RPATH "${run_path}")

@@ -1,7 +1,8 @@
 /* Runs each scenario once for each allocation that it makes, with that one failing. It must give
  * an error or do without; then it must run again, and leave no more behind than a clean run does.
  *
- *   test-allocation [SCENARIO [NUMBER]]       with NUMBER it runs in this process, for a debugger */
+ *   test-allocation [SCENARIO [NUMBER]]       with NUMBER it runs in this process, for a debugger
+ */
 #include "tests/allocation/failing.h"
 #include "tests/allocation/scenarios.h"
 

@@ -81,7 +81,37 @@ static kiln_status tuning(kiln_context *context, kiln_queue *queue) {
     return status;
 }
 
+static void count_entry(const kiln_cache_entry *entry, void *count) {
+    *(int *)count += !entry->fault;
+}
+
+static kiln_status ahead(kiln_context *context, kiln_queue *queue) {
+    kiln_status status = KILN_OK;
+    kiln_program *program = NULL;
+    kiln_source source = {.path = "scale.cu", .embedded = KILN_EMBEDDED};
+    kiln_build_plan plan = {.targets = (const char *[]){"cpu", NULL},
+                            .sources = &source,
+                            .source_count = 1,
+                            .output = "scale.so"};
+    kiln_cache_info info;
+    int entries = 0;
+    (void)queue;
+    TRY(kiln_build_all(&plan, NULL));
+    TRY(kiln_program_prepare(context, &source));
+    TRY(kiln_program_create(context, &source, &program));
+    TRY(kiln_cache_describe(NULL, &info));
+    TRY(kiln_cache_list(NULL, true, count_entry, &entries));
+    REQUIRE(entries > 0);
+    TRY(kiln_cache_copy("tier"));
+    TRY(kiln_cache_describe("tier", &info));
+    REQUIRE(info.entries > 0);
+    TRY(kiln_cache_prune("tier", 0, 0));
+    kiln_program_release(program);
+    return status;
+}
+
 const scenario kernel_scenarios[] = {
+    {.name = "ahead", .run = ahead},
     {"programs", programs, .is_for_any_device = true},
     {"single-source", single_source, .is_for_any_device = true},
     {.name = "cold-compile", .run = cold_compile, .compiles = true},

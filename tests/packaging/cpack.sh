@@ -10,6 +10,10 @@ if [[ $generator == DEB ]]; then
     for needed in libc6 libxxhash libllvm libclang-cpp; do
         expect 0 "$needed" dpkg-deb --field "${package[0]}" Depends
     done
+    [[ $output != *mpi* ]] || fail "the package needs MPI: $output"
+    if [[ -n $(find "$build_dir"/lib* -name libkiln-mpi.so) ]]; then
+        expect 0 "kiln (= $version)" dpkg-deb --field packages/kiln-mpi_*.deb Depends
+    fi
     dpkg-deb --extract "${package[0]}" root
     prefix=$scratch/root/usr
 else

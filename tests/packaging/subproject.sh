@@ -10,9 +10,10 @@ quietly "${git[@]}" add --all
 quietly "${git[@]}" commit --no-gpg-sign --message "The working tree"
 
 rm -rf "$build"
-quietly cmake -S "${BASH_SOURCE%/*}/app" -B "$build" -G Ninja "-DKILN_URL=file://$scratch/kiln.git" "$@"
+quietly cmake -S "${BASH_SOURCE%/*}/app" -B "$build" -G Ninja -DDEVICES=cpu \
+    "-DKILN_URL=file://$scratch/kiln.git" "$@"
 quietly cmake --build "$build" --parallel "$(nproc)"
-expect 0 "$answers" "$build/app"
+expect 0 "$answers, after 2 compiles" "$build/app"
 
 expect 0 "Total Tests: 0" ctest --test-dir "$build" --show-only
 expect 0 "CMAKE_BUILD_TYPE:STRING="$'\n' cat "$build/CMakeCache.txt"

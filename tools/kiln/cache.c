@@ -1,11 +1,10 @@
 #include "tools/kiln/commands.h"
+#include "tools/kiln/json.h"
 
 #include <argp.h>
-#include <ctype.h>
 #include <err.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <jansson.h>
 #include <kiln/kiln.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,24 +54,11 @@ static error_t parse(int key, char *text, struct argp_state *state) {
     return 0;
 }
 
-/* A path can be any bytes, but JSON is UTF-8. */
-static json_t *text_of(const char *bytes, size_t size) {
-    json_t *text = json_stringn(bytes, size);
-    char *plain = text ? NULL : strndup(bytes, size);
-    for (char *c = plain; c && *c; c++)
-        if (!isascii(*c)) *c = '?';
-    if (plain) text = json_string(plain);
-    free(plain);
-    return text;
-}
-
 static void add_entry(const kiln_cache_entry *entry, void *list) {
-    json_array_append_new(
-        list, json_pack("{s:s, s:o, s:o, s:I, s:I, s:s*}", "file", entry->file, "name",
-                        text_of(entry->name, strlen(entry->name)), "target",
-                        text_of(entry->target, strlen(entry->target)), "bytes",
-                        (json_int_t)entry->bytes, "last_used", (json_int_t)entry->last_used,
-                        "fault", entry->fault));
+    json_add(list, json_pack("{s:s, s:o, s:o, s:I, s:I, s:s*}", "file", entry->file, "name",
+                             json_of_text(entry->name), "target", json_of_text(entry->target),
+                             "bytes", (json_int_t)entry->bytes, "last_used",
+                             (json_int_t)entry->last_used, "fault", entry->fault));
 }
 
 static void print_entry(const kiln_cache_entry *entry, void *unused) {
@@ -104,10 +90,10 @@ static void show_entry(const kiln_cache_entry *entry, void *state) {
 static json_t *describe(const kiln_cache_info *info, bool is_tier) {
     json_t *tiers = json_array();
     for (const char *at = info->tiers; *(at += *at == ':'); at += strcspn(at, ":"))
-        json_array_append_new(tiers, text_of(at, strcspn(at, ":")));
+        json_add(tiers, json_of_bytes(at, strcspn(at, ":")));
     return json_pack("{s:i, s:o, s:I, s:I, s:o?, s:o?, s:o}", "version", 1, "folder",
-                     text_of(info->folder, strlen(info->folder)), "entries",
-                     (json_int_t)info->entries, "bytes", (json_int_t)info->bytes, "max_entries",
+                     json_of_text(info->folder), "entries", (json_int_t)info->entries, "bytes",
+                     (json_int_t)info->bytes, "max_entries",
                      is_tier ? NULL : json_integer((json_int_t)info->max_entries), "max_bytes",
                      is_tier ? NULL : json_integer((json_int_t)info->max_bytes), "tiers", tiers);
 }
@@ -149,9 +135,7 @@ static int run(const settings *asked, report *out) {
         json_t *all = describe(&info, asked->tier);
         if (lists) json_object_set(all, out->only_faults ? "faults" : "list", out->entries);
         if (removes) json_object_set_new(all, "removed", json_integer((json_int_t)removed));
-        if (json_dumpf(all, stdout, JSON_INDENT(2))) err(EXIT_FAILURE, "cannot write the output");
-        putchar('\n');
-        json_decref(all);
+        json_print(all);
     } else if (asked->action == VERIFY) {
         printf("%" PRIu64 " of %" PRIu64 " entries are unusable\n", out->shown, info.entries);
     } else if (!lists) {
