@@ -135,11 +135,15 @@ static bool run(const kiln_jit_request *request, manner how, const char *source,
     return ok;
 }
 
+static bool is_folder(const char *path) {
+    struct stat status;
+    return rtc_files_is_virtual(path) || (!stat(path, &status) && S_ISDIR(status.st_mode));
+}
+
 /* Clang drops a missing folder from its list before it opens the source. */
 static void report_missing_folders(const kiln_jit_request *request) {
-    struct stat status;
     for (const char *const *folder = request->include_dirs; *folder; folder++)
-        if (stat(*folder, &status) || !S_ISDIR(status.st_mode)) rtc_files_no_folder(*folder);
+        if (!is_folder(*folder)) rtc_files_no_folder(*folder);
 }
 
 /* hipRTC puts its source in a temporary folder. That one only includes the real source, which
@@ -152,8 +156,7 @@ static bool compile(const kiln_jit_request *request, const rtc_pass *pass, manne
     size_t name_count = add_names(pass, &text);
     kiln_bytes_printf(&text, "\n#if __has_include(\"" HIPRTC_END "\")\n#endif\n");
     if (text.failed) abort();
-    struct stat status;
-    bool has_folder = *request->folder && !stat(request->folder, &status);
+    bool has_folder = is_folder(request->folder);
     if (*request->folder && !has_folder) rtc_files_no_folder(request->folder);
     const char *path = rtc_strings_add(&strings, "%s/" HIPRTC_SOURCE,
                                        has_folder ? request->folder : RTC_EMPTY_FOLDER);

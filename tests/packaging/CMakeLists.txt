@@ -7,6 +7,8 @@ kiln_add_script(install install.sh)
 kiln_add_script(cpack.deb cpack.sh DEB)
 kiln_add_script(cpack.tarball cpack.sh TGZ)
 kiln_add_script(build-kernels build_kernels.sh)
+set_tests_properties(build-kernels PROPERTIES
+                     ENVIRONMENT KILN_HIPRTC_LIBRARY=${KILN_TEST_ROCM}/lib/libhiprtc.so)
 kiln_add_script(pages.cpu pages.sh cpu)
 kiln_add_script(pages.cuda pages.sh cuda)
 kiln_add_script(embed.ninja embed.sh Ninja)
