@@ -39,6 +39,7 @@ void kiln_jit_reply_reach(kiln_jit_reply *reply, const char *symbol, kiln_jit_re
     kiln_put_number(&reply->records, REACH);
     kiln_put_string(&reply->records, symbol);
     kiln_put_number(&reply->records, reach.is_indirect);
+    kiln_put_number(&reply->records, reach.is_deep);
     kiln_put_number(&reply->records, reach.synchronizes);
     kiln_put_number(&reply->records, reach.written);
 }
@@ -105,6 +106,7 @@ static void get_reach(kiln_reader *reader, const kiln_bytes *kernels) {
     const char *symbol = kiln_get_string(reader);
     kiln_jit_reach reach = {.is_known = true};
     reach.is_indirect = kiln_get_number(reader);
+    reach.is_deep = kiln_get_number(reader);
     reach.synchronizes = kiln_get_number(reader);
     reach.written = kiln_get_number(reader);
     kiln_jit_kernel *list = (kiln_jit_kernel *)kernels->data;

@@ -10,12 +10,13 @@
 typedef struct kiln_jit_reach {
     bool is_known;
     bool is_indirect;  /* it uses a pointer that came from a struct, from memory or from a number */
+    bool is_deep;      /* and one such is not simply a field of a struct parameter */
     bool synchronizes; /* it has atomics, fences, barriers, volatile accesses or unseen calls */
     uint64_t written;  /* the pointer parameters that it may write through, and the variables */
 } kiln_jit_reach;
 
 #define KILN_REACH_VARIABLES (UINT64_C(1) << 63)
-#define KILN_REACH_ANYTHING ((kiln_jit_reach){true, true, true, UINT64_MAX})
+#define KILN_REACH_ANYTHING ((kiln_jit_reach){true, true, true, true, UINT64_MAX})
 /* The last parameters share a bit. */
 static inline uint64_t kiln_reach_bit(size_t parameter) {
     return UINT64_C(1) << (parameter < 62 ? parameter : 62);

@@ -1,3 +1,4 @@
+/* Handing blocks out. */
 #include "runtime/allocator.h"
 
 #include "base/error.h"
@@ -7,7 +8,6 @@
 #include "runtime/device.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 typedef struct request {
     kiln_queue *queue;
@@ -23,156 +23,8 @@ static int bin_for(const kiln_allocator *allocator, size_t bytes) {
     return bin < allocator->bin_count ? bin : -1;
 }
 
-static kiln_transfer fill_of(const kiln_block *block, int byte) {
-    return (kiln_transfer){.to = block->base,
-                           .width = block->capacity,
-                           .rows = 1,
-                           .pattern_bytes = 1,
-                           .pattern = {(unsigned char)byte}};
-}
-
-/* For a block that no work uses. A debug fill that fails is only left out. */
-static void fill_now(kiln_context *context, const kiln_block *block, int byte) {
-    if (byte == KILN_NO_FILL) return;
-    kiln_transfer fill = fill_of(block, byte);
-    if (block->kind != KILN_MEMORY_DEVICE) {
-        kiln_transfer_on_host(&fill, 0, fill.width);
-        return;
-    }
-    void *queue = context->filler;
-    if (!queue && context->backend->queue_create(context->native, &queue)) return;
-    context->filler = queue;
-    context->backend->transfer(queue, &fill, true);
-}
-
-static void fill_after(kiln_context *context, kiln_lane *lane, const kiln_block *block, int byte) {
-    if (byte == KILN_NO_FILL) return;
-    kiln_transfer fill = fill_of(block, byte);
-    context->backend->transfer(lane->native, &fill, false);
-    kiln_lane_note_work(lane);
-}
-
-static void give_back(kiln_context *context, kiln_block *block) {
-    char *base = block->base;
-    size_t capacity = block->capacity;
-    kiln_memory_kind kind = block->kind;
-    bool is_registered = block->is_registered;
-    kiln_blocks_remove(&context->blocks, block);
-    pthread_mutex_unlock(&context->lock);
-    if (!is_registered)
-        context->backend->free(context->native, kind, base, capacity);
-    else if (context->backend->host_unregister)
-        context->backend->host_unregister(context->native, base);
-}
-
-static void destroy_block(kiln_context *context, kiln_retired *object) {
-    kiln_block *block = (kiln_block *)object;
-    kiln_allocator *allocator = &context->allocators[block->kind];
-    pthread_mutex_lock(&context->lock);
-    fill_now(context, block, allocator->fill_released);
-    allocator->stats.releasing_bytes -= block->capacity;
-    give_back(context, block);
-}
-
-static void make_clean(kiln_context *context, kiln_retired *object) {
-    kiln_block *block = (kiln_block *)object;
-    kiln_allocator *allocator = &context->allocators[block->kind];
-    fill_now(context, block, allocator->fill_cached);
-    block->guard = (kiln_mark){0};
-    TAILQ_INSERT_TAIL(&allocator->clean[block->bin], block, idle_link);
-}
-
-static void retire(kiln_context *context, kiln_block *block, bool is_cached) {
-    if (!is_cached) context->allocators[block->kind].stats.releasing_bytes += block->capacity;
-    block->retired.destroy = destroy_block;
-    block->retired.recycle = is_cached ? make_clean : NULL;
-    kiln_retired_enter(context, &block->retired);
-}
-
-static kiln_block *uncache(kiln_allocator *allocator, kiln_block_list *list, kiln_block *block) {
-    TAILQ_REMOVE(list, block, idle_link);
-    allocator->stats.cached_blocks--;
-    allocator->stats.cached_bytes -= block->capacity;
-    return block;
-}
-
-static kiln_block_list *with_oldest(kiln_block_list *lists, int count, kiln_block_list *best) {
-    for (kiln_block_list *list = lists; list < lists + count; list++)
-        if (!TAILQ_EMPTY(list) &&
-            (!best || TAILQ_FIRST(list)->freed_at < TAILQ_FIRST(best)->freed_at))
-            best = list;
-    return best;
-}
-
-static bool evict_oldest(kiln_context *context, kiln_memory_kind kind) {
-    kiln_allocator *allocator = &context->allocators[kind];
-    kiln_block_list *list = with_oldest(allocator->clean, allocator->bin_count, NULL);
-    kiln_lane *lane;
-    LIST_FOREACH(lane, &context->lanes.active, link)
-    if (kind == KILN_MEMORY_DEVICE) list = with_oldest(lane->idle, allocator->bin_count, list);
-    if (!list) return false;
-    kiln_block *block = uncache(allocator, list, TAILQ_FIRST(list));
-    block->retired.mark = block->guard;
-    retire(context, block, false);
-    return true;
-}
-
-static bool make_room(kiln_context *context, const kiln_block *block) {
-    const kiln_allocator *allocator = &context->allocators[block->kind];
-    if (block->bin < 0) return false;
-    while (allocator->stats.cached_bytes + block->capacity > allocator->max_cached_bytes)
-        if (!evict_oldest(context, block->kind)) return false;
-    return true;
-}
-
-void kiln_deallocate(kiln_context *context, const kiln_queue *queue, kiln_block *block) {
-    kiln_extent freed = {block->start, block->bytes, block->kind};
-    kiln_allocator *allocator = &context->allocators[block->kind];
-    kiln_allocator_stats *stats = &allocator->stats;
-    block->is_live = block->is_graphs = false;
-    block->freed_at = atomic_load_explicit(&context->allocations, memory_order_relaxed);
-    stats->live_blocks--;
-    stats->live_bytes -= block->capacity;
-    stats->requested_bytes -= block->bytes;
-    if (context->backend->freed) context->backend->freed(context->native, block->start);
-
-    /* The checker's stray accesses, which are faults, reach blocks that no launch names. */
-    kiln_retired *retired = &block->retired;
-    retired->mark = (kiln_mark){0};
-    kiln_lane *lane;
-    LIST_FOREACH(lane, &context->lanes.active, link)
-    if (context->backend->freed || kiln_block_is_used_on(block, lane))
-        kiln_retired_depend(context, retired, lane);
-
-    uint64_t releasing = stats->releasing_bytes;
-    bool is_cached = make_room(context, block);
-    stats->cached_blocks += is_cached;
-    stats->cached_bytes += is_cached ? block->capacity : 0;
-    lane = retired->mark.lane;
-    if (is_cached && !lane) {
-        make_clean(context, retired);
-    } else if (is_cached && !retired->later && block->kind == KILN_MEMORY_DEVICE) {
-        fill_after(context, lane, block, allocator->fill_cached);
-        block->guard = kiln_lane_mark(lane);
-        TAILQ_INSERT_TAIL(&lane->idle[block->bin], block, idle_link);
-    } else {
-        retire(context, block, is_cached);
-    }
-    bool has_released = stats->releasing_bytes != releasing;
-    pthread_mutex_unlock(&context->lock);
-    KILN_REPORT(KILN_FREED, .context = context, .queue = queue, .pointer = freed.start,
-                .bytes = freed.bytes, .kind = freed.kind);
-    if (has_released) kiln_retired_collect(context, false);
-}
-
-void kiln_allocator_adopt(kiln_context *context, kiln_lane *lane) {
-    kiln_allocator *allocator = &context->allocators[KILN_MEMORY_DEVICE];
-    for (int bin = 0; bin < allocator->bin_count; bin++)
-        TAILQ_CONCAT(&allocator->clean[bin], &lane->idle[bin], idle_link);
-}
-
 static kiln_block *take_newest(kiln_allocator *allocator, kiln_block_list *list) {
-    return uncache(allocator, list, TAILQ_LAST(list, kiln_block_list));
+    return kiln_uncache(allocator, list, TAILQ_LAST(list, kiln_block_list));
 }
 
 static kiln_block *take_cached(kiln_context *context, const request *r) {
@@ -187,9 +39,16 @@ static kiln_block *take_cached(kiln_context *context, const request *r) {
     LIST_FOREACH(lane, &context->lanes.active, link) {
         kiln_block *oldest = TAILQ_FIRST(&lane->idle[r->bin]);
         if (oldest && kiln_mark_is_reached(context, oldest->guard))
-            return uncache(allocator, &lane->idle[r->bin], oldest);
+            return kiln_uncache(allocator, &lane->idle[r->bin], oldest);
     }
     return NULL;
+}
+
+/* The lock keeps other writers out, so this needs no locked instruction. */
+static uint64_t count_one(_Atomic uint64_t *counter) {
+    uint64_t next = atomic_load_explicit(counter, memory_order_relaxed) + 1;
+    atomic_store_explicit(counter, next, memory_order_relaxed);
+    return next;
 }
 
 /* Called with the lock, which it gives up. */
@@ -203,8 +62,7 @@ static void *hand_out(kiln_context *context, const request *r, kiln_block *block
     stats->requested_bytes += r->bytes;
     if (stats->peak_bytes < stats->live_bytes) stats->peak_bytes = stats->live_bytes;
 
-    block->born = atomic_load_explicit(&context->allocations, memory_order_relaxed) + 1;
-    atomic_store_explicit(&context->allocations, block->born, memory_order_relaxed);
+    block->born = count_one(&context->allocations);
     atomic_store_explicit(&block->users, 0, memory_order_relaxed);
     char *start = block->start = block->base + (-(uintptr_t)block->base & (r->alignment - 1));
     block->bytes = r->bytes;
@@ -214,37 +72,20 @@ static void *hand_out(kiln_context *context, const request *r, kiln_block *block
     if (busy && busy->settled >= block->guard.ticket) busy = block->guard.lane = NULL;
     int byte = is_hit ? allocator->fill_reused : allocator->fill_fresh;
     if (!busy) {
-        fill_now(context, block, byte);
+        kiln_block_fill_now(context, block, byte);
     } else if (byte != KILN_NO_FILL) {
-        fill_after(context, busy, block, byte);
+        kiln_block_fill_after(context, busy, block, byte);
         block->guard = kiln_lane_mark(busy);
+    }
+    if (busy) {
+        busy->guarded_blocks++;
+        if (busy->guard_ticket < block->guard.ticket) busy->guard_ticket = block->guard.ticket;
+        count_one(&context->lanes.reuses);
     }
     pthread_mutex_unlock(&context->lock);
     KILN_REPORT(KILN_ALLOCATED, .context = context, .queue = r->queue, .pointer = start,
                 .bytes = r->bytes, .kind = r->kind, .is_hit = is_hit);
     return start;
-}
-
-void kiln_allocators_trim(kiln_context *context) {
-    pthread_mutex_lock(&context->lock);
-    kiln_retired_await(context);
-    for (int kind = 0; kind < KILN_MEMORY_KINDS; kind++)
-        while (evict_oldest(context, (kiln_memory_kind)kind)) continue;
-    pthread_mutex_unlock(&context->lock);
-    kiln_retired_collect(context, true);
-}
-
-void kiln_allocators_empty(kiln_context *context) {
-    pthread_mutex_lock(&context->lock);
-    for (kiln_block *block; (block = kiln_blocks_any(&context->blocks));) {
-        give_back(context, block);
-        pthread_mutex_lock(&context->lock);
-    }
-    for (int kind = 0; kind < KILN_MEMORY_KINDS; kind++) {
-        kiln_allocator_stats *stats = &context->allocators[kind].stats;
-        stats->live_blocks = stats->live_bytes = stats->requested_bytes = 0;
-    }
-    pthread_mutex_unlock(&context->lock);
 }
 
 static kiln_status ask_device(kiln_context *context, const request *r, size_t capacity,

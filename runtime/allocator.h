@@ -45,6 +45,13 @@ void kiln_allocators_trim(kiln_context *context);
 /* After a trim: gives back the live blocks too. No work may be left. */
 void kiln_allocators_empty(kiln_context *context);
 
+/* These three need the lock. The first fill is for a block that no work uses, and the second is
+ * queued. `byte` may be KILN_NO_FILL. */
+void kiln_block_fill_now(kiln_context *context, const kiln_block *block, int byte);
+void kiln_block_fill_after(kiln_context *context, kiln_lane *lane, const kiln_block *block,
+                           int byte);
+kiln_block *kiln_uncache(kiln_allocator *allocator, kiln_block_list *list, kiln_block *block);
+
 /* With the lock: whether the lane's work may use the live block. */
 static inline bool kiln_block_is_used_on(const kiln_block *block, const kiln_lane *lane) {
     return block->users & lane->bit || lane->blind_at >= block->born || lane->is_exposed ||

@@ -59,9 +59,11 @@ kiln_status kiln_command_issue(kiln_queue *queue, kiln_lane *lane, const kiln_co
     kiln_context *context = queue->context;
     /* With one lane there is nobody to tell apart. */
     user by = {context, lane, KILN_OK};
-    if (context->lanes.count == 1 ||
-        kiln_command_uses(context, command, note_user, &by) == KILN_SEES_SOME || !lane->bit)
-        kiln_raise_to(&lane->blind_at, context->allocations);
+    bool is_alone = context->lanes.count == 1;
+    kiln_sight sight =
+        is_alone ? KILN_SEES_SOME : kiln_command_uses(context, command, note_user, &by);
+    if (sight >= KILN_SEES_SOME || !lane->bit) kiln_raise_to(&lane->blind_at, context->allocations);
+    if (sight == KILN_SEES_LITTLE && !by.status) by.status = kiln_lane_follow_reuses(context, lane);
     if (by.status) return by.status;
     KILN_REPORT(KILN_COMMAND_BEGINS, .context = context, .queue = queue, .lane = lane,
                 .command = command);

@@ -43,7 +43,8 @@ kiln_status kiln_command_perform(const kiln_backend *backend, kiln_lane *lane,
 typedef enum kiln_sight {
     KILN_SEES_ALL,    /* it touches only the blocks that were visited */
     KILN_SEES_BLOCKS, /* it touches no other block, but memory that Kiln does not track */
-    KILN_SEES_SOME,   /* it may touch any block */
+    KILN_SEES_SOME,   /* it is taken to touch any block, but a pointer in memory leads to none */
+    KILN_SEES_LITTLE, /* it may touch any block */
 } kiln_sight;
 
 /* Visits the blocks that the command is known to use, some maybe twice. */

@@ -75,7 +75,7 @@ kiln_status kiln_graph_find_uses(kiln_graph *graph) {
     }
     if (list.failed) {
         kiln_bytes_free(&list);
-        graph->sight = KILN_SEES_SOME;
+        graph->sight = KILN_SEES_LITTLE;
         return kiln_out_of_memory();
     }
     kiln_graph_use *uses = KILN_ITEMS(kiln_graph_use, list);

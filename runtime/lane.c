@@ -136,6 +136,32 @@ kiln_status kiln_lane_follow(kiln_context *context, kiln_lane *lane, kiln_mark m
     return status;
 }
 
+kiln_lane *kiln_lane_from(const kiln_lanes *lanes, uint64_t number) {
+    kiln_lane *lane, *best = NULL;
+    LIST_FOREACH(lane, &lanes->active, link)
+    if (lane->number >= number && (!best || lane->number < best->number)) best = lane;
+    return best;
+}
+
+kiln_status kiln_lane_follow_reuses(kiln_context *context, kiln_lane *lane) {
+    kiln_lanes *lanes = &context->lanes;
+    uint64_t reuses = lanes->reuses;
+    if (lane->reuses_followed == reuses) return KILN_OK;
+    kiln_status status = KILN_OK;
+    pthread_mutex_lock(&context->lock);
+    for (kiln_lane *other = kiln_lane_from(lanes, 0); !status && other;
+         other = kiln_lane_from(lanes, other->number + 1)) {
+        if (!other->guarded_blocks) continue;
+        kiln_mark guard = {other, other->guard_ticket};
+        pthread_mutex_unlock(&context->lock);
+        status = kiln_lane_follow(context, lane, guard);
+        pthread_mutex_lock(&context->lock);
+    }
+    pthread_mutex_unlock(&context->lock);
+    if (!status) lane->reuses_followed = reuses;
+    return status;
+}
+
 void kiln_mark_await(kiln_context *context, kiln_mark mark) {
     while (!kiln_mark_is_reached(context, mark)) {
         void *fence = mark.lane->fence;

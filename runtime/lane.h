@@ -22,12 +22,15 @@ typedef struct kiln_lane {
     _Atomic uint64_t state;    /* the last ticket, which is even, plus 1 if work came after it */
     _Atomic uint64_t settled;  /* the work up to this ticket is done */
     _Atomic uint64_t blind_at; /* its work may use any block that had been allocated by then */
-    atomic_bool is_exposed;    /* other code has its stream, and may queue anything at any time */
+    _Atomic uint64_t reuses_followed; /* of its kiln_lanes' count */
+    atomic_bool is_exposed; /* other code has its stream, and may queue anything at any time */
 
     /* The context's lock guards the rest. */
     bool is_wrapped; /* the stream is the application's */
     void *fence;     /* an event at `fence_ticket`, or NULL */
     uint64_t fence_ticket;
+    size_t guarded_blocks; /* live ones that were reused ahead of its work up to `guard_ticket` */
+    uint64_t guard_ticket;
     kiln_retired_list waiting;
     kiln_block_list idle[KILN_MAX_BINS]; /* cached device blocks that no other lane uses */
     LIST_ENTRY(kiln_lane) link;
@@ -35,7 +38,8 @@ typedef struct kiln_lane {
 
 typedef struct kiln_lanes {
     LIST_HEAD(, kiln_lane) active, spare;
-    atomic_size_t count; /* of the active ones */
+    atomic_size_t count;     /* of the active ones */
+    _Atomic uint64_t reuses; /* of blocks ahead of their work, so far */
     size_t made, spare_natives;
 } kiln_lanes;
 
@@ -74,6 +78,12 @@ kiln_status kiln_lane_poll(kiln_context *context, kiln_lane *lane, bool *done);
 
 /* Makes the lane's later work wait for the mark, which may have no lane. */
 kiln_status kiln_lane_follow(kiln_context *context, kiln_lane *lane, kiln_mark mark);
+/* For work that may use any block: follows the earlier work on all that were reused ahead of it. */
+kiln_status kiln_lane_follow_reuses(kiln_context *context, kiln_lane *lane);
+
+/* With the context's lock: the active lane of the least number from `number` up, or NULL. This
+ * lets a loop give the lock up, while lanes come and go. */
+kiln_lane *kiln_lane_from(const kiln_lanes *lanes, uint64_t number);
 
 /* These need the context's lock. The first never blocks. The second gives the lock up while it
  * waits, and leaves kernels' errors to the queue. */

@@ -139,11 +139,12 @@ static kiln_status get(kiln_context *context, kiln_definition_ *definition, kiln
     _Atomic(kiln_macro_slot *) *page = &table->pages[number / KILN_SLOTS_PER_PAGE];
     kiln_macro_slot *slots = *page;
     if (!slots || !slots[index].kernel) {
+        kiln_status status = kiln_context_check(context);
+        if (status) return status;
         pthread_mutex_lock(&table->lock);
         if (!*page) *page = calloc(KILN_SLOTS_PER_PAGE, sizeof *slots);
         slots = *page;
-        kiln_status status =
-            slots ? fill(context, definition, &slots[index]) : kiln_out_of_memory();
+        status = slots ? fill(context, definition, &slots[index]) : kiln_out_of_memory();
         pthread_mutex_unlock(&table->lock);
         if (status) return status;
     }

@@ -113,15 +113,11 @@ kiln_status kiln_host_register(kiln_context *context, void *start, size_t bytes)
                      kiln_last_error());
 }
 
-/* With the lock, which it gives up while it waits. Lanes may come and go meanwhile. */
+/* With the lock, which it gives up while it waits. */
 static void await_users(kiln_context *context, const kiln_block *block) {
-    for (uint64_t number = 0; number < context->lanes.made; number++) {
-        kiln_lane *lane;
-        LIST_FOREACH(lane, &context->lanes.active, link)
-        if (lane->number == number) break;
-        if (lane && kiln_block_is_used_on(block, lane))
-            kiln_mark_await(context, kiln_lane_mark(lane));
-    }
+    for (kiln_lane *lane = kiln_lane_from(&context->lanes, 0); lane;
+         lane = kiln_lane_from(&context->lanes, lane->number + 1))
+        if (kiln_block_is_used_on(block, lane)) kiln_mark_await(context, kiln_lane_mark(lane));
 }
 
 kiln_status kiln_host_unregister(kiln_context *context, void *start) {

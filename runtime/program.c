@@ -133,7 +133,8 @@ kiln_status kiln_program_kernel(kiln_program *program, const char *name, kiln_ke
     if (!name) return kiln_null(name);
     if (!out) return kiln_null(out);
     kiln_kernel *kernel = NULL;
-    kiln_status status;
+    kiln_status status = kiln_context_check(program->context);
+    if (status) return status;
     pthread_mutex_lock(&program->lock);
     kiln_module *module = program->first;
     do {

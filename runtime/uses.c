@@ -61,6 +61,7 @@ static void search_launch(search *s, const kiln_kernel *kernel, const kiln_dispa
     const kiln_jit_reach *reach = &signature->reach;
     bool has_variables = may_write_variables(kernel);
     bool is_indirect = reach->is_known ? reach->is_indirect : has_variables;
+    bool is_deep = !reach->is_known || reach->is_deep;
     for (size_t i = 0; i < signature->param_count; i++) {
         const kiln_param *param = &signature->params[i];
         const unsigned char *value =
@@ -75,12 +76,13 @@ static void search_launch(search *s, const kiln_kernel *kernel, const kiln_dispa
         bool writes =
             !param->pointee_const || !reach->is_known || reach->written & kiln_reach_bit(i);
         /* It may be foreign, or be shifted out of a block that its indices lead back into. */
-        if (!use(s, pointer, writes)) limit(s, KILN_SEES_SOME);
+        if (!use(s, pointer, writes)) limit(s, KILN_SEES_LITTLE);
     }
     for (const kiln_access *access = dispatch->range.accesses; access && access->pointer; access++)
         if (!use(s, access->pointer, access->writes)) limit(s, KILN_SEES_BLOCKS);
     if (has_variables) limit(s, KILN_SEES_BLOCKS);
-    if (is_indirect && !dispatch->range.accesses) limit(s, KILN_SEES_SOME);
+    if (is_indirect && !dispatch->range.accesses)
+        limit(s, is_deep ? KILN_SEES_LITTLE : KILN_SEES_SOME);
 }
 
 kiln_sight kiln_command_uses(kiln_context *context, const kiln_command *command,

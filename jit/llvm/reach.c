@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
     uint64_t roots; /* as kiln_jit_reach's `written` */
-    bool is_unknown;
+    bool is_unknown, is_deep;
 } origin;
 
 /* The bit of the pointer parameter that this load fetches, or 0. */
@@ -51,6 +51,9 @@ static origin origin_of(const analysis *a, ir_value pointer) {
             uint64_t bit = op == LLVMLoad ? parameter_loaded(a, v) : 0;
             found.roots |= bit;
             found.is_unknown |= !bit;
+            ir_value address = op == LLVMLoad ? ir_address(v) : NULL;
+            if (address) ir_strip_offset(a->u, &address);
+            found.is_deep |= address != a->arguments;
         }
     }
     return found;
@@ -102,6 +105,7 @@ kiln_jit_reach find_reach(ir_unit *u, ir_value function, const kiln_jit_kernel *
             if (use == ESCAPES) escaped |= from.roots;
             if (use == WRITES) reach.written |= from.roots;
             reach.is_indirect |= from.is_unknown && use != ESCAPES;
+            reach.is_deep |= from.is_deep && use != ESCAPES;
             writes_indirectly |= from.is_unknown && use == WRITES;
         }
     }

@@ -19,7 +19,8 @@ static const origin number = {.is_number = true};
 typedef struct analysis {
     const kiln_jit_kernel *kernel;
     ptx_code code;
-    origin *of; /* by name */
+    origin *of;          /* by name */
+    bool trusts_structs; /* a field of a struct parameter counts as a pointer */
 } analysis;
 
 static bool is(const ptx_instruction *i, const char *name) {
@@ -57,7 +58,9 @@ static origin loaded_parameter(const analysis *a, const ptx_operand *address) {
     if (!starts(name, a->kernel->symbol) || strncmp(rest, "_param_", strlen("_param_")) != 0)
         return number;
     size_t k = strtoul(rest + strlen("_param_"), NULL, 10);
-    bool is_pointer = k < a->kernel->param_count && a->kernel->params[k].kind == KILN_KIND_POINTER;
+    if (k >= a->kernel->param_count) return number;
+    kiln_kind kind = a->kernel->params[k].kind;
+    bool is_pointer = kind == KILN_KIND_POINTER || (kind == KILN_KIND_STRUCT && a->trusts_structs);
     return is_pointer ? (origin){.roots = kiln_reach_bit(k)} : number;
 }
 
@@ -162,6 +165,12 @@ static kiln_jit_reach judge(const analysis *a) {
     return reach;
 }
 
+static kiln_jit_reach analyse(analysis *a) {
+    set_up(a);
+    while (spread(a)) continue;
+    return judge(a);
+}
+
 static const char *find_body(const char *ptx, const char *symbol) {
     size_t length = strlen(symbol);
     for (const char *at = ptx; (at = strstr(at, ".entry "));) {
@@ -180,9 +189,9 @@ void rtc_find_reach(const char *ptx, kiln_jit_kernel *kernel) {
     ptx_code_read(body, &a.code);
     a.of = calloc(a.code.name_count + 1, sizeof *a.of);
     if (!a.of) abort();
-    set_up(&a);
-    while (spread(&a)) continue;
-    kernel->reach = judge(&a);
+    kernel->reach = analyse(&a);
+    a.trusts_structs = true;
+    kernel->reach.is_deep = kernel->reach.is_indirect && analyse(&a).is_indirect;
     kernel->has_loop = a.code.jumps_back;
     kernel->length = (uint32_t)a.code.instruction_count;
     free(a.of);

@@ -8,6 +8,7 @@ enum { BYTES = BUSY_THREADS * sizeof(int) };
 
 KILN_COMMON(typedef struct { int *data; } view;)
 KILN_FOR(set_through, (i), (view v, int value), { v.data[i] = value; })
+KILN_FOR(set_from_table, (i), (const view *table, int value), { table->data[i] = value; })
 
 static kiln_context *context;
 static kiln_queue *queue, *other;
@@ -143,13 +144,16 @@ static void a_block_that_another_queue_uses_is_not_reused(void **state) {
 static void a_reused_block_is_safe_on_another_queue_too(void **state) {
     (void)state;
     open_with((kiln_allocator_options){0}, (kiln_allocator_options){0});
-    for (int round = 0; round < 4; round++) {
+    view *table = take(queue, KILN_MEMORY_HOST, sizeof *table);
+    const kiln_range all = kiln_over(BUSY_THREADS);
+    /* In the first three the kernels are built, which gives the late one time to finish. */
+    for (int round = 0; round < 6; round++) {
         int *old = take(queue, KILN_MEMORY_DEVICE, BYTES), host[BUSY_THREADS];
         assert_ok(STORE_LATE(queue, old, 7) || kiln_free(queue, old));
-        int *fresh = take(queue, KILN_MEMORY_DEVICE, BYTES);
-        assert_ok(round % 2
-                      ? KILN_LAUNCH(other, set_through, kiln_over(BUSY_THREADS), (view){fresh}, 0)
-                      : kiln_zero(other, fresh, BYTES));
+        int *fresh = table->data = take(queue, KILN_MEMORY_DEVICE, BYTES);
+        if (round % 3 == 0) assert_ok(kiln_zero(other, fresh, BYTES));
+        if (round % 3 == 1) assert_ok(KILN_LAUNCH(other, set_through, all, *table, 0));
+        if (round % 3 == 2) assert_ok(KILN_LAUNCH(other, set_from_table, all, table, 0));
         assert_ok(kiln_context_wait(context) || kiln_copy(queue, host, fresh, BYTES));
         for (int i = 0; i < BUSY_THREADS; i++) assert_int_equal(host[i], 0);
     }

@@ -10,27 +10,27 @@
 
 static const struct {
     const char *body;
-    bool is_indirect;
+    int depth; /* 1 through a struct's pointer, 2 through one from elsewhere */
     uint64_t written;
 } cases[] = {
-    {"a[i] = b[i];", false, A},
-    {"a[i] = s.gain * b[n];", false, A},
-    {"for (long k = 0; k < n; k++) a[k * n] += b[3 * k] + sin((double)b[k]);", false, A},
-    {"a[((const long *)b)[i]] = 1;", false, A},
-    {"__shared__ float t[64]; t[i] = b[i]; __syncthreads(); a[i] = (n ? t : b)[63 - i];", false, A},
-    {"float own[32]; for (int k = 0; k < 32; k++) own[k] = b[k]; a[i] = own[n];", false, A},
-    {"assert(b[i] > 0); if (n) kiln_raise(\"n is %ld\", n); a[i] = 1;", false, A},
-    {"printf(\"%f\", b[i]);", false, 0},
-    {"a[i] = table[n] + count;", false, A},
-    {"((float *)b)[i] = a[i];", false, B},
-    {"atomicAdd(const_cast<float *>(b), 1.0f);", false, B},
-    {"(n ? a : (float *)b)[i] = 1;", false, A | B},
-    {"memcpy((void *)b, a, 64);", false, B},
-    {"atomicAdd(&count, 1);", false, VARIABLES},
-    {"a[i] = s.data[i];", true, A},
-    {"a[i] = *((float *const *)b)[i];", true, A},
-    {"*(float *)n = b[i];", true, 0},
-    {"((const float *volatile *)a)[0] = b; *((float *volatile *)a)[n] = 1;", true, A | B},
+    {"a[i] = b[i];", 0, A},
+    {"a[i] = s.gain * b[n];", 0, A},
+    {"for (long k = 0; k < n; k++) a[k * n] += b[3 * k] + sin((double)b[k]);", 0, A},
+    {"a[((const long *)b)[i]] = 1;", 0, A},
+    {"__shared__ float t[64]; t[i] = b[i]; __syncthreads(); a[i] = (n ? t : b)[63 - i];", 0, A},
+    {"float own[32]; for (int k = 0; k < 32; k++) own[k] = b[k]; a[i] = own[n];", 0, A},
+    {"assert(b[i] > 0); if (n) kiln_raise(\"n is %ld\", n); a[i] = 1;", 0, A},
+    {"printf(\"%f\", b[i]);", 0, 0},
+    {"a[i] = table[n] + count;", 0, A},
+    {"((float *)b)[i] = a[i];", 0, B},
+    {"atomicAdd(const_cast<float *>(b), 1.0f);", 0, B},
+    {"(n ? a : (float *)b)[i] = 1;", 0, A | B},
+    {"memcpy((void *)b, a, 64);", 0, B},
+    {"atomicAdd(&count, 1);", 0, VARIABLES},
+    {"a[i] = s.data[i];", 1, A},
+    {"a[i] = *((float *const *)b)[i];", 2, A},
+    {"*(float *)n = b[i];", 2, 0},
+    {"((const float *volatile *)a)[0] = b; *((float *volatile *)a)[n] = 1;", 2, A | B},
 };
 enum { CASES = sizeof cases / sizeof *cases };
 
@@ -51,9 +51,9 @@ static void each_kernel_has_the_reach_of_its_text(void **state) {
         char name[16];
         snprintf(name, sizeof name, "run%zu", k);
         kiln_jit_reach reach = test_kernel(program, name)->signature->reach;
-        if (!reach.is_known || reach.is_indirect != cases[k].is_indirect ||
+        if (!reach.is_known || reach.is_indirect + reach.is_deep != cases[k].depth ||
             reach.written != cases[k].written)
-            fail_msg("%s: indirect %d, written %llx", cases[k].body, reach.is_indirect,
+            fail_msg("%s: depth %d, written %llx", cases[k].body, reach.is_indirect + reach.is_deep,
                      (unsigned long long)reach.written);
     }
     kiln_program_release(program);
