@@ -14,7 +14,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LEAST_RUNS = 3, MOST_RUNS = 25 };
+enum { LEAST_RUNS = 3, MOST_RUNS = 25, FINAL_ROUNDS = 3 };
 static const double TIMING_SECONDS = 0.03; /* per variant, once it has had its least runs */
 static const double LEAST_GAIN = 1.02;     /* a smaller one is noise */
 
@@ -47,11 +47,15 @@ static void build(search *s, const kiln_tuned *variant) {
 }
 
 /* What later launches with these arguments will run. */
-static const kiln_kernel *with_constants(search *s, kiln_range *range) {
-    const kiln_kernel *kernel = s->sibling ? s->sibling : s->kernel;
+static const kiln_kernel *with_constants(search *s, const kiln_kernel *kernel,
+                                         kiln_variant_table *variants, kiln_range *range) {
     const kiln_constants *constants = kiln_forms_constants(s->kernel);
     if (!constants) return kernel;
-    return kiln_variant_table_choose(&s->variants, constants, kernel, range, s->arguments.bytes);
+    return kiln_variant_table_choose(variants, constants, kernel, range, s->arguments.bytes);
+}
+
+static const kiln_kernel *current_build(search *s, kiln_range *range) {
+    return with_constants(s, s->sibling ? s->sibling : s->kernel, &s->variants, range);
 }
 
 /* Every run starts from the saved memory, since a kernel need not survive its own output. */
@@ -69,10 +73,10 @@ static kiln_status run(search *s, const kiln_kernel *kernel, const kiln_range *r
     return status;
 }
 
+/* Lowers `*least` to the shortest time. */
 static kiln_status time_runs(search *s, const kiln_kernel *kernel, const kiln_range *range,
                              double *least) {
     double start = kiln_seconds();
-    *least = INFINITY;
     for (int i = 0; i < LEAST_RUNS || (i < MOST_RUNS && kiln_seconds() - start < TIMING_SECONDS);
          i++) {
         double seconds;
@@ -91,10 +95,11 @@ static kiln_status try_variant(search *s, kiln_tuned *variant, kiln_bytes *rejec
     } else if (!kiln_range_reshape(s->kernel, variant->block, &range)) {
         kiln_bytes_printf(rejection, "the block does not divide the range");
     } else {
-        const kiln_kernel *kernel = with_constants(s, &range);
+        const kiln_kernel *kernel = current_build(s, &range);
         /* The first run may compile. A second check gives a race another chance to show. */
         kiln_status status = run(s, kernel, &range, &(double){0});
         if (!status) status = kiln_snapshot_compare(&s->memory, s->options->tolerance, rejection);
+        variant->seconds = INFINITY;
         if (!status && !rejection->size) status = time_runs(s, kernel, &range, &variant->seconds);
         if (!status && !rejection->size)
             status = kiln_snapshot_compare(&s->memory, s->options->tolerance, rejection);
@@ -109,7 +114,7 @@ static kiln_status try_variant(search *s, kiln_tuned *variant, kiln_bytes *rejec
 static kiln_status find_right_output(search *s) {
     bool has_changed = false;
     kiln_range range = s->range;
-    const kiln_kernel *kernel = with_constants(s, &range);
+    const kiln_kernel *kernel = current_build(s, &range);
     kiln_status status = run(s, kernel, &range, &(double){0});
     if (!status) status = kiln_snapshot_expect(&s->memory, &has_changed);
     if (status || has_changed) return status;
@@ -117,6 +122,30 @@ static kiln_status find_right_output(search *s) {
                      "kernel \"%s\" changed no memory, so a variant that skips work would pass; "
                      "tune it with real input, and with outputs that do not hold the result yet",
                      s->kernel->name);
+}
+
+/* The best of many timings flatters the winner, and the machine may have warmed up since the first.
+ * So the winner and the given kernel take turns again. */
+static kiln_status confirm(search *s, kiln_tuned *best) {
+    kiln_range ranges[] = {s->range, s->range};
+    kiln_variant_table for_given = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    build(s, best);
+    kiln_range_reshape(s->kernel, best->block, &ranges[1]);
+    const kiln_kernel *kernels[] = {with_constants(s, s->kernel, &for_given, &ranges[0]),
+                                    current_build(s, &ranges[1])};
+    double least[] = {INFINITY, INFINITY};
+    kiln_status status = KILN_OK;
+    for (int turn = 0; !status && !s->build_failure.size && turn < 2 * FINAL_ROUNDS; turn++)
+        status = time_runs(s, kernels[turn % 2], &ranges[turn % 2], &least[turn % 2]);
+    kiln_variant_table_free(&for_given);
+    least[0] = fmin(least[0], best->untuned_seconds);
+    if (least[1] * LEAST_GAIN < least[0]) {
+        best->seconds = least[1];
+    } else {
+        *best = (kiln_tuned){.seconds = least[0]};
+    }
+    best->untuned_seconds = least[0];
+    return status;
 }
 
 static kiln_status try_all(search *s, const kiln_tuned *space, size_t count, kiln_tuned *best) {
@@ -133,13 +162,12 @@ static kiln_status try_all(search *s, const kiln_tuned *space, size_t count, kil
                                s->kernel->name, rejection.data);
         trial.rejection = rejection.size ? rejection.data : NULL;
         trial.tried.untuned_seconds = i ? best->untuned_seconds : trial.tried.seconds;
-        if (!i || (!trial.rejection && trial.tried.seconds < best->seconds &&
-                   trial.tried.seconds * LEAST_GAIN < best->untuned_seconds))
-            *best = trial.tried;
+        if (trial.rejection) trial.tried.seconds = 0;
+        if (!i || (!trial.rejection && trial.tried.seconds < best->seconds)) *best = trial.tried;
         if (!status && s->options->progress) s->options->progress(&trial, s->options->user);
         kiln_bytes_free(&rejection);
     }
-    return status;
+    return !status && (best->block[0] || *best->defines) ? confirm(s, best) : status;
 }
 
 static kiln_status search_space(search *s, const kiln_bytes *space, kiln_tuned *best) {

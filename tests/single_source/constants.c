@@ -180,7 +180,7 @@ static void a_variant_keeps_the_launch_bounds(void **state) {
     kiln_program_release(program);
 }
 
-static void a_variant_that_would_copy_a_table_is_not_used(void **state) {
+static void a_kernel_with_a_table_parameter_gets_a_variant(void **state) {
     (void)state;
     kiln_program *program = test_program("struct table { int items[200]; };\n"
                                          "__global__ void pick(int *to, table t, int step) {\n"
@@ -194,7 +194,7 @@ static void a_variant_that_would_copy_a_table_is_not_used(void **state) {
     assert_ok(kiln_launch(test_queue, kernel, kiln_blocks(1, 32), args, 3));
     assert_ok(kiln_queue_wait(test_queue));
     assert_int_equal(to[31], 7);
-    if (!strcmp(test_device, "cuda")) assert_variants(kernel, 0, "copy a struct");
+    assert_variants(kernel, 1, "");
     kiln_program_release(program);
 }
 
@@ -284,7 +284,7 @@ TEST_MAIN(cmocka_unit_test(values_that_return_get_variants),
           cmocka_unit_test(variants_are_bounded), cmocka_unit_test(a_reduction_takes_constants),
           cmocka_unit_test(kernels_of_files_take_constants_however_they_are_written),
           cmocka_unit_test(a_variant_keeps_the_launch_bounds),
-          cmocka_unit_test(a_variant_that_would_copy_a_table_is_not_used),
+          cmocka_unit_test(a_kernel_with_a_table_parameter_gets_a_variant),
           cmocka_unit_test(device_variables_are_never_split),
           cmocka_unit_test(variants_come_from_disk_and_need_no_compiler),
           cmocka_unit_test(threads_share_variants), cmocka_unit_test(mistakes_are_refused))
