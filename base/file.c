@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -44,6 +45,11 @@ int kiln_file_write_open(int file, const void *data, size_t size) {
         if (count > 0) done += (size_t)count;
     }
     return 0;
+}
+
+bool kiln_file_may_have(size_t size) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) || size <= limit.rlim_cur;
 }
 
 int kiln_make_folders(const char *folder, unsigned mode) {

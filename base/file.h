@@ -12,6 +12,9 @@ int kiln_file_read_open(int file, size_t limit, kiln_bytes *out);
 
 int kiln_file_write_open(int file, const void *data, size_t size);
 
+/* Writing past the process's limit on a file's size would raise SIGXFSZ in the host. */
+bool kiln_file_may_have(size_t size);
+
 /* With those above it. One that exists is no error. */
 int kiln_make_folders(const char *folder, unsigned mode);
 

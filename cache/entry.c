@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 enum { MAX_ENTRY_BYTES = 1 << 30, READ_FLAGS = O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC };
@@ -33,10 +32,8 @@ bool kiln_entry_unwrap(kiln_bytes *entry, kiln_hash key) {
 
 /* There is no fsync: the checksum rejects an entry that a power cut left incomplete. */
 int kiln_entry_write(int file, kiln_hash key, const void *data, size_t size) {
-    if (size > MAX_ENTRY_BYTES - sizeof(trailer)) return EFBIG;
-    /* Writing past this limit would raise SIGXFSZ in the host. */
-    struct rlimit limit;
-    if (!getrlimit(RLIMIT_FSIZE, &limit) && size + sizeof(trailer) > limit.rlim_cur) return EFBIG;
+    if (size > MAX_ENTRY_BYTES - sizeof(trailer) || !kiln_file_may_have(size + sizeof(trailer)))
+        return EFBIG;
     trailer end = make_trailer(key, data, size);
     int error = kiln_file_write_open(file, data, size);
     return error ? error : kiln_file_write_open(file, &end, sizeof end);

@@ -1,6 +1,6 @@
 #include "cache/prune.h"
 
-#include "base/clock.h"
+#include "base/file.h"
 #include "cache/work.h"
 
 #include <errno.h>
@@ -13,11 +13,12 @@
 
 #define TALLY_FILE "kiln-usage"
 
-enum { LOCK_TRIES = 200, MOST_PASSES = 3 };
+enum { LOCK_TRIES = 500 };
 
+/* In the file it is followed by the queue: entries from the last listing, oldest first. */
 typedef struct tally {
     kiln_usage usage;
-    uint64_t listing; /* stands for the listing that it last started from */
+    uint64_t next, queued;
     uint64_t checksum;
 } tally;
 
@@ -31,8 +32,8 @@ static bool exceeds(kiln_usage usage, kiln_usage limit) {
     return usage.bytes > limit.bytes || usage.entries > limit.entries;
 }
 
-/* A stopped holder delays a store by a fifth of a second. An update that is lost without the lock
- * is made good by the next listing. */
+/* A stopped holder delays a store by half a second. An update that is lost without the lock is made
+ * good by the next listing. */
 static int lock_tally(kiln_folder folder) {
     int file = openat(folder.descriptor, TALLY_FILE,
                       O_RDWR | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
@@ -45,32 +46,6 @@ static int lock_tally(kiln_folder folder) {
 
 static uint64_t checksum_of(const tally *counts) {
     return XXH3_64bits(counts, offsetof(tally, checksum));
-}
-
-/* Adds `change`, modulo 2^64. True if the caller must list the folder. The tally then starts again
- * from `assumed`, so that other stores go on meanwhile and none of them lists it too. The caller
- * comes back with its correction and `*listing`, which is void once a later listing has begun. */
-static bool add_to_tally(kiln_folder folder, kiln_usage change, kiln_usage limit,
-                         kiln_usage assumed, uint64_t *listing) {
-    int file = lock_tally(folder);
-    tally counts = {0};
-    bool is_known = pread(file, &counts, sizeof counts, 0) == sizeof counts &&
-                    counts.checksum == checksum_of(&counts);
-    if (!*listing || *listing == counts.listing) {
-        counts.usage.bytes += change.bytes;
-        counts.usage.entries += change.entries;
-    }
-    bool must_list = is_known ? exceeds(counts.usage, limit) : !*listing;
-    if (must_list) {
-        *listing = is_known ? counts.listing + 1 : (uint64_t)(1e9 * kiln_seconds());
-        counts = (tally){.usage = assumed, .listing = *listing};
-    }
-    counts.checksum = checksum_of(&counts);
-    /* Without a tally every store lists the folder, which is slow but right. */
-    if ((is_known || must_list) && pwrite(file, &counts, sizeof counts, 0) != sizeof counts)
-        unlinkat(folder.descriptor, TALLY_FILE, 0);
-    if (file >= 0) kiln_work_close(file);
-    return must_list;
 }
 
 static void add_entry(int folder, const char *name, const struct stat *status, void *list) {
@@ -86,41 +61,82 @@ static int oldest_first(const void *left, const void *right) {
     return (a.tv_nsec > b.tv_nsec) - (a.tv_nsec < b.tv_nsec);
 }
 
-/* Past `limit`, removes entries down to `goal`; but the newest stays if the limit has room. */
-static int evict(kiln_folder folder, kiln_usage limit, kiln_usage goal, kiln_usage *left) {
-    kiln_bytes list = {0};
-    int error = kiln_folder_visit(folder.descriptor, KILN_ENTRY_SUFFIX, add_entry, &list);
-    entry *entries = (entry *)list.data;
-    size_t count = list.size / sizeof *entries;
-    *left = (kiln_usage){.entries = count};
-    for (size_t i = 0; i < count; i++) left->bytes += entries[i].size;
-    if (count && exceeds(*left, limit)) {
-        qsort(entries, count, sizeof *entries, oldest_first);
-        for (size_t i = 0; i < count && exceeds(*left, i + 1 < count ? goal : limit); i++) {
-            if (unlinkat(folder.descriptor, entries[i].name, 0) && errno != ENOENT) error = errno;
-            left->bytes -= entries[i].size;
-            left->entries--;
-        }
+static int drop(kiln_folder folder, const entry *victim, kiln_usage *usage) {
+    usage->bytes -= victim->size;
+    usage->entries--;
+    return unlinkat(folder.descriptor, victim->name, 0) && errno != ENOENT ? errno : 0;
+}
+
+/* Lists the folder, oldest first, and removes the entries past the limit. Those are the list's
+ * first `counts->next`. */
+static int list_and_evict(kiln_folder folder, kiln_usage limit, tally *counts, kiln_bytes *list) {
+    int error = kiln_folder_visit(folder.descriptor, KILN_ENTRY_SUFFIX, add_entry, list);
+    entry *entries = (entry *)list->data;
+    size_t count = list->size / sizeof *entries;
+    *counts = (tally){.usage.entries = count};
+    for (size_t i = 0; i < count; i++) counts->usage.bytes += entries[i].size;
+    if (count) qsort(entries, count, sizeof *entries, oldest_first);
+    while (counts->next < count && exceeds(counts->usage, limit)) {
+        int failure = drop(folder, &entries[counts->next++], &counts->usage);
+        if (failure) error = failure;
     }
-    if (list.failed) error = ENOMEM;
+    return list->failed ? ENOMEM : error;
+}
+
+/* An entry that was used since the listing stays. False if the queue runs out, or shows that the
+ * tally is wrong. */
+static bool evict_queued(kiln_folder folder, int file, kiln_usage limit, tally *counts) {
+    while (exceeds(counts->usage, limit)) {
+        entry victim;
+        struct stat status;
+        off_t at = (off_t)(sizeof *counts + counts->next * sizeof victim);
+        if (counts->next++ >= counts->queued ||
+            pread(file, &victim, sizeof victim, at) != sizeof victim ||
+            !memchr(victim.name, '\0', sizeof victim.name) ||
+            !kiln_name_read(victim.name, KILN_ENTRY_SUFFIX, &(kiln_hash){0}) ||
+            fstatat(folder.descriptor, victim.name, &status, AT_SYMLINK_NOFOLLOW))
+            return false;
+        if (!oldest_first(&victim, &(entry){.used = status.st_mtim}))
+            drop(folder, &victim, &counts->usage);
+    }
+    return true;
+}
+
+/* The newer half stays out of the queue, so that a tally which is too high cannot empty the cache.
+ */
+static bool start_over(kiln_folder folder, int file, kiln_usage limit, tally *counts) {
+    kiln_bytes list = {0};
+    bool is_listed = !list_and_evict(folder, limit, counts, &list);
+    size_t count = counts->usage.entries / 2, size = count * sizeof(entry);
+    if (is_listed && count && kiln_file_may_have(sizeof *counts + size) &&
+        pwrite(file, list.data + counts->next * sizeof(entry), size, sizeof *counts) == (ssize_t)size)
+        counts->queued = count;
+    counts->next = 0;
     kiln_bytes_free(&list);
-    return error;
+    return is_listed && !ftruncate(file, (off_t)(sizeof *counts + counts->queued * sizeof(entry)));
 }
 
 void kiln_prune_after_store(kiln_folder folder, kiln_usage limit, int64_t bytes, int64_t entries) {
-    kiln_usage change = {(uint64_t)bytes, (uint64_t)entries}, left;
-    kiln_usage goal = {limit.bytes - limit.bytes / 10, limit.entries - limit.entries / 10};
-    uint64_t listing = 0;
-    for (int pass = 0; pass < MOST_PASSES && add_to_tally(folder, change, limit, goal, &listing);
-         pass++) {
-        evict(folder, limit, goal, &left);
-        change = (kiln_usage){left.bytes - goal.bytes, left.entries - goal.entries};
-    }
+    int file = lock_tally(folder);
+    tally counts = {0};
+    bool is_known = pread(file, &counts, sizeof counts, 0) == sizeof counts &&
+                    counts.checksum == checksum_of(&counts);
+    counts.usage.bytes += (uint64_t)bytes;
+    counts.usage.entries += (uint64_t)entries;
+    is_known = (is_known && evict_queued(folder, file, limit, &counts)) ||
+               start_over(folder, file, limit, &counts);
+    counts.checksum = checksum_of(&counts);
+    /* Without a tally every store lists the folder, which is slow but right. */
+    if (!is_known || pwrite(file, &counts, sizeof counts, 0) != sizeof counts)
+        unlinkat(folder.descriptor, TALLY_FILE, 0);
+    if (file >= 0) kiln_work_close(file);
 }
 
 int kiln_prune_to(kiln_folder folder, kiln_usage limit) {
-    kiln_usage left;
-    int error = evict(folder, limit, limit, &left), work = kiln_work_open(folder, false);
+    kiln_bytes list = {0};
+    int error = list_and_evict(folder, limit, &(tally){0}, &list);
+    kiln_bytes_free(&list);
+    int work = kiln_work_open(folder, false);
     if (work >= 0) {
         kiln_work_sweep(work);
         close(work);

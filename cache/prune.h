@@ -1,7 +1,8 @@
 /* Keeps a folder within its limits.
  *
- * A small file tallies what is stored, so a store need not list the folder. When the tally passes a
- * limit, one store lists it and makes a tenth of the room free, which spreads the cost evenly. */
+ * A small file tallies what is stored, so a store need not list the folder. It also has the older
+ * half of the last listing, from which each store past a limit evicts just enough. So the folder is
+ * listed once for each half of it that is replaced. */
 #pragma once
 
 #include "cache/folder.h"

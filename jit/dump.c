@@ -15,6 +15,7 @@
 /* NAME.TARGET.HASH.SUFFIX, where the hash tells builds of one name apart. */
 static int save(int folder, const kiln_origin *origin, const char *suffix, const void *data,
                 size_t size) {
+    if (!kiln_file_may_have(size)) return EFBIG;
     char name[NAME_MAX + 1];
     snprintf(name, sizeof name, "%s.%s.%08" PRIx32 ".%s", *origin->name ? origin->name : "variant",
              origin->target, (uint32_t)origin->place.low64, suffix);

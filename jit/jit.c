@@ -66,8 +66,9 @@ static bool accept(kiln_bytes *payload, void *state) {
     build *job = state;
     kiln_stored stored;
     kiln_hash contents = kiln_hash_bytes(payload->data, payload->size);
-    job->is_past_refused |= job->is_rebuild && kiln_hash_equal(contents, last_accepted);
-    if (job->is_past_refused || !kiln_stored_decode(payload, &stored)) return false;
+    bool is_refused = job->is_rebuild && kiln_hash_equal(contents, last_accepted);
+    job->is_past_refused |= is_refused && !job->wanted.is_last_resort;
+    if (is_refused || job->is_past_refused || !kiln_stored_decode(payload, &stored)) return false;
     if (!kiln_is_current(&stored, &job->wanted)) {
         kiln_jit_result_free(&stored.result);
         return false;

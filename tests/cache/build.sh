@@ -53,6 +53,11 @@ truncate -s 10 "$entry"
 expect 0 "removed  1" "$kiln" cache prune
 expect 0 '"entries": 2' "$kiln" cache prune --max-entries 2 --json
 
+homeless=(env -u KILN_CACHE_DIR -u XDG_CACHE_HOME HOME=/dev/null "TMPDIR=$scratch" "$application" A "$odd")
+expect 0 "value 5" "${homeless[@]}"
+never_says "warning"
+expect 0 "compiles 0" "${homeless[@]}"
+
 # Clearing spares all that is not Kiln's, also behind a link with an entry's name.
 mine=("$KILN_CACHE_DIR/thesis.kiln" "$folder/notes.kiln" "$folder/kiln-work/notes.part" kept)
 touch -d 2001-01-01 "${mine[@]}"

@@ -19,3 +19,6 @@ expect 0 "$checksum" "$mpiexec" -n 2 env KILN_CPU_TARGET=x86-64 "${heat[@]}" : \
 says "compiles  6 "
 expect 0 "libkiln.so" ldd "$kiln"
 never_says "libmpi"
+libraries=$(ldd "${heat[0]}" | awk '/libkiln/ { print $3 }')
+expect 0 "posix_spawn" nm -D --undefined-only $libraries
+for call in fork vfork system popen; do never_says " $call@"; done

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <sys/wait.h>
@@ -161,6 +162,39 @@ static void thousands_of_entries_stay_within_the_limits(void **state) {
     }
 }
 
+/* Times are set by hand, since the file system's clock is coarse. */
+static void a_use_saves_an_entry_that_was_next_to_go(void **state) {
+    (void)state;
+    cache.limit.entries = 20;
+    for (int key = 1; key <= 20; key++) {
+        put(key);
+        make_old(file_of(key, ".kiln"), key);
+    }
+    put(21);
+    assert_true(has(2) && has(4));
+    put(22);
+    assert_int_equal(unlink(file_of(5, ".kiln")), 0);
+    put(23);
+    put(24);
+    for (int key = 1; key <= 24; key++)
+        assert_int_equal(has(key), key != 1 && key != 3 && key != 5 && key != 6);
+}
+
+static void a_limit_on_file_size_raises_no_signal(void **state) {
+    (void)state;
+    int status;
+    if (!fork()) {
+        cache.limit.entries = 60;
+        if (setrlimit(RLIMIT_FSIZE, &(struct rlimit){ENTRY, ENTRY})) _exit(1);
+        for (int key = 1; key < 100; key++) put(key);
+        static const char large[ENTRY];
+        kiln_cache_put(&cache, (kiln_hash){0}, large, sizeof large);
+        _exit(0);
+    }
+    assert_true(wait(&status) > 0 && !status);
+    assert_int_equal(usage().entries, 60);
+}
+
 static bool note_first_byte(kiln_bytes *entry, void *order) {
     kiln_bytes_add(order, entry->data, 1);
     return false;
@@ -274,6 +308,8 @@ TEST_MAIN(CACHE_TEST(any_cut_or_flipped_byte_is_a_miss),
           CACHE_TEST(nothing_is_loaded_that_another_user_could_write),
           CACHE_TEST(the_least_recently_used_go_first),
           CACHE_TEST(thousands_of_entries_stay_within_the_limits),
+          CACHE_TEST(a_use_saves_an_entry_that_was_next_to_go),
+          CACHE_TEST(a_limit_on_file_size_raises_no_signal),
           CACHE_TEST(a_key_keeps_its_newest_few_entries),
           CACHE_TEST(a_store_sweeps_only_what_killed_writers_left),
           CACHE_TEST(by_default_nothing_is_written_to_a_network),

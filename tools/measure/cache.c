@@ -13,9 +13,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 enum { CROWD = 256, KILLS = 1000, VARIANTS = 5000, OPEN_FILES = 1024 };
-enum { FEW = 10, SOME = 1000, MANY = 50000, ROUNDS = 100, HITS = 200, STORES = 100 };
+enum { FEW = 10, SOME = 1000, MANY = 50000, ROUNDS = 100, HITS = 100, STORES = 250 };
 
 static char scratch[PATH_MAX];
 
@@ -109,10 +110,16 @@ static bool measure_size(void) {
            seconds[1] / seconds[0]);
     bool were_hits = kiln_context_stats(many).compiles == FEW;
 
+    /* Enough stores that the large cache is listed once among them. An evicted entry is usually on
+     * the disk, and so costs more to remove. Without the syncs only the large cache's would be. */
+    int folder = open(scratch, O_RDONLY);
     seconds[0] = seconds[1] = 0;
-    for (int round = 0; round < 2 * ROUNDS; round++)
+    for (int round = 0; round < 2 * ROUNDS; round++) {
+        if (syncfs(folder)) err(EXIT_FAILURE, "%s", scratch);
         seconds[round % 2] +=
             store(round % 2 ? many : some, STORES, &longest[round % 2]) / (ROUNDS * STORES);
+    }
+    close(folder);
     printf("a store of %zu bytes into a full cache, pruning included: %.0f us with %d entries, "
            "%.0f us with %d: %.2fx; the longest took %.0f and %.0f ms\n",
            packed_size, 1e6 * seconds[0], SOME, 1e6 * seconds[1], MANY, seconds[1] / seconds[0],
