@@ -9,7 +9,7 @@ set_target_properties(kiln-failing PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${KILN_LI
 add_dependencies(kiln-failing kiln)
 
 add_executable(test-allocation each_in_turn.c scenarios.c scenarios_kernels.c)
-target_link_libraries(test-allocation PRIVATE kiln-failing)
+target_link_libraries(test-allocation PRIVATE kiln-failing PkgConfig::JANSSON)
 kiln_embed_kernels(test-allocation FILES scale.cu)
 target_compile_definitions(test-allocation PRIVATE TEST_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 foreach(device cpu check)

@@ -113,6 +113,7 @@ static bool run_apart(const scenario *which, long doomed, const outcome *clean, 
         exit(EXIT_SUCCESS);
     }
     if (child < 0 || waitpid(child, &status, 0) < 0) err(EXIT_FAILURE, "fork");
+    if (which->left_sound_files && !which->left_sound_files()) status = W_EXITCODE(1, 0);
     if (status)
         warnx("FAILED: %s %ld%s%s", which->name, doomed, WIFSIGNALED(status) ? ": " : "",
               WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "");

@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <execinfo.h>
+#include <jansson.h>
 #include <locale.h>
 #include <pthread.h>
 #include <search.h>
@@ -36,6 +37,9 @@ long failing_stop(void) {
 
 long failing_live_blocks(void) { return block_count; }
 void failing_print_place(void) { backtrace_symbols_fd(frames, frame_count, STDERR_FILENO); }
+
+/* Jansson allocates for the library's traces. */
+__attribute__((constructor)) static void wrap_jansson(void) { json_set_alloc_funcs(malloc, free); }
 
 static bool fails(void) {
     if (++tried != doomed) return false;

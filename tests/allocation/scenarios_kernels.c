@@ -2,6 +2,7 @@
 #include "tests/allocation/scenarios.h"
 #include "twice.h"
 
+#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -13,6 +14,7 @@ static const kiln_source from_file = {.path = TEST_SOURCE_DIR "/scale.cu", .inst
 KILN_INCLUDE("twice.h")
 KILN_FOR(ramp, (i), (int *y, int step), { y[i] = twice((int)i) * step; })
 KILN_CONSTANTS(ramp, step)
+KILN_FOR(shift, (i), (int *y, int by), { y[i] += (int)i + by; })
 KILN_REDUCE(total, (i), int, KILN_SUM, (const int *y), { return y[i]; })
 
 static kiln_status programs(kiln_context *context, kiln_queue *queue) {
@@ -47,6 +49,59 @@ static kiln_status single_source(kiln_context *context, kiln_queue *queue) {
     TRY(kiln_queue_wait(queue));
     REQUIRE_OF_KERNEL(sum == 2976 && y[COUNT - 1] == 2976);
     return status;
+}
+
+static kiln_status graphs(kiln_context *context, kiln_queue *queue) {
+    (void)context;
+    kiln_status status = KILN_OK;
+    kiln_graph *graph = NULL;
+    int *y, *copy;
+    size_t launch;
+    TRY(KILN_ALLOC(queue, KILN_MEMORY_DEVICE, COUNT, &y));
+    TRY(KILN_ALLOC(queue, KILN_MEMORY_HOST, COUNT, &copy));
+    TRY(kiln_graph_begin(queue));
+    TRY(KILN_ZERO(queue, y, COUNT));
+    TRY(KILN_LAUNCH(queue, shift, kiln_over(COUNT), y, 1));
+    TRY(kiln_graph_last_launch(queue, &launch));
+    TRY(KILN_COPY(queue, copy, y, COUNT));
+    TRY(kiln_free(queue, y));
+    TRY(kiln_graph_end(queue, &graph));
+    TRY(kiln_graph_replay(queue, graph));
+    TRY(kiln_graph_set_argument(graph, launch, 1, KILN_ARG(9)));
+    TRY(kiln_graph_replay(queue, graph));
+    TRY(kiln_queue_wait(queue));
+    REQUIRE_OF_KERNEL(copy[3] == 12);
+    kiln_graph_release(graph);
+    return status;
+}
+
+static kiln_status tracing(kiln_context *context, kiln_queue *queue) {
+    kiln_status status = KILN_OK;
+    int *y;
+    setenv("KILN_TRACE", "trace.json", true);
+    setenv("KILN_VERBOSE", "1", true);
+    setenv("KILN_BACKTRACE", "1", true);
+    setenv("KILN_PROFILE", "1", true);
+    TRY(kiln_context_create(NULL, &context));
+    TRY(kiln_queue_create(context, NULL, &queue));
+    TRY(KILN_ALLOC(queue, KILN_MEMORY_HOST, COUNT, &y));
+    TRY(KILN_ZERO(queue, y, COUNT));
+    TRY(kiln_trace_push("range"));
+    TRY(KILN_LAUNCH(queue, shift, kiln_over(COUNT), y, 1));
+    TRY(kiln_trace_pop());
+    TRY(kiln_queue_wait(queue));
+    REQUIRE(y[3] == 4);
+    kiln_queue_release(queue);
+    kiln_context_release(context);
+    return status;
+}
+
+static bool trace_is_json(void) {
+    json_t *trace = json_load_file("trace.json", 0, NULL);
+    bool is_sound = trace || access("trace.json", F_OK);
+    json_decref(trace);
+    unlink("trace.json");
+    return is_sound;
 }
 
 /* The define is new each time, so this starts a compiler and stores its result. */
@@ -114,6 +169,8 @@ const scenario kernel_scenarios[] = {
     {.name = "ahead", .run = ahead},
     {"programs", programs, .is_for_any_device = true},
     {"single-source", single_source, .is_for_any_device = true},
+    {"graphs", graphs, .is_for_any_device = true},
+    {"tracing", tracing, trace_is_json, .is_without_context = true},
     {.name = "cold-compile", .run = cold_compile, .compiles = true},
     {.name = "tuning", .run = tuning},
     {0},
