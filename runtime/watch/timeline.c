@@ -44,7 +44,7 @@ static int append(const char *text, size_t size, void *bytes) {
 
 static int flush(void) {
     kiln_bytes *bytes = &trace.unwritten;
-    int error = bytes->failed ? ENOMEM : kiln_file_write_open(trace.file, bytes->data, bytes->size);
+    int error = kiln_file_write_open(trace.file, bytes->data, bytes->size);
     kiln_bytes_free(bytes);
     return error;
 }
@@ -70,7 +70,9 @@ static void add(const char *phase, int track, const char *category, const char *
     pthread_mutex_lock(&trace.lock);
     if (trace.file >= 0 && is_whole && !text.failed) {
         kiln_bytes_printf(&trace.unwritten, "%s%s", trace.separator, text.data);
-        trace.separator = ",\n";
+        /* Without memory this event is left out, and the file stays sound. */
+        if (!trace.unwritten.failed) trace.separator = ",\n";
+        trace.unwritten.failed = false;
     }
     kiln_bytes_free(&text);
     int error = trace.unwritten.size >= FLUSH_BYTES ? flush() : 0;
@@ -91,8 +93,9 @@ __attribute__((destructor)) static void finish(void) {
         pthread_mutex_unlock(&trace.lock);
         return;
     }
-    kiln_bytes_printf(&trace.unwritten, "\n]\n");
-    stop(flush());
+    const char *end = *trace.separator == '[' ? "[]\n" : "\n]\n";
+    int error = flush();
+    stop(error ? error : kiln_file_write_open(trace.file, end, strlen(end)));
 }
 
 static void lock_for_fork(void) { pthread_mutex_lock(&trace.lock); }

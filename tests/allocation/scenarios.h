@@ -7,9 +7,9 @@ typedef struct scenario {
     const char *name;
     kiln_status (*run)(kiln_context *context, kiln_queue *queue);
     bool (*left_sound_files)(void); /* asked once its process has ended; may be NULL */
-    bool is_without_context; /* then both arguments are NULL */
-    bool compiles;           /* others must find their kernels in the cache, which is faster */
-    bool is_for_any_device;  /* others run only on the CPU, as no back end has a part in them */
+    bool is_without_context;        /* then both arguments are NULL */
+    bool compiles;          /* others must find their kernels in the cache, which is faster */
+    bool is_for_any_device; /* others run only on the CPU, as no back end has a part in them */
 } scenario;
 
 /* Each list ends with a NULL name. */
