@@ -49,7 +49,7 @@ set_source_files_properties(precompiled.c PROPERTIES
     COMPILE_OPTIONS "-Wa,-I${CMAKE_CURRENT_BINARY_DIR}")
 
 kiln_add_worker(kiln-llvm HEADERS ${header_folders} SOURCES
-    cfg.c cfg_flow.c debug.c instrument.c
+    arguments.c cfg.c cfg_flow.c debug.c instrument.c
     ir_build.c ir_memory.c ir_query.c link.c main.c optimize.c options.c
     precompiled.c primitive.c reach.c reference.c retarget.c semantics.c shared.c survey.c unit.c
     vector/entry.c vector/loops.c vector/prepare.c vector/private.c vector/regions_build.c

@@ -142,6 +142,7 @@ void optimize_threads(ir_unit *u) {
                      "simplifycfg,tailcallelim),"
                      "cgscc(function-attrs)");
     inline_calls(u, "sroa,early-cse");
+    read_arguments_in_place(u);
     mark_reshapeable(u);
     ir_run_passes(u, "function(instcombine<no-verify-fixpoint>,simplifycfg)");
     if (resolve_calls(u)) inline_calls(u, "sroa,early-cse");

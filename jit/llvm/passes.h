@@ -39,6 +39,9 @@ void retarget(ir_unit *u, const ir_list *variables);
 void apply_gpu_semantics(ir_unit *u, bool no_contraction);
 void guard_divisions(ir_unit *u);
 
+/* arguments.c */
+void read_arguments_in_place(ir_unit *u);
+
 /* optimize.c. Inlines all that it can, and optimises the code of one thread. */
 void optimize_threads(ir_unit *u);
 void simplify_threads(ir_unit *u);

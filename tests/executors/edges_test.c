@@ -65,7 +65,9 @@ static void division_never_traps(void **state) {
 static void a_constant_that_overflows_a_cast_saturates(void **state) {
     (void)state;
     int *p = test_zeros(sizeof *p);
-    assert_ok(run("__global__ void run(int *p, int n) { if ((int)(2e9 * 1.5) > n) *p = (int)-3e9f; }", kiln_blocks(1, 32), p, 5));
+    assert_ok(
+        run("__global__ void run(int *p, int n) { if ((int)(2e9 * 1.5) > n) *p = (int)-3e9f; }",
+            kiln_blocks(1, 32), p, 5));
     assert_int_equal(*p, INT32_MIN);
 }
 
@@ -178,10 +180,33 @@ static void the_hosts_floating_point_mode_neither_leaks_in_nor_changes(void **st
     kiln_program_release(program);
 }
 
+static void a_thread_that_writes_to_a_struct_argument_has_its_own_copy(void **state) {
+    (void)state;
+    struct {
+        int c[37];
+    } table;
+    for (int k = 0; k < 37; k++) table.c[k] = k;
+    kiln_program *program = test_program(
+        "struct table { int c[37]; };\n"
+        "int at(table t, int k) { return t.c[k]; }\n"
+        "int raised(table t, int k) { t.c[k] += 100; return t.c[k] + t.c[36 - k]; }\n"
+        "__global__ void run(int *p, char odd, table t) {\n"
+        "    int k = threadIdx.x % 18;\n"
+        "    p[threadIdx.x] = raised(t, k) + 1000 * at(t, k + odd) + 100000 * t.c[k]; }");
+    int *p = test_zeros(64 * sizeof *p);
+    assert_ok(kiln_launch(test_queue, test_kernel(program, "run"), kiln_blocks(1, 64),
+                          (kiln_arg[]){KILN_ARG(p), KILN_ARG(1), KILN_ARG(table)}, 3) ||
+              kiln_queue_wait(test_queue));
+    for (int k = 0; k < 64; k++) assert_int_equal(p[k], 1136 + 101000 * (k % 18));
+    kiln_program_release(program);
+}
+
 TEST_MAIN(cmocka_unit_test(an_index_that_wraps_inside_a_warp_reaches_both_ends),
-          cmocka_unit_test(inactive_lanes_touch_nothing), cmocka_unit_test(division_never_traps), cmocka_unit_test(a_constant_that_overflows_a_cast_saturates),
+          cmocka_unit_test(inactive_lanes_touch_nothing), cmocka_unit_test(division_never_traps),
+          cmocka_unit_test(a_constant_that_overflows_a_cast_saturates),
           cmocka_unit_test(all_blocks_can_meet_at_a_barrier_of_their_own_making),
           cmocka_unit_test(endless_recursion_is_an_error),
+          cmocka_unit_test(a_thread_that_writes_to_a_struct_argument_has_its_own_copy),
           cmocka_unit_test(sums_that_are_put_off_all_arrive),
           cmocka_unit_test(a_thread_sees_its_own_additions),
           cmocka_unit_test(widened_blocks_cover_the_same_threads),

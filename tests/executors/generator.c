@@ -29,6 +29,7 @@ typedef struct {
     const char *choices[48];
 } rule;
 
+/* Every expression is unsigned, so that its remainder is a valid index or count. */
 // clang-format off
 static const rule rules[] = {
     {'k', 14, {"1u", "2u", "3u", "4u", "7u", "16u", "31u", "32u", "33u", "64u", "255u", "0x7ffffff0u",
@@ -41,7 +42,8 @@ static const rule rules[] = {
     {'w', 3, {"(t / warpSize)", "(t / warpSize + #)", "u0", "($w $o $u)"}},
     {'a', 8, {"t", "id", "threadIdx.x", "threadIdx.y", "a0", "a1", "lane", "threadIdx.z",
               "($a + $u)", "($a + #)", "($a - #)", "($u - $a)", "($a + $a)", "($a * #)", "($a << 2)",
-              "($a >> #)", "($a & $k)", "($a + $k)", "(unsigned char)$a", "(unsigned)(short)$a",
+              "($a >> #)", "($a & $k)", "($a + $k)",
+              "(unsigned)(unsigned char)$a", "(unsigned)(short)$a",
               "($a ^ $u)", "min($a + 0u, $u + 0u)", "($a % ($u | 1))", "($a / ($u | 1))", "(~$a)",
               "(threadIdx.y * $u + threadIdx.x)", "($u & 1 ? $a : $a)"}},
     {'e', 4, {"$v", "$v", "$a", "$u", "($e $o $e)", "($e $o $e)", "($e + $e)", "($e >> ($e & 31))",
@@ -53,7 +55,8 @@ static const rule rules[] = {
               "guarded((const unsigned char *)in, $a, 300)", "guarded((const short *)in, $a, 300)",
               "in[t * # + #]", "in[2000 - (int)t]", "in[(int)threadIdx.y * 9 + #]",
               "sum(((const uint4 *)in)[t + #])", "((const uint3 *)in)[t].z", "mine[$e % 6]",
-              "mine[$u % 6]", "bytes[$e % 8]", "*pick", "__popc($e)", "__clz($e)", "max($e + 0u, $e + 0u)",
+              "mine[$u % 6]", "(bytes[$e % 8] + 0u)", "*pick", "(__popc($e) + 0u)", "(__clz($e) + 0u)",
+              "max($e + 0u, $e + 0u)",
               "(unsigned)((float)$e * 0.37f - (float)(int)$a)", "(unsigned)(int)((double)$e * 1.5)",
               "__umulhi($e, $e)", "table[$e % 5]", "(unsigned)(big >> #)"}},
     {'c', 4, {"$v & 1", "t $r #", "t % 3 == 0", "threadIdx.y $r #", "$e $r $e", "$a $r $u", "$a $r $k",

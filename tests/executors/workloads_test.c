@@ -9,37 +9,33 @@
 
 static int64_t most_blocks = INT64_MAX; /* along an axis */
 
-static double *output_of(const char *path, const char *device, const char *executor, workload *w) {
+static void run(const char *path, const char *device, const char *executor, workload_recipe *r) {
     setenv("KILN_DEVICE", device, 1);
     setenv("KILN_CPU_EXECUTOR", executor, 1);
-    workload_open(path, w);
-    assert_string_equal(w->executor.name, executor);
+    workload_read(path, r);
     for (int axis = 0; axis < 3; axis++)
-        if (w->range.grid[axis] > most_blocks) w->range.grid[axis] = most_blocks;
-    workload_run(w);
-    double *values = calloc(w->output_count, sizeof *values);
-    for (size_t i = 0; i < w->output_count; i++)
-        values[i] = w->output_type == WORKLOAD_WORD    ? ((uint32_t *)w->output)[i]
-                    : w->output_type == WORKLOAD_FLOAT ? (double)((float *)w->output)[i]
-                                                       : ((double *)w->output)[i];
+        if (r->grid[axis] > most_blocks) r->grid[axis] = most_blocks;
+    workload *w = workload_open(path, r);
+    assert_string_equal(workload_build(w), executor);
+    workload_run(w, 1);
+    workload_fetch(w);
     workload_close(w);
-    return values;
 }
 
 static void both_executors_agree(void **state) {
-    workload w;
-    double *want = output_of(*state, "cpu", "reference", &w);
-    double *got = output_of(*state, test_device, test_is_on("cpu") ? "vector" : "reference", &w);
+    workload_recipe want, got;
+    run(*state, "cpu", "reference", &want);
+    run(*state, test_device, test_is_on("cpu") ? "vector" : "reference", &got);
     double largest = 0, worst = 0;
-    for (size_t i = 0; i < w.output_count; i++) {
-        largest = fmax(largest, fabs(want[i]));
-        double error = fabs(got[i] - want[i]);
+    for (size_t i = 0; i < want.args->count; i++) {
+        largest = fmax(largest, fabs(workload_value(want.args, i)));
+        double error = fabs(workload_value(got.args, i) - workload_value(want.args, i));
         worst = error <= worst ? worst : error;
     }
-    free(want);
-    free(got);
     assert_true(largest > 0);
-    assert_true(worst <= (w.output_type == WORKLOAD_WORD ? 0 : 1e-5 * largest));
+    assert_true(worst <= (want.args->type == WORKLOAD_WORD ? 0 : 1e-5 * largest));
+    workload_forget(&want);
+    workload_forget(&got);
 }
 
 int main(int argc, char **argv) {

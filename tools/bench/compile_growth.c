@@ -1,7 +1,7 @@
 /* Shows how the CPU's compile time grows with a kernel's statements and barriers. Run it with an
  * empty KILN_CACHE_DIR. */
 #include "base/bytes.h"
-#include "workload.h"
+#include "check.h"
 
 #include <stdio.h>
 
