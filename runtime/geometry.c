@@ -109,5 +109,9 @@ kiln_status kiln_geometry_choose(const kiln_kernel *kernel, const kiln_range *ra
                                                  kernel->function.max_block_threads,
                                                  blocking->resident_threads},
                           out, context->geometry_user);
-    return given[0] || context->geometry ? check(kernel, out) : KILN_OK;
+    kiln_status status = given[0] || context->geometry ? check(kernel, out) : KILN_OK;
+    /* A kernel does not test an axis that it has no index for, so it would run indices twice. */
+    for (int axis = 1; axis < AXES; axis++)
+        if (extent[axis] == 1) out->block[axis] = 1;
+    return status;
 }

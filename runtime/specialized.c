@@ -33,7 +33,7 @@ typedef struct kiln_specialized {
 static int bits_of(const kiln_range *range, int axis, bool is_flat) {
     int64_t end = range->start[axis] + range->extent[axis];
     if (range->start[axis] < 0 || end > 1 << 30) return 64;
-    if (axis && end == 1 && range->block[axis] == 1) return 0;
+    if (axis && end == 1) return 0;
     return !is_flat && end <= 1 << 15 ? 15 : 30;
 }
 

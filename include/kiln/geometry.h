@@ -12,7 +12,7 @@ enum { KILN_MAX_INDICES_PER_THREAD = 16 };
 
 /* The grid follows from this and the range. No choice changes which indices run. */
 typedef struct kiln_geometry {
-    int64_t block[3]; /* threads */
+    int64_t block[3]; /* threads; y and z count only where the range extends along them */
     /* 0 runs the kernel's general form, with one index a thread. Any other number takes a form that
      * is compiled for this kind of launch, or the general one where that cannot be had. */
     int indices_per_thread;

@@ -110,6 +110,8 @@ static void a_users_function_decides_within_the_limits(void **state) {
     assert_block(5, 3, 2);
     assert_string_equal(asked.kernel, "copy");
     assert_memory_equal(asked.extent, ((int64_t[]){10, 9, 8}), sizeof asked.extent);
+    assert_ok(KILN_LAUNCH(queue, heavy, kiln_over(100), a));
+    assert_block(5, 1, 1);
     imposed = (kiln_geometry){{64, 32, 1}, 0};
     assert_fails(KILN_LAUNCH(queue, copy, kiln_over(1), a, b), KILN_ERROR_ARGUMENT,
                  "kernel \"copy\": its geometry has a block of 64 x 32 x 1");

@@ -47,7 +47,7 @@ static unsigned piece_size(ir_unit *u, ir_value call, unsigned pointer_count, in
         if (ir_size(u, type) == 8) size = 8;
     }
     for (unsigned k = 0; k < pointer_count; k++)
-        while (size > ir_argument_alignment(call, k) || length % size) size /= 2;
+        while (size > 1 && (size > ir_argument_alignment(call, k) || length % size)) size /= 2;
     return size;
 }
 
