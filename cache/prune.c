@@ -109,7 +109,8 @@ static bool start_over(kiln_folder folder, int file, kiln_usage limit, tally *co
     bool is_listed = !list_and_evict(folder, limit, counts, &list);
     size_t count = counts->usage.entries / 2, size = count * sizeof(entry);
     if (is_listed && count && kiln_file_may_have(sizeof *counts + size) &&
-        pwrite(file, list.data + counts->next * sizeof(entry), size, sizeof *counts) == (ssize_t)size)
+        pwrite(file, list.data + counts->next * sizeof(entry), size, sizeof *counts) ==
+            (ssize_t)size)
         counts->queued = count;
     counts->next = 0;
     kiln_bytes_free(&list);

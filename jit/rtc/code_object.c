@@ -102,10 +102,10 @@ static const char *pointee(const elf_file *elf, const symbol_table *all, Elf64_A
 static bool open_elf(const kiln_bytes *binary, elf_file *elf, symbol_table *all) {
     const Elf64_Ehdr *header = part(binary, 0, sizeof *header, 1);
     if (!header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0) return false;
-    *elf = (elf_file){binary,
-                      part(binary, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr),
-                           sizeof(Elf64_Addr)),
-                      header->e_shnum};
+    *elf = (elf_file){
+        binary,
+        part(binary, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr), sizeof(Elf64_Addr)),
+        header->e_shnum};
     return elf->sections && read_symbols(elf, SHT_SYMTAB, all);
 }
 

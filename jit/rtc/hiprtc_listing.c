@@ -65,10 +65,12 @@ static void add_assembly(void *library, const char *target, const rtc_output *ou
     COMGR_FUNCTIONS(LOAD)
     kiln_bytes isa = {0};
     kiln_bytes_printf(&isa, "amdgcn-amd-amdhsa--%s", target);
-    if (missing ||
-        job.create(kiln_bytes_text(&isa), read_code, print_instruction, print_target, &job.handle)) {
-        kiln_bytes_printf(&job.text, "; This ROCm has no disassembler for %s. Run llvm-objdump -d "
-                                     "on the .bin file.\n", target);
+    if (missing || job.create(kiln_bytes_text(&isa), read_code, print_instruction, print_target,
+                              &job.handle)) {
+        kiln_bytes_printf(&job.text,
+                          "; This ROCm has no disassembler for %s. Run llvm-objdump -d "
+                          "on the .bin file.\n",
+                          target);
     } else {
         rtc_visit_functions(&output->binary, print_function, &job);
         job.destroy(job.handle);

@@ -11,8 +11,7 @@ static bool is_turned_on(const char *variable, const char *library) {
     char version[MPI_MAX_LIBRARY_VERSION_STRING] = "";
     MPI_Get_library_version(version, &(int){0});
     const char *value = kiln_setting(variable);
-    return value && !strcmp(value, "1") &&
-           strstr(version, library);
+    return value && !strcmp(value, "1") && strstr(version, library);
 }
 
 static bool mpi_claims_to_take(const char *backend) {
@@ -45,8 +44,9 @@ static kiln_status pass_round(kiln_mpi *mpi, uint32_t *host, uint32_t *device, k
     status = kiln_mpi_agree(mpi->own, status);
     if (status || !host || !device) return status;
 
-    const kiln_mpi_message ring[] = {{KILN_MPI_SEND, device, WORDS, MPI_UINT32_T, (rank + 1) % size, 0},
-                                     {KILN_MPI_RECEIVE, device + WORDS, WORDS, MPI_UINT32_T, before, 0}};
+    const kiln_mpi_message ring[] = {
+        {KILN_MPI_SEND, device, WORDS, MPI_UINT32_T, (rank + 1) % size, 0},
+        {KILN_MPI_RECEIVE, device + WORDS, WORDS, MPI_UINT32_T, before, 0}};
     status = kiln_mpi_agree(mpi->own, kiln_mpi_exchange(mpi, ring, 2));
     if (status) return status;
     uint32_t reduced = 0;

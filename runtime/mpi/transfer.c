@@ -20,7 +20,8 @@ static kiln_status measure(int count, MPI_Datatype type, buffer *out) {
     kiln_status status = MPI_CALL(MPI_Type_size_x, type, &size);
     if (!status) status = MPI_CALL(MPI_Type_get_extent_x, type, &start, &extent);
     if (!status) status = MPI_CALL(MPI_Type_get_true_extent_x, type, &first, &span);
-    if (!status) status = MPI_CALL(MPI_Type_get_envelope, type, &(int){0}, &(int){0}, &(int){0}, &kind);
+    if (!status)
+        status = MPI_CALL(MPI_Type_get_envelope, type, &(int){0}, &(int){0}, &(int){0}, &kind);
     /* MPI's own pairs, such as MPI_DOUBLE_INT, have padding that holds nothing. */
     if (!status && kind != MPI_COMBINER_NAMED && (start || first || extent != size || span != size))
         return kiln_fail(KILN_ERROR_ARGUMENT,
@@ -55,7 +56,8 @@ static kiln_status open_buffer(kiln_mpi *mpi, const void *pointer, int count, MP
 }
 
 static kiln_status stage_out(kiln_mpi *mpi, const buffer *each) {
-    return is_staged(each) ? kiln_copy(mpi->queue, each->for_mpi, each->user, each->bytes) : KILN_OK;
+    return is_staged(each) ? kiln_copy(mpi->queue, each->for_mpi, each->user, each->bytes)
+                           : KILN_OK;
 }
 
 static kiln_status stage_in(kiln_mpi *mpi, const buffer *each, size_t bytes) {
@@ -75,9 +77,9 @@ static kiln_status start(kiln_mpi *mpi, const kiln_mpi_message *message, const b
     if (message->peer == MPI_PROC_NULL)
         return MPI_CALL(MPI_Irecv, NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, mpi->comm, request);
     return is_incoming(message) ? MPI_CALL(MPI_Irecv, each->for_mpi, message->count, message->type,
-                                  message->peer, message->tag, mpi->comm, request)
-                       : MPI_CALL(MPI_Isend, each->for_mpi, message->count, message->type,
-                                  message->peer, message->tag, mpi->comm, request);
+                                           message->peer, message->tag, mpi->comm, request)
+                                : MPI_CALL(MPI_Isend, each->for_mpi, message->count, message->type,
+                                           message->peer, message->tag, mpi->comm, request);
 }
 
 /* A short message leaves the rest of the buffer as it was. */
@@ -85,10 +87,12 @@ static kiln_status deliver(kiln_mpi *mpi, const buffer *each, MPI_Datatype type,
                            const MPI_Status *result) {
     int items = 0, bytes = 0;
     kiln_status status = MPI_CALL(MPI_Get_count, result, type, &items);
-    if (!status && items == MPI_UNDEFINED) status = MPI_CALL(MPI_Get_count, result, MPI_BYTE, &bytes);
+    if (!status && items == MPI_UNDEFINED)
+        status = MPI_CALL(MPI_Get_count, result, MPI_BYTE, &bytes);
     return status ? status
                   : stage_in(mpi, each,
-                             items == MPI_UNDEFINED ? (size_t)bytes : (size_t)items * each->item_bytes);
+                             items == MPI_UNDEFINED ? (size_t)bytes
+                                                    : (size_t)items * each->item_bytes);
 }
 
 typedef struct flight {
@@ -100,17 +104,20 @@ static kiln_status fly(kiln_mpi *mpi, const kiln_mpi_message *messages, flight *
                        size_t count, MPI_Status *last) {
     kiln_first_error first = {0};
     for (size_t i = 0; i < count; i++)
-        if (!is_incoming(&messages[i])) kiln_keep_first_error(&first, stage_out(mpi, &flights[i].buffer));
+        if (!is_incoming(&messages[i]))
+            kiln_keep_first_error(&first, stage_out(mpi, &flights[i].buffer));
     kiln_keep_first_error(&first, kiln_queue_wait(mpi->queue));
     for (size_t i = 0; i < count; i++) {
         flights[i].request = MPI_REQUEST_NULL;
-        kiln_keep_first_error(&first, start(mpi, &messages[i], &flights[i].buffer, &flights[i].request));
+        kiln_keep_first_error(&first,
+                              start(mpi, &messages[i], &flights[i].buffer, &flights[i].request));
     }
     bool has_copies = false;
     for (size_t i = 0; i < count; i++) {
         kiln_status status = MPI_CALL(MPI_Wait, &flights[i].request, last);
         bool must_copy = !status && is_incoming(&messages[i]) && is_staged(&flights[i].buffer);
-        kiln_keep_first_error(&first, must_copy ? deliver(mpi, &flights[i].buffer, messages[i].type, last) : status);
+        kiln_keep_first_error(
+            &first, must_copy ? deliver(mpi, &flights[i].buffer, messages[i].type, last) : status);
         has_copies |= must_copy;
     }
     if (has_copies) kiln_keep_first_error(&first, kiln_queue_wait(mpi->queue));
@@ -126,8 +133,7 @@ static kiln_status open_message(kiln_mpi *mpi, const kiln_mpi_message *message, 
     if (peer >= ranks || (peer < 0 && !(is_incoming(message) && peer == MPI_ANY_SOURCE)))
         return kiln_fail(KILN_ERROR_ARGUMENT, "the peer is %d, but the ranks are 0 to %d", peer,
                          ranks - 1);
-    return open_buffer(mpi, message->buffer, message->count,
-                       message->type, out);
+    return open_buffer(mpi, message->buffer, message->count, message->type, out);
 }
 
 static kiln_status exchange(kiln_mpi *mpi, const kiln_mpi_message *messages, size_t count,
@@ -151,7 +157,8 @@ kiln_status kiln_mpi_exchange(kiln_mpi *mpi, const kiln_mpi_message *messages, s
 
 kiln_status kiln_mpi_send(kiln_mpi *mpi, const void *from, int count, MPI_Datatype type, int peer,
                           int tag) {
-    return kiln_mpi_exchange(mpi, &(kiln_mpi_message){KILN_MPI_SEND, (void *)from, count, type, peer, tag}, 1);
+    return kiln_mpi_exchange(
+        mpi, &(kiln_mpi_message){KILN_MPI_SEND, (void *)from, count, type, peer, tag}, 1);
 }
 
 kiln_status kiln_mpi_receive(kiln_mpi *mpi, void *to, int count, MPI_Datatype type, int peer,
@@ -172,8 +179,8 @@ kiln_status kiln_mpi_allreduce(kiln_mpi *mpi, void *to, const void *from, int co
     if (result.for_mpi != from)
         kiln_keep_first_error(&first, kiln_copy(mpi->queue, result.for_mpi, from, result.bytes));
     kiln_keep_first_error(&first, kiln_queue_wait(mpi->queue));
-    kiln_keep_first_error(&first,
-         MPI_CALL(MPI_Allreduce, MPI_IN_PLACE, result.for_mpi, count, type, operation, mpi->comm));
+    kiln_keep_first_error(&first, MPI_CALL(MPI_Allreduce, MPI_IN_PLACE, result.for_mpi, count, type,
+                                           operation, mpi->comm));
     kiln_keep_first_error(&first, stage_in(mpi, &result, result.bytes));
     if (is_staged(&result)) kiln_keep_first_error(&first, kiln_queue_wait(mpi->queue));
     close_buffer(mpi, &result);

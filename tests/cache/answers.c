@@ -122,7 +122,8 @@ static struct {
     size_t size;
 } packed[KERNELS];
 
-/* With no compiler to wait for, all of its life goes into the cache's code. It closes the gate once it is under way. */
+/* With no compiler to wait for, all of its life goes into the cache's code. It closes the gate once
+ * it is under way. */
 static int store_without_end(int first) {
     for (int i = first;; i++) {
         if (kiln_share_unpack_(writers_context, packed[i % KERNELS].data, packed[i % KERNELS].size))

@@ -34,8 +34,8 @@ typedef struct killing {
     int wrong;          /* builds that failed or gave another answer, and damaged entries */
 } killing;
 
-/* Kills pairs of processes at seeded moments while they store and prune real entries, and after each
- * builds and runs a kernel from that cache. It sets KILN_CACHE_MAX_ENTRIES meanwhile. */
+/* Kills pairs of processes at seeded moments while they store and prune real entries, and after
+ * each builds and runs a kernel from that cache. It sets KILN_CACHE_MAX_ENTRIES meanwhile. */
 killing run_killing(int kills);
 
 /* The user's cache folder. Valid until the next call. */

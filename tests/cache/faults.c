@@ -172,7 +172,8 @@ static void with_no_folder_memory_serves_and_warns_once(void **state) {
 
 static int answer_as_nobody(int answer) {
     if (setgroups(0, NULL) || setgid(NOBODY) || setuid(NOBODY)) return UNAVAILABLE;
-    return kiln_backend_check("cpu") || access(TEST_WORKERS, X_OK) ? UNAVAILABLE : get_answer(answer);
+    return kiln_backend_check("cpu") || access(TEST_WORKERS, X_OK) ? UNAVAILABLE
+                                                                   : get_answer(answer);
 }
 
 static void two_users_share_a_folder_but_no_code(void **state) {

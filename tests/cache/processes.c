@@ -89,8 +89,10 @@ static int answer_again_and_again(int first) {
 
 static int delete_without_end(int seed) {
     for (unsigned random = (unsigned)seed;; usleep((unsigned)rand_r(&random) % 20000)) {
-        if (rand_r(&random) % 2) kiln_cache_prune(NULL, 0, 0);
-        else remove_tree(getenv("KILN_CACHE_DIR"));
+        if (rand_r(&random) % 2)
+            kiln_cache_prune(NULL, 0, 0);
+        else
+            remove_tree(getenv("KILN_CACHE_DIR"));
     }
     return 0;
 }

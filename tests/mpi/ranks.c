@@ -8,7 +8,9 @@
 enum { RANKS = 4, COUNT = 50000 };
 
 KILN_FOR(count_from, (i), (int *out, int first), { out[i] = first + (int)i; })
-KILN_FOR(give_up, (i), (int *out), { if (!i && out) kiln_raise("giving up"); })
+KILN_FOR(give_up, (i), (int *out), {
+    if (!i && out) kiln_raise("giving up");
+})
 
 static int rank, next, before;
 
@@ -65,8 +67,9 @@ static void one_rank_compiles_each_build_for_every_cache(void **state) {
 static void a_rank_with_another_header_gets_its_own_kernel(void **state) {
     (void)state;
     test_write("value.h", rank == 2 ? "#define VALUE 2\n" : "#define VALUE 1\n");
-    kiln_source source = {.path = test_write("k.cu", "#include \"value.h\"\n"
-                                                     "__global__ void run(int *p) { *p = VALUE; }")};
+    kiln_source source = {.path =
+                              test_write("k.cu", "#include \"value.h\"\n"
+                                                 "__global__ void run(int *p) { *p = VALUE; }")};
     kiln_queue *queue = open_queue();
     kiln_mpi *mpi = open_on(queue, KILN_MPI_AUTOMATIC);
     kiln_program *program;

@@ -107,7 +107,8 @@ static int build_files(const build_job *job, const char *argz, size_t size) {
     int status = EXIT_SUCCESS;
     for (char **path = job->files; *path; path++) {
         file_kind kind = kind_of(*path);
-        if (kind == EXECUTABLE) status |= build_executable(job, (char *[]){*path, NULL}, argz, size);
+        if (kind == EXECUTABLE)
+            status |= build_executable(job, (char *[]){*path, NULL}, argz, size);
         if (kind == LIBRARY) status |= build_library(job, *path);
         if (kind != KERNEL_FILE) continue;
         sources[plan.source_count] = job->options.source;
