@@ -60,9 +60,9 @@ static void add_options(const kiln_jit_request *request, manner how, rtc_strings
                                         /* What kernels that were written for NVRTC rely on. */
                                         "-fno-strict-aliasing", "-fno-strict-float-cast-overflow",
                                         "-Wno-c++11-narrowing", "-Wno-unknown-attributes",
-                                        "-Wno-pass-failed", "-Werror=vla", "-fno-show-column",
-                                        "-fmacro-prefix-map=" RTC_MEMORY_FOLDER "="};
+                                        "-Wno-pass-failed", "-Werror=vla", "-fno-show-column"};
     for (size_t i = 0; i < sizeof fixed / sizeof *fixed; i++) rtc_strings_add(out, "%s", fixed[i]);
+    rtc_strings_add(out, "-fmacro-prefix-map=%s=", RTC_MEMORY_FOLDER);
     rtc_strings_add(out, "--offload-arch=%s", request->target);
     rtc_strings_add(out, "-D__KILN_WARP_SIZE=%u", request->warp_size);
     if (how.gives_assembly) {

@@ -7,5 +7,5 @@
 GPU_FUNCTIONS(BY_FIELD)
 
 #define EXPORT(field, symbol)                                                                      \
-    __typeof__(fake_##field) symbol __attribute__((weak, alias("fake_" #field)));
+    __typeof__(fake_##field)(symbol) __attribute__((weak, alias("fake_" #field)));
 HIP_FUNCTIONS(EXPORT)

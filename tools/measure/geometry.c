@@ -30,10 +30,12 @@ KILN_FOR(edges, (x, y), (float *out, const float *in, int n), {
     out[at] = 4 * in[at] - in[at - 1] - in[at + 1] - in[at - n] - in[at + n];
 })
 KILN_FOR(transpose, (x, y), (float *out, const float *in, int n), { out[y * n + x] = in[x * n + y]; })
+/* NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result): as users write it. */
 KILN_FOR(product, (x, y), (float *c, const float *a, const float *b, int n), {
     c[y * n + x] = 0;
     for (int k = 0; k < n; k++) c[y * n + x] += a[y * n + k] * b[k * n + x];
 })
+/* NOLINTEND(bugprone-implicit-widening-of-multiplication-result) */
 KILN_FOR(mandelbrot, (x, y), (float *out, int n), {
     float re = 0, im = 0, cx = 3.F * (float)x / (float)n - 2, cy = 3.F * (float)y / (float)n - 1.5F;
     int steps = 0;
