@@ -147,8 +147,8 @@ static void a_noexec_mount_will_do(void **state) {
 
 static int answer_on_full_disk(int lacks_inodes) {
     if (!mount_cache(lacks_inodes ? "nr_inodes=6" : "size=32k")) return UNAVAILABLE;
-    for (int answer = 0; answer < 6; answer++)
-        if (get_answer(answer) != 1 || get_answer(answer) != 0) return 1;
+    for (int build = 0; build < 12; build++)
+        if (get_answer(build / 2) != (build % 2 == 0)) return 1;
     int stored = count_cache_files("*.kiln");
     return stored == 6 || run_crowd(FEW, 6).right != FEW || count_cache_files("kiln-work/*");
 }

@@ -36,6 +36,7 @@ static void killed_writers_harm_nobody_and_are_swept(void **state) {
 static int signal_at_spawn;
 static bool stops_compiler;
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved. */
 KILN_API int posix_spawn(pid_t *id, const char *path, const posix_spawn_file_actions_t *files,
                          const posix_spawnattr_t *attributes, char *const argv[],
                          char *const environment[]) {

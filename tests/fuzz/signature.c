@@ -15,8 +15,8 @@ bool rtc_compile(const kiln_jit_request *request, const rtc_pass *pass, rtc_outp
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    rtc_output output = {.binary = exact_copy(data, size)};
-    const char *text = output.binary.data;
+    rtc_output output = {0};
+    char *text = exact_copy(data, size).data;
     rtc_contents *contents = &output.contents;
     rtc_read_ptx(text, contents);
 
@@ -35,5 +35,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         }
     rtc_probes_free(&probes);
     rtc_output_free(&output);
+    free(text);
     return 0;
 }
