@@ -53,7 +53,18 @@ static bool is_shared_by_gangs(const builder *r, ir_value v) {
     return r->plan.in_step && !ir_get(&r->plan.per_gang, v);
 }
 
+/* Without mask registers, a mask that is kept as bits is taken apart lane by lane. */
+static ir_type stored_type(const builder *r, ir_value v) {
+    ir_type type = LLVMTypeOf(v);
+    bool is_mask = ir_is_kind(type, LLVMVectorTypeKind) && LLVMGetElementType(type) == r->u->i1;
+    return is_mask && !r->u->isa->has_mask_registers
+               ? LLVMVectorType(r->u->i8, LLVMGetVectorSize(type))
+               : type;
+}
+
 static void store_home(builder *r, const region *in, const home *h, ir_value value) {
+    if (stored_type(r, value) != LLVMTypeOf(value))
+        value = LLVMBuildSExt(r->u->b, value, stored_type(r, value), "");
     ir_value store =
         LLVMBuildStore(r->u->b, value, h->variable ? h->variable : in_frame(r, in, h->offset));
     LLVMSetAlignment(store, alignment_of(r, LLVMTypeOf(value)));
@@ -63,7 +74,7 @@ static const home *home_of(builder *r, ir_value v) {
     home *h = ir_get(&r->homes, v);
     if (h) return h;
     ir_put(r->u, &r->homes, v, h = IR_NEW(r->u, home, 1));
-    ir_type type = LLVMTypeOf(v);
+    ir_type type = stored_type(r, v);
     ir_before(r->u, LLVMIsAPHINode(v) ? ir_first_after_phis(LLVMGetInstructionParent(v))
                                       : LLVMGetNextInstruction(v));
     if (is_shared_by_gangs(r, v))
@@ -116,9 +127,12 @@ static ir_value load_home(builder *r, site *s, ir_value v) {
     if (load) return load;
     /* The first gang may overwrite a variable, so it is read before the loop. */
     ir_before(r->u, h->variable ? LLVMGetBasicBlockTerminator(s->in->setup) : s->at);
-    load = LLVMBuildLoad2(r->u->b, LLVMTypeOf(v),
-                          h->variable ? h->variable : in_frame(r, s->in, h->offset), "");
-    LLVMSetAlignment(load, alignment_of(r, LLVMTypeOf(v)));
+    ir_type type = stored_type(r, v);
+    load = LLVMBuildLoad2(r->u->b, type, h->variable ? h->variable : in_frame(r, s->in, h->offset),
+                          "");
+    LLVMSetAlignment(load, alignment_of(r, type));
+    if (type != LLVMTypeOf(v))
+        load = LLVMBuildICmp(r->u->b, LLVMIntSLT, load, LLVMConstNull(type), "");
     if (h->variable) ir_put(r->u, &s->in->once, v, load);
     return load;
 }

@@ -1,7 +1,6 @@
 /* Widens the instructions of one block. Without mask registers a masked access is slow even when
  * all lanes take part, as they do away from an array's edges. So a block with such accesses gets a
  * second copy, for a full mask. */
-#include "../primitive.h"
 #include "widen.h"
 
 /* Branches round shared memory mostly split the gang for good. */
@@ -15,15 +14,15 @@ static bool is_contiguous_access(widener *w, ir_value i) {
     return !address.is_small && address_stride(w, &address, &stride, &is_certain) && stride;
 }
 
-/* Splits the instructions into those that can go first, once, and the rest. Returns whether the
- * rest is worth a copy. */
-static bool plan_copy(widener *w, ir_block block, ir_list *common, ir_list *rest) {
+static bool can_be_copied(ir_value i) { return ir_is_pure(i) || ir_address(i); }
+
+/* Splits a run of instructions into those that can go first, once, and the rest. Returns whether
+ * the rest is worth a copy. */
+static bool plan_copy(widener *w, ir_list run, ir_list *common, ir_list *rest) {
     ir_map in_rest = {0};
     unsigned loads = 0, stores = 0;
-    for (ir_value i = ir_first_after_phis(block); !LLVMIsATerminatorInst(i);
-         i = LLVMGetNextInstruction(i)) {
+    IR_EACH (i, run) {
         bool is_common = ir_is_pure(i);
-        if (LLVMIsAAllocaInst(i) || (!is_common && LLVMIsACallInst(i))) return false;
         for (unsigned k = 0; k < ir_operand_count(i); k++)
             is_common &= !ir_get(&in_rest, LLVMGetOperand(i, k));
         ir_push(w->u, is_common ? common : rest, i);
@@ -47,13 +46,11 @@ static lanes *widen_under(widener *w, ir_list list, ir_value mask) {
     return results;
 }
 
-void widen_instructions(widener *w, ir_block block) {
+static void widen_run(widener *w, ir_list run) {
     ir_list common = {0}, rest = {0};
     if (w->u->isa->has_mask_registers || mask_is_full(w->mask) ||
-        !plan_copy(w, block, &common, &rest)) {
-        for (ir_value i = ir_first_after_phis(block); !LLVMIsATerminatorInst(i);
-             i = LLVMGetNextInstruction(i))
-            widen_instruction(w, i);
+        !plan_copy(w, run, &common, &rest)) {
+        IR_EACH (i, run) widen_instruction(w, i);
         return;
     }
     w->copy_budget -= rest.count;
@@ -69,5 +66,15 @@ void widen_instructions(widener *w, ir_block block) {
         joined->vector = fork_join(w, &fork, full[k].vector, masked[k].vector);
         for (unsigned r = 0; r < MAX_ROWS; r++)
             joined->row[r] = fork_join(w, &fork, full[k].row[r], masked[k].row[r]);
+    }
+}
+
+void widen_instructions(widener *w, ir_block block) {
+    for (ir_value i = ir_first_after_phis(block);; i = LLVMGetNextInstruction(i)) {
+        ir_list run = {0};
+        for (; can_be_copied(i); i = LLVMGetNextInstruction(i)) ir_push(w->u, &run, i);
+        widen_run(w, run);
+        if (LLVMIsATerminatorInst(i)) return;
+        widen_instruction(w, i);
     }
 }

@@ -178,13 +178,14 @@ inline float powf(float x, float y) {
 
 /* Past 10^5, three floats are too few for pi / 2. */
 inline float sinf(float x) {
-    if (__builtin_expect(fabsf(x) > 1e5f, 0)) return __kiln::libm_sin(x);
     float result = __kiln::sine(x, 0);
+    if (__builtin_expect(fabsf(x) > 1e5f, 0)) result = __kiln::libm_sin(x);
     return x == 0 ? x : result;
 }
 inline float cosf(float x) {
-    if (__builtin_expect(fabsf(x) > 1e5f, 0)) return __kiln::libm_cos(x);
-    return __kiln::sine(x, 1);
+    float result = __kiln::sine(x, 1);
+    if (__builtin_expect(fabsf(x) > 1e5f, 0)) result = __kiln::libm_cos(x);
+    return result;
 }
 inline void sincosf(float x, float *sine, float *cosine) {
     float s = __kiln::sine(x, 0), c = __kiln::sine(x, 1);
