@@ -1,7 +1,6 @@
 # Tests of parts that the public interface cannot reach.
 
 kiln_add_test(cache SOURCES cache.c LIBRARIES kiln-cache)
-target_link_options(test-cache PRIVATE LINKER:--wrap=statfs)
 kiln_add_test(macro-text SOURCES macro_text.c ${PROJECT_SOURCE_DIR}/runtime/macro_text.c
               LIBRARIES kiln-base)
 

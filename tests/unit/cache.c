@@ -11,6 +11,7 @@
 #include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/vfs.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -251,13 +252,12 @@ static void processes_that_store_and_prune_together_never_read_half(void **state
     assert_in_range(usage().entries, 1, 3);
 }
 
-/* The linker sends the cache's calls here, so that folders with this in their path seem remote. */
+/* The cache's calls arrive here, so that folders with this in their path seem remote. */
 static const char *remote;
-int __real_statfs(const char *path, struct statfs *system);
-int __wrap_statfs(const char *path, struct statfs *system);
 
-int __wrap_statfs(const char *path, struct statfs *system) {
-    int result = __real_statfs(path, system);
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved. */
+KILN_API int statfs(const char *path, struct statfs *system) {
+    int result = (int)syscall(SYS_statfs, path, system);
     if (!result && remote && strstr(path, remote)) system->f_type = NFS_SUPER_MAGIC;
     return result;
 }
