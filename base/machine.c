@@ -48,7 +48,9 @@ static kiln_bytes read_in(const char *folder, const char *name) {
     bool fits = snprintf(path, sizeof path, "%s/%s", folder, name) < PATH_MAX;
     FILE *file = fits ? fopen(path, "re") : NULL;
     if (!file) return text;
-    if (getdelim(&text.data, &text.capacity, '\0', file) < 0) kiln_bytes_free(&text);
+    char piece[BUFSIZ];
+    while (!feof(file) && !ferror(file))
+        kiln_bytes_add(&text, piece, fread(piece, 1, sizeof piece, file));
     fclose(file);
     return text;
 }

@@ -40,7 +40,7 @@ static void log_activity(const kiln_activity *a) {
         kiln_log("%s: found %s", a->device->selector, a->device->info.name);
         break;
     case KILN_CONTEXT_OPENED:
-        kiln_log("%s: made a context on %s", device, a->context->device->info.name);
+        kiln_log("%s: made a context on %s", device, a->device->info.name);
         break;
     case KILN_BUILD_ENDED:
         kiln_log("%s: %s %s in %.1f ms", device,

@@ -9,7 +9,7 @@
 typedef struct kiln_activity {
     enum {
         KILN_DEVICE_FOUND,   /* device */
-        KILN_CONTEXT_OPENED, /* context */
+        KILN_CONTEXT_OPENED, /* context, device */
         KILN_BUILD_ENDED,    /* context, name, seconds, is_hit; also if it failed, with status */
         KILN_ALLOCATED,      /* context, queue, pointer, bytes, kind, is_hit */
         KILN_FREED,          /* the same, less is_hit; no queue if a graph held it */

@@ -64,7 +64,7 @@ typedef struct kiln_function {
     int64_t max_block_threads; /* 0: the device's limit */
     size_t static_shared_bytes;
     kiln_blocking blocking;
-    int registers; /* for each thread; 0 where that has no meaning */
+    int registers;        /* for each thread; 0 where that has no meaning */
     size_t private_bytes; /* likewise: what a thread keeps in memory */
 } kiln_function;
 

@@ -39,7 +39,7 @@ kiln_status kiln_context_create(const kiln_context_options *options, kiln_contex
         return status;
     }
     kiln_contexts_add(context);
-    KILN_REPORT(KILN_CONTEXT_OPENED, .context = context);
+    KILN_REPORT(KILN_CONTEXT_OPENED, .context = context, .device = context->device);
     *out = context;
     return KILN_OK;
 }

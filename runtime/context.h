@@ -47,7 +47,7 @@ struct kiln_queue {
     kiln_lane *lane; /* or, out of order, a scheduler */
     struct kiln_scheduler *scheduler;
     char *name;
-    size_t number; /* in its context */
+    size_t number;                   /* in its context */
     _Atomic(kiln_graph *) recording; /* usually NULL */
     pthread_mutex_t recording_lock;  /* guards that graph; recursive, and before all others */
     TAILQ_ENTRY(kiln_queue) link;

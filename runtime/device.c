@@ -130,9 +130,9 @@ kiln_status kiln_device_choose(const char *selector, kiln_device_policy policy, 
     if ((unsigned)policy > KILN_LEAST_LOADED)
         return kiln_fail(KILN_ERROR_ARGUMENT, "%s: %d is not a kiln_device_policy", __func__,
                          (int)policy);
-    kiln_device_list list;
+    kiln_device_list list = {0};
     kiln_status status = allowed_devices(selector, &list);
-    if (status) return status;
+    if (status || !list.count) return status;
     size_t number = policy == KILN_BY_RANK       ? kiln_local_rank()
                     : policy == KILN_BY_WORKER   ? worker
                     : policy == KILN_ROUND_ROBIN ? list.devices->turns++

@@ -16,7 +16,7 @@ kiln_status kiln_event_record(kiln_queue *queue, kiln_event **out) {
     if (!out) return kiln_null(out);
     kiln_status status = kiln_context_check(queue->context);
     if (status) return status;
-    kiln_event *event = malloc(sizeof *event);
+    kiln_event *event = calloc(1, sizeof *event);
     if (!event) return kiln_out_of_memory();
     status =
         kiln_submit(queue, &(kiln_command){.type = KILN_COMMAND_MARK, .marked = &event->native});

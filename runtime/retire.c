@@ -30,9 +30,9 @@ static kiln_mark busy_lane(kiln_context *context) {
 
 static void move_on(kiln_context *context, kiln_retired *object) {
     while (object->mark.lane && object->mark.lane->settled >= object->mark.ticket) {
-        object->mark = object->later_count          ? object->later[--object->later_count]
-                       : object->later == &any_lane ? busy_lane(context)
-                                                    : (kiln_mark){0};
+        object->mark = object->later && object->later_count ? object->later[--object->later_count]
+                       : object->later == &any_lane         ? busy_lane(context)
+                                                            : (kiln_mark){0};
     }
     if (object->mark.lane) {
         STAILQ_INSERT_TAIL(&object->mark.lane->waiting, object, link);

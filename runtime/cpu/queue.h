@@ -41,7 +41,7 @@ bool kiln_cpu_queue_is_idle(void *queue, bool for_user);
 void kiln_cpu_queue_join(void *queue, void *leader);
 kiln_status kiln_cpu_queue_follow(void *queue, void *event);
 kiln_status kiln_cpu_queue_call(void *queue, kiln_host_function *function, void *user);
-kiln_status kiln_cpu_event_record(void *queue, bool timed, void **event);
+kiln_status kiln_cpu_event_record(void *queue, bool timed, void **out);
 kiln_status kiln_cpu_event_wait(void *event);
 kiln_status kiln_cpu_event_poll(void *event, bool *done);
 kiln_status kiln_cpu_event_elapsed(void *start, void *end, double *seconds);

@@ -148,7 +148,7 @@ static void a_reused_block_is_safe_on_another_queue_too(void **state) {
     const kiln_range all = kiln_over(BUSY_THREADS);
     /* In the first three the kernels are built, which gives the late one time to finish. */
     for (int round = 0; round < 6; round++) {
-        int *old = take(queue, KILN_MEMORY_DEVICE, BYTES), host[BUSY_THREADS];
+        int *old = take(queue, KILN_MEMORY_DEVICE, BYTES), host[BUSY_THREADS] = {0};
         assert_ok(STORE_LATE(queue, old, 7) || kiln_free(queue, old));
         int *fresh = table->data = take(queue, KILN_MEMORY_DEVICE, BYTES);
         if (round % 3 == 0) assert_ok(kiln_zero(other, fresh, BYTES));
@@ -162,7 +162,7 @@ static void a_reused_block_is_safe_on_another_queue_too(void **state) {
 static void alignment_can_be_asked_for(void **state) {
     (void)state;
     open_with((kiln_allocator_options){0}, (kiln_allocator_options){0});
-    char *block;
+    char *block = NULL;
     for (size_t alignment = 1; alignment <= 1 << 22; alignment <<= 2) {
         for (int kind = 0; kind < 3; kind++) {
             assert_ok(

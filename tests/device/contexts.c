@@ -23,7 +23,7 @@ static kiln_status open_context(kiln_context **out) {
 
 static void a_back_end_can_be_turned_off(void **state) {
     (void)state;
-    kiln_context *context;
+    kiln_context *context = NULL;
     setenv("KILN_DISABLE", "gpu, cpu,check", 1);
     assert_fails(open_context(&context), KILN_ERROR_DEVICE, "turned off by KILN_DISABLE");
     assert_int_equal(kiln_device_count(), 0);
@@ -38,9 +38,9 @@ static void a_back_end_can_be_turned_off(void **state) {
 
 static void verbose_logs_devices_compiles_and_allocations(void **state) {
     (void)state;
-    kiln_context *context;
-    kiln_queue *queue;
-    int *block;
+    kiln_context *context = NULL;
+    kiln_queue *queue = NULL;
+    int *block = NULL;
     *text = '\0';
     kiln_set_log_callback(keep_line, NULL);
     setenv("KILN_VERBOSE", "1", 1);
@@ -64,7 +64,7 @@ static void verbose_logs_devices_compiles_and_allocations(void **state) {
 static void errors_name_the_host_once_and_can_carry_a_backtrace(void **state) {
     (void)state;
     char host[HOST_NAME_MAX + 1] = "";
-    void *block;
+    void *block = NULL;
     gethostname(host, HOST_NAME_MAX);
     snprintf(text, sizeof text, " bytes are free [host %s]", host);
     assert_fails(kiln_alloc(test_queue, KILN_MEMORY_DEVICE, (size_t)1 << 50, &block),
@@ -94,7 +94,7 @@ static void a_device_describes_itself(void **state) {
 
 static void a_context_lists_its_queues_and_prints_itself(void **state) {
     (void)state;
-    kiln_queue *halo;
+    kiln_queue *halo = NULL;
     assert_ok(kiln_queue_create(test_context, &(kiln_queue_options){"halo", true}, &halo));
     kiln_queue *found[] = {kiln_context_queue_at(test_context, 0),
                            kiln_context_queue_at(test_context, 1),
@@ -112,7 +112,7 @@ static void a_context_lists_its_queues_and_prints_itself(void **state) {
 }
 
 static kiln_status compute(kiln_queue *queue) {
-    int *block, host = 0;
+    int *block = NULL, host = 0;
     if (KILN_ALLOC(queue, KILN_MEMORY_DEVICE, BUSY_THREADS, &block) ||
         STORE_LATE(queue, block, 4) || KILN_COPY(queue, &host, block, 1) || kiln_free(queue, block))
         return KILN_ERROR_DEVICE;
@@ -122,8 +122,8 @@ static kiln_status compute(kiln_queue *queue) {
 static bool says_fork(kiln_status status) { return status && strstr(kiln_last_error(), "fork"); }
 
 static int live_as_child(void) {
-    kiln_context *context;
-    kiln_queue *queue;
+    kiln_context *context = NULL;
+    kiln_queue *queue = NULL;
     alarm(60);
     if (!says_fork(compute(test_queue)) || !says_fork(kiln_queue_wait(test_queue))) return 1;
     kiln_queue_release(test_queue);
@@ -151,10 +151,10 @@ static void after_a_reset_old_objects_can_only_be_released(void **state) {
     static int registered[BUSY_THREADS];
     kiln_program *program = test_program("__global__ void run() {}");
     kiln_kernel *kernel = test_kernel(program, "run");
-    kiln_queue *loose;
-    kiln_event *event;
-    kiln_graph *graph;
-    int *block;
+    kiln_queue *loose = NULL;
+    kiln_event *event = NULL;
+    kiln_graph *graph = NULL;
+    int *block = NULL;
     assert_ok(kiln_queue_create(test_context, &(kiln_queue_options){.out_of_order = true}, &loose));
     assert_ok(kiln_host_register(test_context, registered, sizeof registered));
     assert_ok(kiln_graph_begin(loose) || KILN_ALLOC(loose, KILN_MEMORY_DEVICE, 1, &block));
@@ -180,7 +180,7 @@ static void after_a_reset_old_objects_can_only_be_released(void **state) {
     assert_ok(open_context(&test_context) || kiln_queue_create(test_context, NULL, &test_queue));
     assert_ok(compute(test_queue));
     assert_ok(kiln_device_reset(kiln_context_device(test_context), KILN_RESET_PRIMARY_CONTEXT));
-    kiln_context *context;
+    kiln_context *context = NULL;
     assert_ok(open_context(&context) || kiln_queue_create(context, NULL, &loose) || compute(loose));
     kiln_queue_release(loose);
     kiln_context_release(context);

@@ -11,7 +11,7 @@ KILN_FOR(step, (i), (int *x, int digit), { x[i] = 10 * x[i] + digit; })
 KILN_FOR(complain, (i), (), { kiln_raise("no"); })
 
 static void hand_over(kiln_queue *from, kiln_queue *to) {
-    kiln_event *event;
+    kiln_event *event = NULL;
     assert_ok(kiln_event_record(from, &event) || kiln_queue_wait_event(to, event));
     kiln_event_release(event);
 }
@@ -21,7 +21,7 @@ static void events_order_queues_without_blocking_the_host(void **state) {
     int *x = test_zeros(COUNT * sizeof *x);
     assert_ok(KILN_LAUNCH(test_queue, step, kiln_over(COUNT), x, 0));
     for (int out_of_order = 0; out_of_order < 2; out_of_order++) {
-        kiln_queue *other;
+        kiln_queue *other = NULL;
         gate g;
         bool done = true;
         assert_ok(
@@ -45,9 +45,9 @@ static void an_event_of_another_context_or_back_end_orders_too(void **state) {
     (void)state;
     const char *devices[] = {test_device, test_is_on("cpu") ? "check" : "cpu"};
     for (int k = 0; k < 2; k++) {
-        kiln_context *context;
-        kiln_queue *queue;
-        int *x, host = 0;
+        kiln_context *context = NULL;
+        kiln_queue *queue = NULL;
+        int *x = NULL, host = 0;
         if (k && kiln_backend_check(devices[k])) test_skip(kiln_last_error());
         assert_ok(kiln_context_create(&(kiln_context_options){.device = devices[k]}, &context) ||
                   kiln_queue_create(context, NULL, &queue));
@@ -90,7 +90,7 @@ static void post(void *semaphore) { sem_post(semaphore); }
 
 static void the_host_can_wait_for_a_function_by_its_own_means(void **state) {
     (void)state;
-    int *x;
+    int *x = NULL;
     sem_t is_done;
     sem_init(&is_done, 0, 0);
     assert_ok(KILN_ALLOC(test_queue, KILN_MEMORY_HOST, COUNT, &x) || STORE_LATE(test_queue, x, 3));
@@ -102,8 +102,8 @@ static void the_host_can_wait_for_a_function_by_its_own_means(void **state) {
 
 static void a_context_waits_for_every_queue_and_returns_an_error(void **state) {
     (void)state;
-    kiln_queue *failing, *slow;
-    int *x;
+    kiln_queue *failing = NULL, *slow = NULL;
+    int *x = NULL;
     assert_ok(kiln_queue_create(test_context, &(kiln_queue_options){.name = "halo"}, &failing) ||
               kiln_queue_create(test_context, NULL, &slow));
     assert_ok(KILN_ALLOC(slow, KILN_MEMORY_HOST, COUNT, &x));

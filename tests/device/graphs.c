@@ -24,8 +24,8 @@ static void count_call(void *calls) { ++*(int *)calls; }
 
 static void recorded_work_runs_at_each_replay_and_not_before(void **state) {
     (void)state;
-    int *x = zeros(), *y = zeros(), *pinned, *twin, calls = 0, three = 3;
-    kiln_graph *graph;
+    int *x = zeros(), *y = zeros(), *pinned = NULL, *twin = NULL, calls = 0, three = 3;
+    kiln_graph *graph = NULL;
     assert_ok(KILN_ALLOC(test_queue, KILN_MEMORY_HOST, COUNT, &pinned) ||
               KILN_ALLOC(test_queue, KILN_MEMORY_HOST, COUNT, &twin));
     assert_ok(kiln_graph_begin(test_queue));
@@ -39,7 +39,7 @@ static void recorded_work_runs_at_each_replay_and_not_before(void **state) {
     assert_ok(kiln_queue_wait(test_queue));
     assert_int_equal(x[0] + y[0] + calls, 0);
     replay(test_queue, graph, 3);
-    for (int i = 0; i < COUNT; i++) assert_int_equal(twin[i], 28);
+    for (int i = 0; i < COUNT; i++) assert_true(twin && twin[i] == 28);
     assert_int_equal(calls, 3);
     kiln_graph_release(graph);
 }
@@ -48,7 +48,7 @@ static void a_new_argument_reaches_only_later_replays(void **state) {
     (void)state;
     int *x = zeros(), *ones = zeros();
     size_t first, second;
-    kiln_graph *graph;
+    kiln_graph *graph = NULL;
     assert_ok(kiln_graph_begin(test_queue) || STORE_LATE(test_queue, ones, 1));
     assert_ok(KILN_LAUNCH(test_queue, add, kiln_over(COUNT), x, ones, 1));
     assert_ok(kiln_graph_last_launch(test_queue, &first));
@@ -74,8 +74,8 @@ static void constants_and_reductions_take_new_arguments_too(void **state) {
     (void)state;
     int *x = zeros();
     long *sum = test_zeros(sizeof *sum);
-    kiln_kernel *kernel;
-    kiln_graph *graph;
+    kiln_kernel *kernel = NULL;
+    kiln_graph *graph = NULL;
     assert_ok(KILN_GET(test_context, shift, &kernel) ||
               kiln_kernel_specialize(kernel, (const char *[]){"by", NULL}));
     uint64_t live = kiln_context_stats(test_context).live_blocks;
@@ -96,8 +96,8 @@ static void constants_and_reductions_take_new_arguments_too(void **state) {
 static void a_graph_keeps_its_program_and_the_blocks_freed_while_recording(void **state) {
     (void)state;
     kiln_program *program = test_program("__global__ void run(int *x) { x[threadIdx.x] = 7; }");
-    int *scratch, *other, *out = zeros();
-    kiln_graph *graph;
+    int *scratch = NULL, *other = NULL, *out = zeros();
+    kiln_graph *graph = NULL;
     assert_ok(kiln_graph_begin(test_queue) ||
               KILN_ALLOC(test_queue, KILN_MEMORY_DEVICE, 8, &scratch));
     assert_ok(kiln_launch(test_queue, test_kernel(program, "run"), kiln_over(8),
@@ -117,8 +117,8 @@ static void a_graph_keeps_its_program_and_the_blocks_freed_while_recording(void 
 
 static void a_replay_is_refused_once_its_memory_is_freed(void **state) {
     (void)state;
-    int *x, *again;
-    kiln_graph *graph;
+    int *x = NULL, *again = NULL;
+    kiln_graph *graph = NULL;
     assert_ok(KILN_ALLOC(test_queue, KILN_MEMORY_DEVICE, COUNT, &x));
     assert_ok(kiln_graph_begin(test_queue) || KILN_ZERO(test_queue, x, COUNT) ||
               kiln_graph_end(test_queue, &graph));
@@ -131,8 +131,8 @@ static void a_replay_is_refused_once_its_memory_is_freed(void **state) {
 static void replays_on_two_queues_run_in_turn(void **state) {
     (void)state;
     int *x = zeros(), *ones = zeros();
-    kiln_queue *other;
-    kiln_graph *graph;
+    kiln_queue *other = NULL;
+    kiln_graph *graph = NULL;
     assert_ok(kiln_queue_create(test_context, &(kiln_queue_options){.out_of_order = true}, &other));
     assert_ok(kiln_graph_begin(other) || KILN_ZERO(other, ones, COUNT) ||
               STORE_LATE(other, ones, 1));
@@ -150,7 +150,7 @@ static void replays_on_two_queues_run_in_turn(void **state) {
 static void a_kernel_raises_in_the_replay_that_gives_it_cause(void **state) {
     (void)state;
     int *x = zeros();
-    kiln_graph *graph;
+    kiln_graph *graph = NULL;
     assert_ok(kiln_graph_begin(test_queue));
     assert_ok(KILN_LAUNCH(test_queue, apply, kiln_over(COUNT), x, ((line){1, 1})));
     assert_ok(KILN_LAUNCH(test_queue, below, kiln_over(COUNT), x, 3));
@@ -166,8 +166,8 @@ static void what_cannot_be_recorded_is_refused_and_the_rest_is_kept(void **state
     const kiln_status argument = KILN_ERROR_ARGUMENT;
     int *x = zeros(), host = 0;
     long sum;
-    kiln_event *event;
-    kiln_graph *graph, *empty;
+    kiln_event *event = NULL;
+    kiln_graph *graph = NULL, *empty = NULL;
     assert_fails(kiln_graph_end(test_queue, &graph), argument, "not recording");
     assert_ok(kiln_graph_begin(test_queue) || kiln_graph_end(test_queue, &empty));
     assert_ok(kiln_graph_begin(test_queue));
@@ -188,7 +188,7 @@ static void what_cannot_be_recorded_is_refused_and_the_rest_is_kept(void **state
     kiln_graph_release(graph);
     kiln_graph_release(empty);
 
-    kiln_queue *abandoned;
+    kiln_queue *abandoned = NULL;
     assert_ok(kiln_queue_create(test_context, NULL, &abandoned) || kiln_graph_begin(abandoned));
     assert_ok(KILN_ZERO(abandoned, x, COUNT));
     kiln_queue_release(abandoned);

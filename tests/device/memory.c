@@ -62,6 +62,7 @@ static void a_freed_block_outlasts_the_work_of_another_queue(void **state) {
 static void freed_memory_comes_back_without_a_wait(void **state) {
     (void)state;
     size_t bytes = kiln_device_describe(kiln_context_device(test_context))->memory_bytes / 64;
+    if (test_is_on("check")) bytes = 1 << 20; /* each block there has a shadow six times its size */
     uint64_t live = kiln_context_stats(test_context).live_bytes;
     for (int i = 0; i < 100; i++) {
         void *block;

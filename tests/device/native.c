@@ -12,8 +12,8 @@ KILN_FOR(stray, (i), (int *x), { *x = 1; })
 
 static void kernels_and_copies_take_memory_from_cuda_malloc(void **state) {
     (void)state;
-    int *theirs, *managed, host[COUNT];
-    kiln_queue *loose;
+    int *theirs = NULL, *managed = NULL, host[COUNT] = {0};
+    kiln_queue *loose = NULL;
     kiln_pointer_info info;
     assert_cuda(cudaMalloc((void **)&theirs, BYTES));
     assert_cuda(cudaMallocManaged((void **)&managed, BYTES, cudaMemAttachGlobal));
@@ -28,7 +28,7 @@ static void kernels_and_copies_take_memory_from_cuda_malloc(void **state) {
               KILN_LAUNCH(loose, increment, kiln_over(COUNT), theirs));
     assert_ok(KILN_ZERO(loose, theirs, 1) || KILN_COPY(loose, host, theirs, COUNT));
     for (int i = 0; i < COUNT; i++) assert_int_equal(host[i], i ? 5 : 0);
-    void *stream;
+    void *stream = NULL;
     assert_fails(kiln_queue_native(loose, &stream), KILN_ERROR_ARGUMENT, "several streams");
     kiln_queue_release(loose);
     assert_cuda(cudaFree(theirs));
@@ -38,11 +38,11 @@ static void kernels_and_copies_take_memory_from_cuda_malloc(void **state) {
 static void native_streams_and_events_order_the_runtimes_work(void **state) {
     (void)state;
     kiln_native_context native;
-    kiln_event *event;
-    kiln_queue *wrapped;
+    kiln_event *event = NULL;
+    kiln_queue *wrapped = NULL;
     cudaStream_t own;
-    void *handle;
-    int *x, host = 0;
+    void *handle = NULL;
+    int *x = NULL, host = 0;
     assert_ok(kiln_context_native(test_context, &native));
     assert_non_null(native.context);
     assert_cuda(cudaSetDevice(native.device));
@@ -68,7 +68,7 @@ static void native_streams_and_events_order_the_runtimes_work(void **state) {
 
 static void a_reset_of_kilns_own_leaves_the_runtimes_memory(void **state) {
     (void)state;
-    int *theirs, host = 6;
+    int *theirs = NULL, host = 6;
     assert_cuda(cudaMalloc((void **)&theirs, sizeof host));
     assert_ok(KILN_COPY(test_queue, theirs, &host, 1));
     assert_ok(kiln_device_reset(kiln_context_device(test_context), KILN_RESET_OWN));
@@ -80,9 +80,9 @@ static void a_reset_of_kilns_own_leaves_the_runtimes_memory(void **state) {
 /* This loses the GPU, so it comes last. */
 static void every_call_after_a_fault_gives_its_cause(void **state) {
     (void)state;
-    kiln_context *context;
-    kiln_queue *queue;
-    void *block;
+    kiln_context *context = NULL;
+    kiln_queue *queue = NULL;
+    void *block = NULL;
     assert_ok(kiln_context_create(&(kiln_context_options){.device = test_device}, &context) ||
               kiln_queue_create(context, NULL, &queue));
     assert_ok(KILN_LAUNCH(queue, stray, kiln_over(1), NULL));

@@ -69,7 +69,7 @@ static void independent_work_finishes_while_a_kernel_still_runs(void **state) {
 static void an_event_covers_all_earlier_work(void **state) {
     (void)state;
     int *blocks[3];
-    kiln_event *event;
+    kiln_event *event = NULL;
     for (int k = 0; k < 3; k++) blocks[k] = zeros(KILN_MEMORY_HOST);
     for (int k = 0; k < 3; k++) assert_ok(STORE_LATE(queue, blocks[k], k + 1));
     assert_ok(kiln_event_record(queue, &event) || kiln_event_wait(event));

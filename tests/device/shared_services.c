@@ -35,7 +35,7 @@ static void *work(void *state) {
     unsigned *seed = state;
     kiln_queue *own = NULL;
     bool ok = true;
-    for (int round = 0; ok && round < ROUNDS; round++) {
+    for (int round = 0; ok && round < (test_is_on("check") ? ROUNDS / 3 : ROUNDS); round++) {
         if (round % 25 == 0) {
             kiln_queue_release(own);
             ok = !kiln_queue_create(test_context, &(kiln_queue_options){NULL, round % 2}, &own);

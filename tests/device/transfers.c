@@ -147,9 +147,9 @@ static void a_pointer_says_what_it_is(void **state) {
 
 static void another_contexts_block_can_be_copied_but_not_freed(void **state) {
     (void)state;
-    kiln_context *context;
-    kiln_queue *queue;
-    char *theirs;
+    kiln_context *context = NULL;
+    kiln_queue *queue = NULL;
+    char *theirs = NULL;
     assert_ok(kiln_context_create(&(kiln_context_options){.device = test_device}, &context) ||
               kiln_queue_create(context, NULL, &queue));
     assert_ok(KILN_ALLOC(queue, KILN_MEMORY_HOST, 64, &theirs));

@@ -37,7 +37,7 @@ static int *take(size_t bytes) {
 }
 
 static const char *chosen(kiln_device_policy policy, size_t worker) {
-    kiln_device *device;
+    kiln_device *device = NULL;
     assert_ok(kiln_device_choose("gpu", policy, worker, &device));
     return kiln_device_describe(device)->selector;
 }
@@ -48,7 +48,7 @@ static void devices_are_chosen_by_worker_in_turn_or_by_load(void **state) {
     assert_string_equal(chosen(KILN_BY_WORKER, 6), "cuda:0");
     for (int turn = 0; turn < 4; turn++)
         assert_string_equal(chosen(KILN_ROUND_ROBIN, 0), turn % 2 ? "cuda:1" : "cuda:0");
-    kiln_context *second;
+    kiln_context *second = NULL;
     assert_ok(kiln_context_create(&(kiln_context_options){.device = "cuda:0"}, &second));
     assert_string_equal(chosen(KILN_LEAST_LOADED, 0), "cuda:1");
     kiln_context_release(second);
@@ -64,8 +64,8 @@ static void streams_and_events_are_pooled(void **state) {
     (void)state;
     fake_state first = {0};
     for (int round = 0; round < 3; round++) {
-        kiln_queue *other;
-        kiln_event *event;
+        kiln_queue *other = NULL;
+        kiln_event *event = NULL;
         assert_ok(kiln_queue_create(context, NULL, &other) || kiln_event_record(other, &event));
         if (!round) first = *driver;
         kiln_event_release(event);
@@ -90,7 +90,7 @@ static void nothing_is_given_back_while_the_device_is_busy(void **state) {
 
 static void caches_are_emptied_and_bins_given_up_before_memory_runs_out(void **state) {
     (void)state;
-    void *block;
+    void *block = NULL;
     assert_ok(kiln_free(queue, take(100)));
     driver->refused_bytes = 1 << 20;
     take(600000);
@@ -112,7 +112,7 @@ static void keep_first(const char *message, void *user) {
 static void the_self_test_lowers_a_limit_that_the_driver_does_not_keep(void **state) {
     (void)state;
     const kiln_device_info *info = kiln_device_describe(kiln_context_device(context));
-    void *block;
+    void *block = NULL;
     kiln_set_log_callback(keep_first, NULL);
     driver->refused_bytes = UINT64_C(1) << 31;
     assert_fails(kiln_queue_selftest(queue), KILN_ERROR_DEVICE, "index fill");
@@ -127,8 +127,8 @@ static void a_graph_has_only_the_edges_that_its_queue_needs(void **state) {
     (void)state;
     int *blocks[] = {take(4), take(4), take(4)};
     for (int out_of_order = 0; out_of_order < 2; out_of_order++) {
-        kiln_queue *own;
-        kiln_graph *graph;
+        kiln_queue *own = NULL;
+        kiln_graph *graph = NULL;
         fake_state before = *driver;
         assert_ok(kiln_queue_create(context, &(kiln_queue_options){NULL, out_of_order}, &own));
         assert_ok(kiln_graph_begin(own));
@@ -155,10 +155,10 @@ static void a_graph_has_only_the_edges_that_its_queue_needs(void **state) {
 
 static void a_block_outlasts_what_other_code_puts_on_a_stream(void **state) {
     (void)state;
-    kiln_queue *wrapped;
+    kiln_queue *wrapped = NULL;
     int streams = driver->live_streams, *block = take(4);
     assert_ok(kiln_queue_wrap(context, &streams, NULL, &wrapped));
-    void *stream;
+    void *stream = NULL;
     assert_ok(kiln_queue_native(wrapped, &stream) || kiln_queue_wait(wrapped));
     assert_ptr_equal(stream, &streams);
     driver->query_result = NOT_READY;
@@ -172,8 +172,8 @@ static void a_block_outlasts_what_other_code_puts_on_a_stream(void **state) {
 
 static void each_call_reports_the_first_fault_until_a_full_reset(void **state) {
     (void)state;
-    void *block;
-    kiln_context *fresh;
+    void *block = NULL;
+    kiln_context *fresh = NULL;
     kiln_device *device = kiln_context_device(context);
     const char *cause = "error 700 from cuStreamSynchronize";
     driver->wait_result = ILLEGAL_ADDRESS;
@@ -194,7 +194,7 @@ static void each_call_reports_the_first_fault_until_a_full_reset(void **state) {
 static void a_reset_gives_back_all_and_spares_the_primary_context(void **state) {
     (void)state;
     fake_state before = *driver;
-    kiln_event *event;
+    kiln_event *event = NULL;
     int registered;
     assert_ok(KILN_LAUNCH(queue, touch, kiln_over(1), take(4), 0) || kiln_free(queue, take(9)));
     assert_ok(kiln_event_record(queue, &event) || kiln_host_register(context, &registered, 4));
