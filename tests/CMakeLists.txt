@@ -1,3 +1,6 @@
+# Clang cannot see that assert_ok(a || b) does not return if a fails.
+add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-sometimes-uninitialized>)
+
 include(support/Tests.cmake)
 
 # These two define functions that the other folders use.
