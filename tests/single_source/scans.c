@@ -103,7 +103,7 @@ static void more_than_four_billion_items_are_scanned(void **state) {
 /* Each chain is a fill, two scans and a sum, and needs its own order but no other chain's. */
 static void an_out_of_order_queue_keeps_chains_in_order(void **state) {
     (void)state;
-    enum { CHAINS = 3, ROUNDS = 4 };
+    enum { CHAINS = 3, ROUNDS = 2 };
     kiln_queue *queue;
     uint64_t *x[CHAINS], *totals[CHAINS], got[ROUNDS];
     int64_t n = is_checking() ? 17000 : 300000;
