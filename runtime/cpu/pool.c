@@ -78,11 +78,16 @@ bool kiln_job_claim_next(kiln_job *job, uint64_t *unit) {
     return job->in_order && claim(job, job->shares, unit);
 }
 
+/* Waiting threads come on top of the workers, of which there is always one. */
+static bool may_join(const kiln_job *job, const void *owner, uint64_t ticket) {
+    return job->users < pool.size && (!owner || (job->owner == owner && job->ticket <= ticket));
+}
+
 /* With no owner, any job will do. Returns whether there was one. */
 static bool work(unsigned seat, const void *owner, uint64_t ticket) {
     pthread_mutex_lock(&pool.lock);
     kiln_job *job = pool.jobs;
-    while (job && owner && (job->owner != owner || job->ticket > ticket)) job = job->next;
+    while (job && !may_join(job, owner, ticket)) job = job->next;
     if (job) job->users++;
     pthread_mutex_unlock(&pool.lock);
     if (!job) return false;

@@ -25,4 +25,7 @@ foreach(level x86-64-v3 x86-64-v2)
     run_with(random ${level} KILN_CPU_TARGET=${level} 12 100)
     run_with(edges ${level} "KILN_CPU_TARGET=${level};KILN_CPU_EXECUTOR=vector")
 endforeach()
+# Kernels whose vector form has a dead block, and a loop with two entries.
+run_with(random dead-block KILN_CPU_TARGET=x86-64-v3 1 280427)
+run_with(random two-entries KILN_CPU_TARGET=x86-64-v3 1 100237)
 run_with(workloads x86-64-v3 KILN_CPU_TARGET=x86-64-v3)

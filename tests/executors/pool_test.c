@@ -1,6 +1,7 @@
 /* The pool, with more threads than this machine may have processors. */
 #include "tests/support/support.h"
 
+#include <kiln/dialect.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -55,5 +56,21 @@ static void work_goes_on_while_nobody_waits(void **state) {
     for (int i = 0; i < CELLS; i++) assert_int_equal(cells[i], 1000);
 }
 
-TEST_MAIN(cmocka_unit_test(queues_of_many_threads_each_keep_their_order),
+KILN_KERNEL(count_company, (int *running, int *most), {
+    atomicMax(most, atomicAdd(running, 1) + 1);
+    for (int k = 0; k < 2000; k++) atomicAdd(running + 1, 1);
+    atomicSub(running, 1);
+})
+
+static void a_launch_gets_no_more_threads_than_were_asked_for(void **state) {
+    (void)state;
+    int *counts = test_zeros(3 * sizeof *counts);
+    assert_ok(KILN_LAUNCH(test_queue, count_company, kiln_blocks(500, 1), counts, counts + 2) ||
+              kiln_queue_wait(test_queue));
+    assert_in_range(counts[2], 1,
+                    kiln_device_describe(kiln_context_device(test_context))->compute_units);
+}
+
+TEST_MAIN(cmocka_unit_test(a_launch_gets_no_more_threads_than_were_asked_for),
+          cmocka_unit_test(queues_of_many_threads_each_keep_their_order),
           cmocka_unit_test(work_goes_on_while_nobody_waits))

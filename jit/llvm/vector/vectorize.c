@@ -10,8 +10,10 @@
 enum { MAX_COPIED_BODY = 600 };
 enum { CROWDED_BYTES = 24 };
 
-#define CANONICAL_FLOW                                                                             \
-    "early-cse,simplifycfg,lower-switch,mergereturn,fix-irreducible,loop-simplify,lcssa"
+/* What cfg_build needs. Merging branches can leave dead blocks, and loops with two entries. */
+#define REDUCIBLE_FLOW                                                                             \
+    "lower-switch,unreachableblockelim,mergereturn,fix-irreducible,loop-simplify,lcssa"
+#define CANONICAL_FLOW "early-cse,simplifycfg," REDUCIBLE_FLOW
 
 typedef struct {
     unsigned number;
@@ -207,8 +209,8 @@ void build_vector_forms(ir_unit *u, const char *variant) {
     for_each_form(u, forms, count, widen);
     unit_dump(u, "widen");
     LLVMStripModuleDebugInfo(u->module);
-    ir_run_passes(u, "function(mem2reg,early-cse,instsimplify,simplifycfg,adce,"
-                     "lower-switch,mergereturn,loop-simplify,lcssa)");
+    ir_run_passes(u,
+                  "function(mem2reg,early-cse,instsimplify,simplifycfg,adce," REDUCIBLE_FLOW ")");
     unit_dump(u, "mem2reg");
 
     for_each_form(u, forms, count, loop_and_enter);
