@@ -10,10 +10,8 @@
 enum { MAX_COPIED_BODY = 600 };
 enum { CROWDED_BYTES = 24 };
 
-/* What cfg_build needs. Merging branches can leave dead blocks, and loops with two entries. */
-#define REDUCIBLE_FLOW                                                                             \
-    "lower-switch,unreachableblockelim,mergereturn,fix-irreducible,loop-simplify,lcssa"
-#define CANONICAL_FLOW "early-cse,simplifycfg," REDUCIBLE_FLOW
+/* What cfg_build needs: no dead block, and no loop with two entries, which merging can make. */
+#define CANONICAL_FLOW "simplifycfg,lower-switch,mergereturn,fix-irreducible,loop-simplify,lcssa"
 
 typedef struct {
     unsigned number;
@@ -193,7 +191,7 @@ void build_vector_forms(ir_unit *u, const char *variant) {
     if (forms->gang.form == KILN_CPU_FORM_ROWS) fix_row_length(u, forms->gang.columns);
     guard_divisions(u);
     for_each_form(u, forms, count, prepare);
-    ir_run_passes(u, "function(" CANONICAL_FLOW ")");
+    ir_run_passes(u, "function(early-cse," CANONICAL_FLOW ")");
     bool unrolls = false;
     for (unsigned k = 0; k < count; k++) {
         if (forms[k].refusal) continue;
@@ -202,7 +200,7 @@ void build_vector_forms(ir_unit *u, const char *variant) {
     }
     if (unrolls)
         ir_run_passes(u, "function(loop-unroll<no-partial;no-peeling;no-runtime;no-upperbound>,"
-                         "instcombine<no-verify-fixpoint>," CANONICAL_FLOW ")");
+                         "instcombine<no-verify-fixpoint>,early-cse," CANONICAL_FLOW ")");
     expose_shared_uses(u);
     unit_dump(u, "prepare");
 
@@ -210,7 +208,7 @@ void build_vector_forms(ir_unit *u, const char *variant) {
     unit_dump(u, "widen");
     LLVMStripModuleDebugInfo(u->module);
     ir_run_passes(u,
-                  "function(mem2reg,early-cse,instsimplify,simplifycfg,adce," REDUCIBLE_FLOW ")");
+                  "function(mem2reg,early-cse,instsimplify,simplifycfg,adce," CANONICAL_FLOW ")");
     unit_dump(u, "mem2reg");
 
     for_each_form(u, forms, count, loop_and_enter);
