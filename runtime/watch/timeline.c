@@ -3,12 +3,12 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/json.h"
 #include "base/machine.h"
 #include "runtime/context.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <jansson.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -25,17 +25,6 @@ static struct {
     kiln_bytes unwritten;
     atomic_int tracks;
 } trace = {PTHREAD_MUTEX_INITIALIZER, .file = -1};
-
-/* JSON has no way to say bytes that are not UTF-8. */
-static json_t *text_of(const char *text) {
-    json_t *string = json_string(text);
-    char *ascii = string ? NULL : strdup(text);
-    for (char *c = ascii; c && *c; c++)
-        if (*c & 0x80) *c = '?';
-    if (ascii) string = json_string(ascii);
-    free(ascii);
-    return string;
-}
 
 static int append(const char *text, size_t size, void *bytes) {
     kiln_bytes_add(bytes, text, size);
@@ -61,7 +50,7 @@ static void stop(int error) {
 static void add(const char *phase, int track, const char *category, const char *name, double start,
                 double seconds, json_t *args) {
     json_t *event = json_pack("{ss si si ss* so sf so* so*}", "ph", phase, "pid", getpid(), "tid",
-                              track, "cat", category, "name", text_of(name), "ts", 1e6 * start,
+                              track, "cat", category, "name", json_of_text(name), "ts", 1e6 * start,
                               "dur", *phase == 'X' ? json_real(1e6 * seconds) : NULL, "args", args);
     kiln_bytes text = {0};
     bool is_whole =
@@ -83,7 +72,8 @@ static void add(const char *phase, int track, const char *category, const char *
 }
 
 static void give_name(const char *what, int track, kiln_bytes *name) {
-    add("M", track, NULL, what, 0, 0, json_pack("{so}", "name", text_of(kiln_bytes_text(name))));
+    add("M", track, NULL, what, 0, 0,
+        json_pack("{so}", "name", json_of_text(kiln_bytes_text(name))));
     kiln_bytes_free(name);
 }
 

@@ -34,7 +34,7 @@ static void run_on_threads(bool (*run)(int number)) {
 }
 
 static bool add_up(kiln_queue *queue, int step) {
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < (test_is_on("check") ? ROUNDS / 10 : ROUNDS); round++) {
         int *values, last;
         kiln_event *event = NULL;
         bool failed = KILN_ALLOC(queue, KILN_MEMORY_DEVICE, COUNT, &values) ||

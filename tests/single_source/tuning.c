@@ -48,17 +48,17 @@ static void note(const kiln_trial *trial, void *user) {
              trial->tried.defines, trial->rejection ? trial->rejection : "timed");
 }
 
-typedef struct session {
+typedef struct bench {
     kiln_context *context;
     kiln_queue *queue;
     kiln_program *program;
     kiln_kernel *kernel;
     float *x;
-} session;
+} bench;
 
 /* A new context knows only what is on disk. */
-static session open_session(const char *text) {
-    session s;
+static bench open_bench(const char *text) {
+    bench s;
     kiln_context_options options = {.device = test_device, .defines = LIST("SKIPS=0")};
     assert_ok(kiln_context_create(&options, &s.context));
     assert_ok(kiln_queue_create(s.context, NULL, &s.queue));
@@ -69,7 +69,7 @@ static session open_session(const char *text) {
     return s;
 }
 
-static void close_session(session s) {
+static void close_bench(bench s) {
     assert_ok(kiln_free(s.queue, s.x));
     assert_int_equal(kiln_context_stats(s.context).live_blocks, 0);
     kiln_program_release(s.program);
@@ -77,13 +77,13 @@ static void close_session(session s) {
     kiln_context_release(s.context);
 }
 
-static kiln_status tune_step(session s, int64_t n, kiln_tune_options options, kiln_tuned *out) {
+static kiln_status tune_step(bench s, int64_t n, kiln_tune_options options, kiln_tuned *out) {
     int delay = strcmp(test_device, "check") ? 300000 : 20000;
     kiln_arg args[] = {KILN_ARG(s.x), KILN_ARG(1), KILN_ARG(delay)};
     return kiln_tune(s.queue, s.kernel, kiln_over(n), args, 3, &options, out);
 }
 
-static int way_and_block(session s, int64_t n) {
+static int way_and_block(bench s, int64_t n) {
     kiln_arg args[] = {KILN_ARG(s.x), KILN_ARG(0), KILN_ARG(0)};
     assert_ok(kiln_launch(s.queue, s.kernel, kiln_over(n), args, 3));
     assert_ok(kiln_queue_wait(s.queue));
@@ -96,7 +96,7 @@ static void the_fastest_right_variant_wins_and_later_runs_use_it(void **state) {
     kiln_tuned best;
     kiln_tune_options options = {
         .defines = LIST("WAY=1,2,3,4,5"), .blocks = LIST("64"), .progress = note, .user = &heard};
-    session s = open_session(ways);
+    bench s = open_bench(ways);
     assert_ok(tune_step(s, N, options, &best));
     static const char *const outcomes[] = {
         ": timed", "WAY=1: timed", "has 200 at item 200, not 201",
@@ -107,9 +107,9 @@ static void the_fastest_right_variant_wins_and_later_runs_use_it(void **state) {
     assert_true(best.block[0] == 64 && best.seconds < best.untuned_seconds && !best.was_stored);
     for (int i = 0; i < 2 * N; i++) assert_true(s.x[i] == (float)i);
     assert_int_equal(way_and_block(s, N), 10064);
-    close_session(s);
+    close_bench(s);
 
-    s = open_session(ways);
+    s = open_bench(ways);
     assert_int_equal(way_and_block(s, N + 64), 10064);
     assert_int_equal(way_and_block(s, N + 32), 96); /* 64 does not divide it */
     assert_int_equal(way_and_block(s, N / 2), 128); /* another class */
@@ -121,23 +121,23 @@ static void the_fastest_right_variant_wins_and_later_runs_use_it(void **state) {
     assert_ok(tune_step(
         s, N / 2, (kiln_tune_options){.defines = LIST("WAY=1", "SIZE=32"), .blocks = LIST("SIZE")},
         NULL));
-    close_session(s);
-    s = open_session(ways);
+    close_bench(s);
+    s = open_bench(ways);
     assert_int_equal(way_and_block(s, N), 10064);
     assert_int_equal(way_and_block(s, N / 2), 10032);
-    close_session(s);
+    close_bench(s);
 
     char edited[sizeof ways + 8];
     snprintf(edited, sizeof edited, "%s// new", ways);
-    s = open_session(edited);
+    s = open_bench(edited);
     assert_int_equal(way_and_block(s, N), 256);
-    close_session(s);
+    close_bench(s);
 }
 
 static void the_tolerance_decides_what_differs(void **state) {
     (void)state;
     kiln_tuned best;
-    session s = open_session(ways);
+    bench s = open_bench(ways);
     kiln_tune_options options = {.defines = LIST("WAY=1"), .blocks = LIST("32"), .tolerance = -1};
     assert_ok(tune_step(s, 32, options, &best));
     assert_string_equal(best.defines, "");
@@ -145,12 +145,12 @@ static void the_tolerance_decides_what_differs(void **state) {
     options.tolerance = 0.01;
     assert_ok(tune_step(s, 32, options, &best));
     assert_string_equal(best.defines, "WAY=4");
-    close_session(s);
+    close_bench(s);
 }
 
 static void memory_behind_structs_is_restored_and_compared(void **state) {
     (void)state;
-    session s = open_session(ways);
+    bench s = open_bench(ways);
     table t;
     report heard = {0};
     kiln_kernel *kernel;
@@ -173,14 +173,13 @@ static void memory_behind_structs_is_restored_and_compared(void **state) {
         assert_ok(kiln_free(s.queue, t.rows[j]));
     }
     assert_ok(kiln_free(s.queue, t.rows));
-    close_session(s);
+    close_bench(s);
 }
 
 static void device_variables_are_restored_and_allow_no_defines(void **state) {
     (void)state;
-    session s =
-        open_session("__device__ int threads = 5;\n"
-                     "__global__ void step(float *, float, int) { atomicAdd(&threads, 1); }");
+    bench s = open_bench("__device__ int threads = 5;\n"
+                         "__global__ void step(float *, float, int) { atomicAdd(&threads, 1); }");
     report heard = {0};
     int threads;
     assert_ok(tune_step(s, 96, (kiln_tune_options){.progress = note, .user = &heard}, NULL));
@@ -189,12 +188,12 @@ static void device_variables_are_restored_and_allow_no_defines(void **state) {
     assert_int_equal(threads, 5);
     assert_fails(tune_step(s, N, (kiln_tune_options){.defines = LIST("A=1")}, NULL),
                  KILN_ERROR_ARGUMENT, "\"threads\"");
-    close_session(s);
+    close_bench(s);
 }
 
 static void mistakes_are_refused(void **state) {
     (void)state;
-    session s = open_session("__global__ void step(float *, float, int) {}");
+    bench s = open_bench("__global__ void step(float *, float, int) {}");
 #define assert_refused(part, ...)                                                                  \
     assert_fails(tune_step(s, N, (kiln_tune_options){__VA_ARGS__}, NULL), KILN_ERROR_ARGUMENT, part)
     assert_refused("changed no memory", .again = true);
@@ -210,7 +209,7 @@ static void mistakes_are_refused(void **state) {
     assert_fails(tune_step(s, 0, (kiln_tune_options){0}, NULL), KILN_ERROR_ARGUMENT, "empty");
 
     float ordinary[N];
-    session foreign = s;
+    bench foreign = s;
     foreign.x = ordinary;
     assert_fails(tune_step(foreign, N, (kiln_tune_options){0}, NULL), KILN_ERROR_ARGUMENT,
                  "cannot restore");
@@ -218,7 +217,7 @@ static void mistakes_are_refused(void **state) {
     assert_ok(KILN_GET(s.context, total, &kernel));
     assert_fails(kiln_tune(s.queue, kernel, kiln_over(N), NULL, 0, NULL, NULL), KILN_ERROR_ARGUMENT,
                  "a reduction");
-    close_session(s);
+    close_bench(s);
 }
 
 TEST_MAIN(cmocka_unit_test(the_fastest_right_variant_wins_and_later_runs_use_it),

@@ -2,13 +2,17 @@
  * uses what OpenCL C lacks, such as warp functions, fails to build. */
 #include "workload.h"
 
+#include "base/file.h"
+
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <err.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct workload {
+    const char *path;
     const workload_recipe *recipe;
     cl_device_id device;
     cl_context context;
@@ -80,9 +84,27 @@ static void translate(const char *at, kiln_bytes *out) {
     }
 }
 
+/* A file of other sizes ends by including its kernel. */
+static void translate_file(const workload *w, kiln_bytes *out) {
+    const char *text = kiln_bytes_text(&w->recipe->text);
+    char name[NAME_MAX + 1];
+    kiln_bytes path = {0}, included = {0};
+    const char *line = strstr(text, "#include");
+    if (line && sscanf(line, "#include \"%255[^\"]", name) == 1) {
+        kiln_bytes_printf(&path, "%.*s%s", (int)(basename(w->path) - w->path), w->path, name);
+        if (kiln_file_read(kiln_bytes_text(&path), INT_MAX, &included))
+            errx(1, "cannot read %s", name);
+        text = kiln_bytes_text(&included);
+    }
+    translate(text, out);
+    kiln_bytes_free(&path);
+    kiln_bytes_free(&included);
+}
+
 workload *workload_open(const char *path, const workload_recipe *recipe) {
     workload *w = calloc(1, sizeof *w);
     if (!w) err(1, "%s", path);
+    w->path = path;
     w->recipe = recipe;
     cl_platform_id platform;
     CHECK(clGetPlatformIDs(1, &platform, NULL) ||
@@ -104,7 +126,7 @@ workload *workload_open(const char *path, const workload_recipe *recipe) {
 
 const char *workload_build(workload *w) {
     kiln_bytes text = {0};
-    translate(kiln_bytes_text(&w->recipe->text), &text);
+    translate_file(w, &text);
     w->program = clCreateProgramWithSource(w->context, 1, &(const char *){kiln_bytes_text(&text)},
                                            NULL, &status);
     kiln_bytes_free(&text);

@@ -3,7 +3,6 @@
 #include <err.h>
 #include <stdbool.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { JSON_KEY = 0x100 };
 
@@ -17,18 +16,6 @@ static error_t parse(int key, char *value, struct argp_state *state) {
 static const struct argp_option options[] = {{"json", JSON_KEY, NULL, 0, "write JSON", 0}, {0}};
 static const struct argp parser = {.options = options, .parser = parse};
 const struct argp_child json_option[] = {{.argp = &parser}, {0}};
-
-json_t *json_of_bytes(const char *bytes, size_t size) {
-    json_t *text = json_stringn(bytes, size);
-    char *plain = text ? NULL : strndup(bytes, size);
-    for (char *at = plain; at && *at; at++)
-        if (*at & 0x80) *at = '?';
-    if (plain) text = json_string(plain);
-    free(plain);
-    return text;
-}
-
-json_t *json_of_text(const char *text) { return json_of_bytes(text, strlen(text)); }
 
 void json_add(json_t *array, json_t *value) {
     if (json_array_append_new(array, value)) errx(EXIT_FAILURE, "cannot write the output as JSON");
