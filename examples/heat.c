@@ -72,6 +72,8 @@ static double solve_with_kiln(kiln_context *context, plate p, int steps, float *
     check(KILN_LAUNCH(queue, start, kiln_over2(p.size, p.size), p, u[0], u[1]));
 
     kiln_range interior = kiln_starting_at(kiln_over2(p.size - 2, p.size - 2), 1, 1, 0);
+    /* A first launch may compile a form for its sizes. The loop does this step again. */
+    check(KILN_LAUNCH(queue, step, interior, p, u[0], u[1]));
     check(kiln_event_record(queue, &begin));
     for (int i = 0; i < steps; i++)
         check(KILN_LAUNCH(queue, step, interior, p, u[i % 2], u[1 - i % 2]));

@@ -12,8 +12,8 @@ struct kiln_kernel {
     kiln_context *context;
     const kiln_jit_kernel *signature;
     const char *name;
-    bool is_profiled; /* under the profile's lock */
-    bool is_ready;    /* the fields below are set */
+    double profiled_seconds; /* of its module's compile time; under the profile's lock */
+    bool is_ready;           /* the fields below are set */
     kiln_function function;
     int index_count; /* of an index kernel: how many axes it looks at */
     size_t argument_bytes;
@@ -28,7 +28,7 @@ typedef struct kiln_module {
     kiln_retired retired;
     kiln_recipe recipe; /* what it was built from */
     kiln_jit_result built;
-    double compile_seconds; /* 0 if it came from the cache */
+    _Atomic double compile_seconds; /* with its specialised forms; 0 from the cache */
     void *native;
     kiln_holding loaded;
     kiln_kernel *kernels; /* one for each of built.kernels */

@@ -92,6 +92,9 @@ static kiln_kernel *build(const facts *known) {
                                      : kiln_sibling_create(known->kernel, request, WRAPPER,
                                                            (const char *[]){NULL}, &sibling);
     if (kiln_listeners & KILN_LISTENER_LOG) log_form(known, status);
+    kiln_module *module = known->kernel->module;
+    if (!status)
+        module->compile_seconds = module->compile_seconds + sibling->module->compile_seconds;
     if (status)
         kiln_sibling_excuse(known->kernel, NULL, earlier);
     else

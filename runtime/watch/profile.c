@@ -34,11 +34,12 @@ static kiln_profile_row *find_or_add(const kiln_profile_row *key) {
     return NULL;
 }
 
-/* Each specialised form of a kernel adds its own compile time. */
+/* Each variant of a kernel adds its own compile time. */
 static void describe(kiln_profile_row *row, kiln_kernel *kernel) {
     if (kernel->function.registers > row->registers) row->registers = kernel->function.registers;
-    if (!kernel->is_profiled) row->compile_seconds += kernel->module->compile_seconds;
-    kernel->is_profiled = true;
+    double seconds = kernel->module->compile_seconds;
+    row->compile_seconds += seconds - kernel->profiled_seconds;
+    kernel->profiled_seconds = seconds;
 }
 
 kiln_profile_row *kiln_profile_row_of(const kiln_context *context, const kiln_command *command) {
