@@ -64,6 +64,8 @@ typedef struct kiln_function {
     int64_t max_block_threads; /* 0: the device's limit */
     size_t static_shared_bytes;
     kiln_blocking blocking;
+    /* With no blocking: from how many indices a form with restrict pointers pays. 0: never. */
+    int64_t restrict_from;
     int registers;        /* for each thread; 0 where that has no meaning */
     size_t private_bytes; /* likewise: what a thread keeps in memory */
 } kiln_function;

@@ -54,19 +54,28 @@ static const kiln_specialized *find(const kiln_specialized_list *list, const fac
 
 static void write_source(const facts *known, kiln_bytes *code) {
     const kiln_jit_kernel *signature = known->kernel->signature;
-    kiln_bytes_printf(code, "#include \"kiln_specialized.h\"");
+    bool has_blocks = known->kernel->function.blocking.resident_threads;
+    kiln_bytes_printf(code, "#include \"kiln_%s.h\"", has_blocks ? "specialized" : "constants");
     kiln_sibling_write_helpers(known->kernel, code);
     kiln_bytes_printf(code, "__KILN_INDEX_KERNEL void " WRAPPER "(");
-    for (size_t i = 0; i < signature->param_count; i++)
-        kiln_bytes_printf(code, "__kiln_p<%zu> %s__a%zu, ", i,
+    kiln_bytes names = {0};
+    for (size_t i = 0; i < signature->param_count; i++) {
+        kiln_bytes_printf(code, "%s__kiln_p<%zu> %s__a%zu", i ? ", " : "", i,
                           i < 64 && known->unaliased >> i & 1 ? "__restrict__ " : "", i);
-    kiln_bytes_printf(code,
-                      "__kiln_index_range __range) { __kiln_cover<%d, %d, %d, %d, %d, %d>(__range, "
-                      "[&](__kiln_index_range __one) __attribute__((always_inline)) { %s(",
-                      known->run.axis, known->run.count, known->run.step, known->bits[0],
-                      known->bits[1], known->bits[2], signature->name);
-    for (size_t i = 0; i < signature->param_count; i++) kiln_bytes_printf(code, "__a%zu, ", i);
-    kiln_bytes_printf(code, "__one); }); }\n");
+        kiln_bytes_printf(&names, "%s__a%zu", i ? ", " : "", i);
+    }
+    const char *comma = signature->param_count ? ", " : "";
+    if (has_blocks)
+        kiln_bytes_printf(
+            code,
+            "%s__kiln_index_range __range) { __kiln_cover<%d, %d, %d, %d, %d, %d>(__range, "
+            "[&](__kiln_index_range __one) __attribute__((always_inline)) { %s(%s%s__one); }); }\n",
+            comma, known->run.axis, known->run.count, known->run.step, known->bits[0],
+            known->bits[1], known->bits[2], signature->name, kiln_bytes_text(&names), comma);
+    else
+        kiln_bytes_printf(code, ") { %s(%s); }\n", signature->name, kiln_bytes_text(&names));
+    code->failed |= names.failed;
+    kiln_bytes_free(&names);
 }
 
 static void log_form(const facts *known, kiln_status status) {
@@ -120,10 +129,23 @@ static const kiln_kernel *form_for(const facts *known) {
     return found ? found->sibling : NULL;
 }
 
+/* For a device that runs the loops over the indices itself. */
+static void restrict_pointers(const kiln_kernel *kernel, kiln_dispatch *dispatch) {
+    const int64_t *extent = dispatch->range.extent;
+    if (extent[0] * extent[1] * extent[2] < kernel->function.restrict_from ||
+        kiln_sibling_obstacle(kernel))
+        return;
+    facts known = {
+        kernel, kiln_unaliased_parameters(kernel, dispatch->arguments), dispatch->run, {0}};
+    const kiln_kernel *form = known.unaliased ? form_for(&known) : NULL;
+    if (form) dispatch->function = form->function.native;
+}
+
 kiln_status kiln_specialize_dispatch(const kiln_kernel *kernel, kiln_dispatch *dispatch) {
     kiln_range *range = &dispatch->range;
     kiln_geometry geometry;
     dispatch->run = (kiln_run){.count = 1, .step = 1};
+    if (kernel->function.restrict_from) restrict_pointers(kernel, dispatch);
     if (!kernel->function.blocking.resident_threads) return KILN_OK;
     kiln_status status = kiln_geometry_choose(kernel, range, &geometry);
     if (status) return status;

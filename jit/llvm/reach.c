@@ -88,15 +88,23 @@ static role role_of(ir_value i, unsigned k) {
     }
 }
 
+static bool synchronizes(ir_value i) {
+    if (LLVMIsALoadInst(i) || LLVMIsAStoreInst(i)) return ir_is_atomic(i) || LLVMGetVolatile(i);
+    if (LLVMIsACallInst(i))
+        return !ir_is_pure(i) && !ir_calls(i, "llvm.lifetime") && !ir_calls(i, "llvm.assume") &&
+               !ir_calls(i, "llvm.experimental.noalias");
+    return ir_address(i) || LLVMIsAFenceInst(i);
+}
+
 kiln_jit_reach find_reach(ir_unit *u, ir_value function, const kiln_jit_kernel *kernel) {
     analysis a = {u, LLVMGetParam(function, 0), kernel};
-    /* Only a GPU's specialised forms ask whether a kernel synchronises. */
-    kiln_jit_reach reach = {.is_known = true, .synchronizes = true};
+    kiln_jit_reach reach = {.is_known = true};
     uint64_t escaped = 0;
     bool writes_indirectly = false;
     ir_list all = ir_instructions(u, function);
     IR_EACH (i, all) {
         if (calls_own_code(i)) return KILN_REACH_ANYTHING;
+        reach.synchronizes |= synchronizes(i);
         for (unsigned k = 0; k < ir_operand_count(i); k++) {
             ir_value operand = LLVMGetOperand(i, k);
             role use = LLVMTypeOf(operand) == u->ptr ? role_of(i, k) : PASSES_ON;

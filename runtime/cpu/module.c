@@ -87,6 +87,9 @@ kiln_status kiln_cpu_function_find(void *module, const kiln_jit_kernel *kernel,
     *out = (kiln_function){.native = function,
                            .max_block_threads = (int64_t)function->kernel->max_block_threads,
                            .static_shared_bytes = function->kernel->declared_shared_bytes};
+    /* Lanes need no proof of independence, so only a loop within one index has anything to gain. */
+    bool loops = kernel->is_index && !(function->kernel->flags & KILN_CPU_BOUNDED);
+    if (loops && function->usual.code.entry) out->restrict_from = 1 << 18;
     return KILN_OK;
 }
 

@@ -169,6 +169,22 @@ static void a_raise_stops_only_its_own_index(void **state) {
     for (int i = 0; i < COUNT; i++) assert_int_equal(out[i], i != 1057);
 }
 
+KILN_FOR(accumulate, (i), (int *sums, const int *terms, int rounds), {
+    for (int k = 0; k < rounds; k++) sums[i] += terms[i] + 1;
+})
+
+static void a_large_loop_gets_a_form_and_may_still_overlap(void **state) {
+    (void)state;
+    enum { MANY = 1 << 18 };
+    int *sums = zeros(MANY * sizeof(int)), *terms = zeros(MANY * sizeof(int));
+    assert_ok(KILN_LAUNCH(queue, accumulate, kiln_over(MANY), sums, terms, 3));
+    kiln_stats stats = kiln_context_stats(context);
+    assert_int_equal(stats.compiles + stats.disk_hits, 2);
+    assert_ok(KILN_LAUNCH(queue, accumulate, kiln_over(MANY), sums, sums, 3) ||
+              kiln_queue_wait(queue));
+    for (int i = 0; i < MANY; i++) assert_int_equal(sums[i], 31);
+}
+
 static void *scale_alone(void *out) {
     kiln_queue *own = NULL;
     bool failed = kiln_queue_create(context, NULL, &own) ||
@@ -200,4 +216,6 @@ static void threads_that_need_one_form_build_it_once(void **state) {
 TEST_MAIN(TEST(each_index_runs_once_in_any_geometry), TEST(an_index_times_a_stride_never_wraps),
           TEST(overlapping_pointers_stay_right), TEST(a_pointer_to_the_end_of_a_block_stays_right),
           TEST(pointers_from_structs_memory_and_numbers_stay_right),
-          TEST(a_raise_stops_only_its_own_index), TEST(threads_that_need_one_form_build_it_once))
+          TEST(a_raise_stops_only_its_own_index),
+          TEST(a_large_loop_gets_a_form_and_may_still_overlap),
+          TEST(threads_that_need_one_form_build_it_once))
