@@ -90,7 +90,9 @@ static uint64_t bytes_left_in(const char *folder) {
     if (!limit) return UINT64_MAX;
     uint64_t used =
         number_in(folder, "memory.current", "") + number_in(folder, "memory.usage_in_bytes", "");
-    uint64_t cached = number_in(folder, "memory.stat", "\ninactive_file ");
+    /* In version 1 only the total includes the groups below. */
+    uint64_t cached = number_in(folder, "memory.stat", "\ntotal_inactive_file ");
+    if (!cached) cached = number_in(folder, "memory.stat", "\ninactive_file ");
     used = used > cached ? used - cached : 0;
     return limit > used ? limit - used : 0;
 }

@@ -36,7 +36,7 @@ bool kiln_cache_get(const kiln_cache *cache, kiln_hash key, kiln_bytes *out);
 void kiln_cache_put(const kiln_cache *cache, kiln_hash key, const void *data, size_t size);
 
 /* Adds an entry in front of the key's others. Returns 0, or the errno value that kept it out of the
- * folder; unless that is a tier, the entry is then in memory. */
+ * folder; unless that is a tier or the cache is off, the entry is then in memory. */
 int kiln_cache_add(const kiln_cache *cache, kiln_hash key, const void *data, size_t size);
 
 typedef struct kiln_cache_search {

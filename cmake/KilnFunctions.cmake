@@ -53,7 +53,7 @@ function(kiln_embed_kernels target)
     add_custom_command(
         OUTPUT "${stem}.${suffix}"
         COMMAND ${CMAKE_COMMAND} "-DSTEM=${stem}" -DSUFFIX=${suffix} -P "${script}"
-        DEPENDS "${script}" "${stem}.cmake" "${files}" "${parts}" "${sources}"
+        DEPENDS "${script}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/KilnIncludes.cmake" "${stem}.cmake" "${files}" "${parts}" "${sources}"
         DEPFILE "${stem}.d"
         COMMENT "Embedding the kernel files of ${target}"
         VERBATIM)

@@ -1,4 +1,4 @@
-/* What a cached result was built from, and whether it serves a request.
+/* What a cached result was built from.
  *
  * An entry's payload is the worker's records, the request's folders, and a kiln_origin. The key
  * leaves out the folders, so that a project can move, and the compiler, so that a node without one

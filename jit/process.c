@@ -95,10 +95,9 @@ static int reap(const kiln_process *process) {
     return status;
 }
 
-int kiln_process_stop(kiln_process *process) {
-    int status = reap(process);
+void kiln_process_stop(kiln_process *process) {
+    reap(process);
     kiln_process_forget(process);
-    return status;
 }
 
 static void report_death(kiln_process *process) {

@@ -24,7 +24,7 @@ typedef enum kiln_outcome {
     KILN_BUILT,     /* the reply has the records */
     KILN_REJECTED,  /* the reply has the records, with the reason in their log */
     KILN_DIED,      /* the error is set and the process is gone */
-    KILN_TERMINATED /* likewise, because it broke a limit or the protocol */
+    KILN_TERMINATED /* likewise, for a limit or the protocol, or by the watch */
 } kiln_outcome;
 
 kiln_status kiln_process_start(const kiln_compiler *compiler, kiln_process *out);
@@ -36,8 +36,8 @@ kiln_outcome kiln_process_ask(kiln_process *process, kiln_limits limits, const k
 /* Whether an idle worker has left. */
 bool kiln_process_has_left(const kiln_process *process);
 
-/* Ends and reaps the process, and returns its wait status. */
-int kiln_process_stop(kiln_process *process);
+/* Ends and reaps the process. */
+void kiln_process_stop(kiln_process *process);
 
 /* Closes the descriptors and no more: for a forked child, whose parent owns the process. */
 void kiln_process_forget(kiln_process *process);

@@ -91,7 +91,14 @@ void kiln_jit_request_free(kiln_jit_request *decoded) {
 void kiln_jit_request_write_defines(const kiln_jit_request *request, kiln_bytes *out) {
     for (const char *const *each = request->defines; each && *each; each++) {
         int length = (int)strcspn(*each, "=");
-        kiln_bytes_printf(out, "#define %.*s %s\n", length, *each,
+        kiln_bytes_printf(out, "#define %.*s %s\n\n", length, *each,
                           (*each)[length] ? *each + length + 1 : "1");
     }
+}
+
+bool kiln_jit_define_is_for_prelude(const char *name, size_t length) {
+    static const char *const names[] = {"NDEBUG", "KILN_NO_STDINT"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strlen(names[i]) == length && !memcmp(names[i], name, length)) return true;
+    return false;
 }

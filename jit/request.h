@@ -37,3 +37,6 @@ void kiln_jit_request_free(kiln_jit_request *decoded);
 
 /* Appends a #define line for each of the request's. */
 void kiln_jit_request_write_defines(const kiln_jit_request *request, kiln_bytes *out);
+
+/* Whether the prelude reads this macro. Other defines come after it, and cannot rewrite it. */
+bool kiln_jit_define_is_for_prelude(const char *name, size_t length);

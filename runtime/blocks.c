@@ -129,13 +129,6 @@ kiln_block *kiln_blocks_any(const kiln_blocks_table *table) {
     return table->tree ? *(kiln_block **)table->tree : NULL;
 }
 
-void kiln_blocks_each(const kiln_blocks_table *table,
-                      void (*visit)(void *state, const kiln_block *), void *state) {
-    for (size_t i = 0; i < bucket_count(table); i++)
-        for (const kiln_block *block = table->buckets[i]; block; block = block->next)
-            visit(state, block);
-}
-
 void kiln_blocks_free(kiln_blocks_table *table) {
     for (kiln_block *block = table->spare, *next; block; block = next) {
         next = block->next;

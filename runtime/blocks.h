@@ -53,7 +53,5 @@ void kiln_blocks_remove(kiln_blocks_table *table, kiln_block *block);
 kiln_block *kiln_blocks_find(kiln_blocks_table *table, const void *pointer, size_t bytes);
 /* NULL if there is none. */
 kiln_block *kiln_blocks_any(const kiln_blocks_table *table);
-void kiln_blocks_each(const kiln_blocks_table *table,
-                      void (*visit)(void *state, const kiln_block *), void *state);
 /* Once it is empty. */
 void kiln_blocks_free(kiln_blocks_table *table);

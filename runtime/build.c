@@ -31,6 +31,8 @@ static kiln_status save(const kiln_jit_result *built, const char *path) {
 kiln_status kiln_program_prepare(kiln_context *context, const kiln_source *source) {
     if (!context) return kiln_null(context);
     if (!source) return kiln_null(source);
+    kiln_status status = kiln_context_check(context);
+    if (status) return status;
     kiln_batch batch = kiln_batch_for(context, source);
     kiln_batch_start(&batch, &context->jit);
     return kiln_batch_finish(&batch);
@@ -38,6 +40,8 @@ kiln_status kiln_program_prepare(kiln_context *context, const kiln_source *sourc
 
 kiln_status kiln_context_prepare(kiln_context *context) {
     if (!context) return kiln_null(context);
+    kiln_status status = kiln_context_check(context);
+    if (status) return status;
     kiln_batch batch = kiln_batch_for(context, NULL);
     kiln_batch_start(&batch, &context->jit);
     return kiln_batch_finish(&batch);

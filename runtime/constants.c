@@ -78,7 +78,7 @@ kiln_status kiln_constants_parse(const kiln_kernel *kernel, const kiln_definitio
         }
     }
     kiln_bytes_free(&known);
-    if (kiln_sibling_obstacle(kernel))
+    if (kiln_module_mutable_variable(kernel->module))
         out->obstacle = "a variant would get its own copy of the program's device variables";
     return status;
 }

@@ -1,4 +1,4 @@
-/* The steps of a launch. None allocates or takes a lock. */
+/* The steps of a launch. A route, a recording or a new form may allocate, lock and compile. */
 #pragma once
 
 #include "runtime/module.h"

@@ -14,9 +14,6 @@ typedef struct kiln_extent {
 /* The live block that `pointer` is inside, if there is one. It may be called during a launch. */
 bool kiln_block_extent(kiln_context *context, const void *pointer, kiln_extent *out);
 
-/* Adds a kiln_extent for each live block. */
-void kiln_blocks_list(kiln_context *context, kiln_bytes *extents);
-
 /* Checks one end of a transfer of `bytes`, and sets `*is_foreign` if it is in none of the context's
  * blocks. `role` names it in the error. */
 kiln_status kiln_blocks_check(kiln_context *context, const char *role, const void *pointer,

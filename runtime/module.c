@@ -89,6 +89,13 @@ kiln_status kiln_module_create(kiln_context *context, const kiln_jit_request *re
     return KILN_OK;
 }
 
+const char *kiln_module_mutable_variable(const kiln_module *module) {
+    const kiln_jit_result *built = &module->built;
+    for (size_t i = 0; i < built->variable_count; i++)
+        if (!built->variables[i].is_const) return built->variables[i].name;
+    return NULL;
+}
+
 static kiln_status lay_out_arguments(kiln_kernel *kernel) {
     const kiln_jit_kernel *signature = kernel->signature;
     if (!kernel->offsets) kernel->offsets = calloc(signature->param_count + 1, sizeof(size_t));

@@ -46,6 +46,9 @@ kiln_status kiln_module_create(kiln_context *context, const kiln_jit_request *re
 /* Readies a kernel for launches. The module's owner keeps two threads from calling it at once. */
 kiln_status kiln_module_kernel(kiln_module *module, size_t index, kiln_kernel **out);
 
+/* The name of a device variable that can change, or NULL. A second build would get its own copy. */
+const char *kiln_module_mutable_variable(const kiln_module *module);
+
 /* At once. kiln_retire waits for queued work first. */
 void kiln_module_destroy(kiln_context *context, kiln_module *module);
 

@@ -21,17 +21,6 @@ bool kiln_block_extent(kiln_context *context, const void *pointer, kiln_extent *
     return true;
 }
 
-static void list_block(void *extents, const kiln_block *block) {
-    kiln_extent extent = extent_of(block);
-    if (block->is_live) kiln_bytes_add(extents, &extent, sizeof extent);
-}
-
-void kiln_blocks_list(kiln_context *context, kiln_bytes *extents) {
-    pthread_mutex_lock(&context->lock);
-    kiln_blocks_each(&context->blocks, list_block, extents);
-    pthread_mutex_unlock(&context->lock);
-}
-
 static bool describe_in(kiln_context *context, const void *pointer, size_t bytes,
                         kiln_pointer_info *out) {
     pthread_mutex_lock(&context->lock);

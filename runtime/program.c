@@ -18,14 +18,16 @@ kiln_status kiln_program_create(kiln_context *context, const kiln_source *source
     if (!context) return kiln_null(context);
     if (!source) return kiln_null(source);
     if (!out) return kiln_null(out);
+    kiln_status status = kiln_context_check(context);
+    if (status) return status;
     kiln_program *program = malloc(sizeof *program);
     if (!program) return kiln_out_of_memory();
     *program =
         (kiln_program){.references = 1, .context = context, .lock = PTHREAD_MUTEX_INITIALIZER};
     kiln_context_retain(context);
     kiln_retired_collect(context, false);
-    kiln_status status = kiln_recipe_create(source, NULL, &context->defaults,
-                                            context->device->info.target, &program->recipe);
+    status = kiln_recipe_create(source, NULL, &context->defaults, context->device->info.target,
+                                &program->recipe);
     if (!status) status = kiln_module_create(context, &program->recipe.request, &program->first);
     if (status) {
         kiln_program_release(program);
@@ -109,14 +111,12 @@ static kiln_status fail_with_kernels(const kiln_program *program, const char *na
 }
 
 static kiln_status build_instance(kiln_program *program, const char *name, kiln_kernel **out) {
-    const kiln_jit_result *built = &program->first->built;
-    for (size_t i = 0; i < built->variable_count; i++) {
-        if (built->variables[i].is_const) continue;
+    const char *variable = kiln_module_mutable_variable(program->first);
+    if (variable)
         return kiln_fail(KILN_ERROR_ARGUMENT,
                          "list \"%s\" in the kiln_source's instances: built now, it would get its "
                          "own copy of the device variable \"%s\"",
-                         name, built->variables[i].name);
-    }
+                         name, variable);
     kiln_jit_request request = program->recipe.request;
     request.instances = (const char *const[]){name, NULL};
     kiln_module *module;

@@ -8,7 +8,7 @@ struct kiln_arguments;
 
 typedef struct kiln_route kiln_route;
 struct kiln_route {
-    /* Ends in any number of calls of kiln_launch_direct. The range may be empty. */
+    /* Queues any number of launches and copies. The range may be empty. */
     kiln_status (*launch)(kiln_route *route, kiln_queue *queue, const kiln_range *range,
                           const struct kiln_arguments *arguments);
     /* The kernel that does the bulk of a launch, and its range, for kiln_kernel_executor. */

@@ -111,7 +111,8 @@ kiln_status kiln_scan(kiln_queue *queue, void *to, const void *from, int64_t cou
     if (count <= 0) return KILN_OK;
     job scan = {queue, NULL, to, from, count, size, is_inclusive};
     void *scratch = NULL;
-    kiln_status status = check_arrays(&scan);
+    kiln_status status = kiln_context_check(queue->context);
+    if (!status) status = check_arrays(&scan);
     if (!status) status = kiln_get_(queue->context, definition, &scan.kernel);
     if (status) return status;
     bool is_gpu = queue->context->device->info.is_gpu;

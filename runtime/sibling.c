@@ -5,13 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *kiln_sibling_obstacle(const kiln_kernel *kernel) {
-    const kiln_jit_result *built = &kernel->module->built;
-    for (size_t i = 0; i < built->variable_count; i++)
-        if (!built->variables[i].is_const) return built->variables[i].name;
-    return NULL;
-}
-
 static bool is_replaced(const char *define, const char *const *by) {
     size_t length = strcspn(define, "=(");
     for (; *by; by++)
@@ -57,7 +50,7 @@ static bool copies_a_struct(const kiln_kernel *kernel, const kiln_kernel *wrappe
 
 static kiln_status find(const kiln_kernel *kernel, kiln_module *module, const char *name,
                         kiln_kernel **out) {
-    const char *variable = kiln_sibling_obstacle(&(kiln_kernel){.module = module});
+    const char *variable = kiln_module_mutable_variable(module);
     if (variable)
         return kiln_fail(KILN_ERROR_COMPILE, "it has the device variable \"%s\"", variable);
     const char *changed = changed_file(&kernel->module->built, &module->built);

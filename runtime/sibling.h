@@ -4,10 +4,6 @@
 
 #include "runtime/module.h"
 
-/* A sibling would get its own copy of this variable, so the kernel can have none. NULL if the
- * kernel's program has no variable that can change. */
-const char *kiln_sibling_obstacle(const kiln_kernel *kernel);
-
 /* Builds `request`, whose kernel `name` becomes the sibling. `defines` replace the request's own of
  * the same names. */
 kiln_status kiln_sibling_create(const kiln_kernel *kernel, kiln_jit_request request,

@@ -4,7 +4,6 @@
 #include "runtime/activity.h"
 #include "runtime/aliasing.h"
 #include "runtime/context.h"
-#include "runtime/forms.h"
 #include "runtime/geometry.h"
 #include "runtime/sibling.h"
 
@@ -133,7 +132,7 @@ static const kiln_kernel *form_for(const facts *known) {
 static void restrict_pointers(const kiln_kernel *kernel, kiln_dispatch *dispatch) {
     const int64_t *extent = dispatch->range.extent;
     if (extent[0] * extent[1] * extent[2] < kernel->function.restrict_from ||
-        kiln_sibling_obstacle(kernel))
+        kiln_module_mutable_variable(kernel->module))
         return;
     facts known = {
         kernel, kiln_unaliased_parameters(kernel, dispatch->arguments), dispatch->run, {0}};
@@ -152,7 +151,8 @@ kiln_status kiln_specialize_dispatch(const kiln_kernel *kernel, kiln_dispatch *d
     memcpy(range->block, geometry.block, sizeof range->block);
     /* A raise would end the thread's other indices too. */
     int count = geometry.indices_per_thread;
-    if (!count || kernel->signature->can_raise || kiln_sibling_obstacle(kernel)) return KILN_OK;
+    if (!count || kernel->signature->can_raise || kiln_module_mutable_variable(kernel->module))
+        return KILN_OK;
 
     facts known = {
         kernel, kiln_unaliased_parameters(kernel, dispatch->arguments), dispatch->run, {0}};

@@ -124,7 +124,7 @@ static kiln_status add_blocks(const kiln_kernel *kernel, const kiln_range *range
 kiln_status kiln_tune_space(const kiln_kernel *kernel, const kiln_range *range,
                             const kiln_tune_options *options, kiln_bytes *out) {
     const char *const *defines = options->defines ? options->defines : (const char *const[]){NULL};
-    const char *variable = kiln_sibling_obstacle(kernel);
+    const char *variable = kiln_module_mutable_variable(kernel->module);
     if (*defines && variable)
         return kiln_fail(KILN_ERROR_ARGUMENT,
                          "kernel \"%s\": a build with other defines would get its own copy of the "

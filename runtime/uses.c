@@ -50,10 +50,7 @@ static bool may_lead_to_pointers(const kiln_param *param, const unsigned char *v
 static bool may_write_variables(const kiln_kernel *kernel) {
     if (kernel->signature->reach.is_known)
         return kernel->signature->reach.written & KILN_REACH_VARIABLES;
-    const kiln_jit_result *built = &kernel->module->built;
-    for (size_t i = 0; i < built->variable_count; i++)
-        if (!built->variables[i].is_const) return true;
-    return false;
+    return kiln_module_mutable_variable(kernel->module);
 }
 
 static void search_launch(search *s, const kiln_kernel *kernel, const kiln_dispatch *dispatch) {

@@ -53,7 +53,8 @@ typedef struct kiln_allocator_stats {
 
 typedef struct kiln_context_options {
     /* "cpu", "gpu", "cuda", "cuda:1" or a kiln_device_info's selector. The default is KILN_DEVICE;
-     * without that a GPU by node-local rank; without one the CPU. */
+     * without that a GPU by node-local rank; without one the CPU. KILN_DEVICE=check overrides this
+     * field. */
     const char *device;
 
     /* As in kiln_source, for every kernel of the context, single-source kernels included. */
@@ -82,8 +83,8 @@ typedef struct kiln_stats {
 KILN_API kiln_status kiln_context_create(const kiln_context_options *options, kiln_context **out);
 KILN_API void kiln_context_retain(kiln_context *context);
 
-/* Memory that is still allocated is freed once the context's queues, events and programs are
- * released too. */
+/* Memory that is still allocated is freed once the context's queues, events, graphs and programs
+ * are released too. */
 KILN_API void kiln_context_release(kiln_context *context);
 KILN_API kiln_device *kiln_context_device(const kiln_context *context);
 KILN_API kiln_stats kiln_context_stats(kiln_context *context);

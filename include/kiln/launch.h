@@ -71,7 +71,7 @@ KILN_API kiln_status kiln_launch(kiln_queue *queue, kiln_kernel *kernel, kiln_ra
 /* Names the number parameters whose values are compiled into the kernel: {"radius", NULL}. Digits
  * name a parameter by its place, from 1. The first launch builds a variant for its values; other
  * values get one when they come a second time, up to KILN_MAX_VARIANTS. The general kernel runs
- * wherever there is no variant, as it does for a program that has device variables. */
+ * wherever there is no variant, as it does for a program that has mutable device variables. */
 KILN_API kiln_status kiln_kernel_specialize(kiln_kernel *kernel, const char *const *names);
 
 enum { KILN_MAX_VARIANTS = 16 };

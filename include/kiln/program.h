@@ -20,7 +20,7 @@ typedef struct kiln_source {
     const kiln_header *headers;      /* searched before include_dirs */
     const char *const *options;      /* for the device's compiler: "--use_fast_math" */
     const char *const *instances;    /* template kernels to build now: "sum<float>" */
-    int warp_size;                   /* 32, the default, or 64 on the CPU */
+    int warp_size;                   /* 32, the default, or 64 on the CPU and CDNA GPUs */
     bool no_contraction;             /* never fuse a * b + c */
     const kiln_embedded *embedded;   /* KILN_EMBEDDED: `path` and includes are in the program */
 } kiln_source;
@@ -36,7 +36,7 @@ KILN_API const char *kiln_program_log(const kiln_program *program);
 
 /* The kernel is borrowed from the program. `name` is as in the source: "blur", "image::blur",
  * "sum<float>". An instance that kiln_source did not list is compiled now, unless the program has
- * device variables. */
+ * mutable device variables. */
 KILN_API kiln_status kiln_program_kernel(kiln_program *program, const char *name,
                                          kiln_kernel **out);
 

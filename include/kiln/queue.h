@@ -53,7 +53,8 @@ KILN_API kiln_status kiln_queue_wait_event(kiln_queue *queue, kiln_event *event)
 typedef void kiln_host_function(void *user);
 KILN_API kiln_status kiln_queue_call(kiln_queue *queue, kiln_host_function *function, void *user);
 
-/* A named range of this thread's time, for profilers that read NVTX or ROCTX. Ranges nest. */
+/* A named range of this thread's time, for KILN_TRACE and for profilers that read NVTX or ROCTX.
+ * Ranges nest. */
 KILN_API kiln_status kiln_trace_push(const char *name);
 KILN_API kiln_status kiln_trace_pop(void);
 

@@ -2,8 +2,8 @@
  *
  * A binary is an ELF shared object with no initialisers. A program's general binary exports its
  * device variables, a kiln_cpu_module, and a kiln_cpu_vector_form for each kernel. A variant
- * exports one vector form, and imports the variables. Both import functions of libc, libm and
- * libmvec, and the calls at the end of this file. */
+ * exports one vector form, and imports the variables. Both import functions of libc, libm, libgcc_s
+ * and libmvec, and the calls at the end of this file. */
 #pragma once
 
 #include <stdint.h>
@@ -20,6 +20,7 @@ enum {
     KILN_CPU_MAX_BLOCK_THREADS = 1024,
     KILN_CPU_MAX_STATIC_SHARED = 48 << 10,
     KILN_CPU_MAX_PRIVATE = 512 << 10,
+    KILN_CPU_MAX_ROWS = 8,    /* of a gang */
     KILN_CPU_ALIGNMENT = 256, /* of allocations, dynamic shared memory and the frames */
     KILN_CPU_ARGUMENT_ALIGNMENT = 128,
 };

@@ -2,8 +2,6 @@
  * indices are constants. Where nothing writes to the copy, this reads the launch's own. */
 #include "passes.h"
 
-#include <string.h>
-
 /* Lists the copy's readers and lifetime marks. Fails if anything but `fill` may write to it. */
 static bool find_readers(ir_unit *u, ir_value pointer, ir_value fill, ir_list *readers) {
     IR_EACH_USE (use, pointer) {
@@ -36,8 +34,7 @@ static bool read_in_place(ir_unit *u, ir_value thread, ir_value fill) {
         if (ir_calls(reader, "llvm.lifetime"))
             LLVMInstructionEraseFromParent(reader);
         else if (LLVMIsACallInst(reader))
-            LLVMRemoveCallSiteEnumAttribute(
-                reader, 2, LLVMGetEnumAttributeKindForName("align", strlen("align")));
+            ir_remove_attribute(reader, 2, "align");
         else if (LLVMGetAlignment(reader) > alignment)
             LLVMSetAlignment(reader, alignment);
     }

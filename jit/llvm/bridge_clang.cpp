@@ -214,7 +214,7 @@ std::string define_lines(const kiln_jit_request &request, bool for_prelude) {
     std::string text;
     for (const char *const *define = request.defines; *define; define++) {
         auto [name, value] = StringRef(*define).split('=');
-        if ((name == "NDEBUG" || name == "KILN_NO_STDINT") == for_prelude)
+        if (kiln_jit_define_is_for_prelude(name.data(), name.size()) == for_prelude)
             text += line_directive("<defines>") + "#define " + name.str() + " " +
                     (name == *define ? "1" : value.str()) + "\n\n";
     }

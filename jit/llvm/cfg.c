@@ -6,10 +6,6 @@ cfg_node *cfg_node_of(const cfg *g, ir_value instruction) {
     return ir_get(&g->by_block, LLVMGetInstructionParent(instruction));
 }
 
-bool cfg_in_loop(const cfg_node *node, const cfg_node *header) {
-    return node->position >= header->position && node->position <= header->latch->position;
-}
-
 static void link_nodes(ir_unit *u, cfg *g, ir_value function) {
     g->nodes = IR_NEW(u, cfg_node *, LLVMCountBasicBlocks(function));
     IR_EACH_BLOCK (block, function) {

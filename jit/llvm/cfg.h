@@ -47,7 +47,6 @@ typedef struct {
  */
 cfg cfg_build(ir_unit *u, ir_value function);
 cfg_node *cfg_node_of(const cfg *g, ir_value instruction);
-bool cfg_in_loop(const cfg_node *node, const cfg_node *header);
 
 /* Classifies a block's values, given node->joins, and sets node->diverges. Returns whether it
  * changed its mind on anything; it may only move towards divergence. */

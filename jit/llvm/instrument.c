@@ -223,6 +223,7 @@ static uint64_t site_number(ir_value mark) {
 }
 
 static site *site_of(const instrumenter *in, ir_value mark) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each mark has a site
     return (site *)in->sites.items[site_number(mark)];
 }
 

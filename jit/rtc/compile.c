@@ -36,19 +36,12 @@ void rtc_add_folders(const kiln_jit_request *request, const char *vendor, const 
     rtc_strings_add(options, "%s" RTC_BUILTIN_FOLDER "launch", built_in_flag);
 }
 
-static bool configures_prelude(const char *name, size_t length) {
-    static const char *const names[] = {"NDEBUG", "KILN_NO_STDINT"};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (strlen(names[i]) == length && !memcmp(names[i], name, length)) return true;
-    return false;
-}
-
 /* As an option, a define such as T=float would rewrite NVRTC's own header and the prelude. */
 static void add_defines(const kiln_jit_request *request, bool before_prelude, kiln_bytes *text) {
     kiln_bytes_line_directive(text, 1, "<defines>");
     for (const char *const *define = request->defines; *define; define++) {
         size_t length = strcspn(*define, "=");
-        if (configures_prelude(*define, length) != before_prelude) continue;
+        if (kiln_jit_define_is_for_prelude(*define, length) != before_prelude) continue;
         kiln_bytes_printf(text, "#define %.*s %s\n\n", (int)length, *define,
                           (*define)[length] ? *define + length + 1 : "1");
     }

@@ -10,7 +10,6 @@ enum {
     /* A shape gets vector code of its own once a kernel has run this many threads without. */
     VARIANT_WORTH_THREADS = 8192,
     NARROWEST_ROW = 4,
-    MOST_ROWS = 8,
     STREAMING_ROW = 1024,
     LEAST_BLOCKS = 256, /* to share among the cores */
 };
@@ -115,7 +114,7 @@ unsigned kiln_cpu_warp_size(const kiln_cpu_function *function) {
 static kiln_cpu_variant layout_for(const kiln_cpu_function *function, const int64_t block[3]) {
     unsigned width = function->usual.columns, x = (unsigned)block[0], rows = width / x;
     bool one_row = block[1] * block[2] == 1;
-    if (x * rows == width && rows <= MOST_ROWS && block[1] % rows == 0)
+    if (x * rows == width && rows <= KILN_CPU_MAX_ROWS && block[1] % rows == 0)
         return (kiln_cpu_variant){.form = KILN_CPU_FORM_ROWS, .columns = x, .rows = rows};
     /* Where a kernel can tell, a gang must be exactly a warp. */
     bool keeps_warps = function->kernel->flags & KILN_CPU_WARP_AWARE;

@@ -56,9 +56,11 @@ static kiln_status share(kiln_mpi *mpi, const kiln_source *source, kiln_status s
 
 kiln_status kiln_mpi_program_create(kiln_mpi *mpi, const kiln_source *source, kiln_program **out) {
     if (!mpi) return kiln_null(mpi);
-    if (!out) return kiln_null(out);
-    kiln_status status = share(mpi, source, source ? KILN_OK : kiln_null(source));
-    if (status) return status;
+    kiln_status status = share(mpi, source,
+                               !source ? kiln_null(source)
+                               : out   ? KILN_OK
+                                       : kiln_null(out));
+    if (status || !out) return status;
     kiln_program *program = NULL;
     status = kiln_program_create(kiln_queue_context(mpi->queue), source, &program);
     status = kiln_mpi_agree(mpi->own, status);

@@ -14,7 +14,6 @@ static kiln_status find_rank_on_node(MPI_Comm comm, int *rank) {
 
 kiln_status kiln_mpi_context_create(MPI_Comm comm, const kiln_context_options *options,
                                     kiln_context **out) {
-    if (!out) return kiln_null(out);
     kiln_status status = kiln_mpi_check_comm(comm);
     if (status) return status;
     kiln_context_options bound = options ? *options : (kiln_context_options){0};
@@ -22,13 +21,14 @@ kiln_status kiln_mpi_context_create(MPI_Comm comm, const kiln_context_options *o
     kiln_context *context = NULL;
     int rank = 0;
     status = find_rank_on_node(comm, &rank);
+    if (!status && !out) status = kiln_null(out);
     if (!status) status = kiln_device_choose(bound.device, KILN_BY_WORKER, (size_t)rank, &device);
     if (!status) {
         bound.device = kiln_device_describe(device)->selector;
         status = kiln_context_create(&bound, &context);
     }
     status = kiln_mpi_agree(comm, status);
-    if (status) {
+    if (status || !out) {
         kiln_context_release(context);
     } else {
         *out = context;
@@ -38,17 +38,19 @@ kiln_status kiln_mpi_context_create(MPI_Comm comm, const kiln_context_options *o
 
 kiln_status kiln_mpi_create(MPI_Comm comm, kiln_queue *queue, const kiln_mpi_options *options,
                             kiln_mpi **out) {
-    if (!out) return kiln_null(out);
     kiln_mpi made = {.comm = comm, .queue = queue};
     kiln_status status = kiln_mpi_check_comm(comm);
     if (!status) status = MPI_CALL(MPI_Comm_dup, comm, &made.own);
     if (status) return status;
     kiln_mpi *mpi = malloc(sizeof *mpi);
-    status = !queue ? kiln_null(queue) : mpi ? kiln_queue_wait(queue) : kiln_out_of_memory();
+    status = !out     ? kiln_null(out)
+             : !queue ? kiln_null(queue)
+             : mpi    ? kiln_queue_wait(queue)
+                      : kiln_out_of_memory();
     status = kiln_mpi_agree(made.own, status);
     if (!status)
         status = kiln_mpi_choose_transfer(&made, options ? options->transfer : KILN_MPI_AUTOMATIC);
-    if (status || !mpi) {
+    if (status || !mpi || !out) {
         MPI_Comm_free(&made.own);
         free(mpi);
         return status;

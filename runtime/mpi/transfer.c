@@ -34,7 +34,8 @@ static kiln_status measure(int count, MPI_Datatype type, buffer *out) {
 static kiln_status check_block(const kiln_pointer_info *block, const buffer *each) {
     if (block->origin == KILN_POINTER_FREED)
         return kiln_fail(KILN_ERROR_ARGUMENT, "the buffer %p was freed", each->user);
-    size_t room = block->bytes - (size_t)((char *)each->user - (char *)block->start);
+    size_t offset = (uintptr_t)each->user - (uintptr_t)block->start;
+    size_t room = offset < block->bytes ? block->bytes - offset : 0;
     if (block->start && each->bytes > room)
         return kiln_fail(KILN_ERROR_ARGUMENT, "the message has %zu bytes, but its buffer has %zu",
                          each->bytes, room);

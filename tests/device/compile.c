@@ -188,6 +188,7 @@ static void building_ahead_fills_the_cache(void **state) {
     kiln_source source = {.path = test_write("ahead.cu", EMPTY_KERNEL)};
     assert_ok(kiln_build(target, &source, test_path("ahead.bin")));
     assert_int_equal(access(test_path("ahead.bin"), R_OK), 0);
+    assert_string_equal(device->backend, test_device);
     kiln_stats before = kiln_context_stats(test_context);
     assert_ok(try_source(source));
     assert_int_equal(kiln_context_stats(test_context).compiles, before.compiles);

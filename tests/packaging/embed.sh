@@ -51,7 +51,7 @@ rebuild
 alone 1 "$app/kernels/later.h:2:"
 [[ $output == *"$app/kernels/fill.cu:5"* ]] || fail "the includer is not named: $output"
 fake_gpu=("LD_LIBRARY_PATH=$build_dir/tests/fake" KILN_DEVICE=cuda)
-if env "${fake_gpu[@]}" "$kiln" info | grep -q '^cuda:0'; then
+if [[ $(env "${fake_gpu[@]}" "$kiln" info) != *"cuda is unavailable"* ]]; then
     alone 1 "$app/kernels/later.h:2:" "${fake_gpu[@]}" ./shipped
     rm "$app/kernels/later.h"
     rebuild

@@ -9,6 +9,6 @@ target_link_libraries(fake-worker PRIVATE kiln-worker)
 kiln_add_test(workers SOURCES workers.c LIBRARIES kiln-jit LABELS threads)
 add_dependencies(test-workers fake-worker)
 
-kiln_add_test(reach SOURCES reach.c DEVICES cpu check LIBRARIES kiln-base)
+kiln_add_test(reach SOURCES reach.c DEVICES cpu check LIBRARIES kiln kiln-base)
 kiln_test_on_fake_driver(reach)
 kiln_add_test(machine SOURCES machine.c LIBRARIES kiln-base)

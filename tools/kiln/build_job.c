@@ -26,8 +26,9 @@ static void check_usage(const build_job *job, struct argp_state *state) {
         argp_error(state, "give a --target, such as cpu or sm_90");
     } else if (job->output && (job->files[1] || job->targets[1] || job->runs_main)) {
         argp_error(state, "-o takes one kernel file and one target");
-    } else if (job->runs_main && (*source->defines || *source->include_dirs || *source->options ||
-                                  source->warp_size || source->no_contraction)) {
+    } else if (job->runs_main &&
+               (*source->defines || *source->include_dirs || *source->options ||
+                *source->instances || source->warp_size || source->no_contraction)) {
         argp_error(state, "with --run the compiler's options come from the application");
     }
 }

@@ -24,6 +24,7 @@ void call_options_free(call_options *options);
 /* A whole number from `least` to `most`, or else a usage error that names the option. */
 int64_t whole_number(struct argp_state *state, const char *option, const char *text, int64_t least,
                      int64_t most);
+double read_tolerance(struct argp_state *state, const char *text);
 
 /* The call on one device, ready for kiln_launch. Each list has an item for each parameter. */
 typedef struct call {

@@ -2,6 +2,7 @@
 
 #include <err.h>
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -99,4 +100,12 @@ const struct argp call_options_parser = {.options = table, .parser = parse, .chi
 void call_options_free(call_options *options) {
     source_options_free(&options->build);
     free((void *)options->arguments);
+}
+
+double read_tolerance(struct argp_state *state, const char *text) {
+    char *end;
+    double number = strtod(text, &end);
+    if (end == text || *end || !(number >= 0) || isinf(number))
+        argp_error(state, "a tolerance is a number from 0 up, not \"%s\"", text);
+    return number;
 }

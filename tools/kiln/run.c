@@ -18,14 +18,6 @@ typedef struct settings {
     bool prints_all, is_quiet;
 } settings;
 
-static double read_tolerance(struct argp_state *state, const char *text) {
-    char *end;
-    double number = strtod(text, &end);
-    if (end == text || *end || !(number >= 0))
-        argp_error(state, "a tolerance is a number from 0 up, not \"%s\"", text);
-    return number;
-}
-
 static error_t parse(int key, char *text, struct argp_state *state) {
     settings *run = state->input;
     switch (key) {

@@ -18,14 +18,6 @@ static void append(const char **list, const char *text) {
     *list = text;
 }
 
-static double read_tolerance(struct argp_state *state, const char *text) {
-    char *end;
-    double number = strtod(text, &end);
-    if (end == text || *end || !(number >= 0) || isinf(number))
-        argp_error(state, "a tolerance is a number from 0 up, not \"%s\"", text);
-    return number == 0 ? -1 : number;
-}
-
 static error_t parse(int key, char *text, struct argp_state *state) {
     settings *tune = state->input;
     switch (key) {
@@ -33,7 +25,10 @@ static error_t parse(int key, char *text, struct argp_state *state) {
     case 't': append(tune->defines, text); break;
     case TRY_BLOCK: append(tune->blocks, text); break;
     case 'c': append(tune->constants, text); break;
-    case TOLERANCE: tune->search.tolerance = read_tolerance(state, text); break;
+    case TOLERANCE:
+        tune->search.tolerance = read_tolerance(state, text);
+        if (tune->search.tolerance == 0) tune->search.tolerance = -1;
+        break;
     case AGAIN: tune->search.again = true; break;
     case 'q': tune->search.progress = NULL; break;
     default: return ARGP_ERR_UNKNOWN;

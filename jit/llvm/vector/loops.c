@@ -20,11 +20,13 @@ static bool depends_on(ir_value v, primitive query, int depth) {
     return false;
 }
 
-static bool steps_by(const shapes *all, const cfg_node *header, primitive query) {
+static bool steps_by_grid(const shapes *all, const cfg_node *header) {
     IR_EACH_PHI (phi, header->block) {
         shape s = shape_of(all, phi);
         ir_value next = ir_incoming(phi, header->latch->block);
-        if (s.kind != SHAPE_VARYING && s.stride && depends_on(next, query, MAX_DEPTH)) return true;
+        if (s.kind != SHAPE_VARYING && s.stride &&
+            depends_on(next, PRIMITIVE_GRID_DIM_X, MAX_DEPTH))
+            return true;
     }
     return false;
 }
@@ -93,9 +95,7 @@ bool interchange_strided_loops(const shapes *all) {
     bool any = false;
     for (int k = 0; k < all->cfg.count; k++) {
         const cfg_node *node = all->cfg.nodes[k];
-        if (!node->latch || !steps_by(all, node, PRIMITIVE_GRID_DIM_X) ||
-            !is_streaming_loop(all, node))
-            continue;
+        if (!node->latch || !steps_by_grid(all, node) || !is_streaming_loop(all, node)) continue;
         ir_before(all->u, ir_first_after_phis(node->block));
         ir_call_import(all->u, primitive_name(PRIMITIVE_BARRIER), all->u->nothing, NULL, 0);
         any = true;

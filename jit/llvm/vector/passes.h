@@ -19,8 +19,8 @@ const char *vet_synchronisation(const shapes *all);
  * their gathers become loads of whole records. Returns whether there are any. */
 bool unroll_row_walks(const shapes *all);
 
-/* loops.c. Puts a barrier in each loop whose iterations had better run in memory order.
- * Returns whether they stride over the whole grid. Keeps the analysis valid. */
+/* loops.c. Puts a barrier in each grid-stride loop whose iterations had better run in memory order.
+ * Returns whether there are any. Keeps the analysis valid. */
 bool interchange_strided_loops(const shapes *all);
 
 /* A gang function's parameters. It runs a whole block, or one gang of an index kernel. */
@@ -35,8 +35,8 @@ enum {
     GANG_PARAMETER_COUNT
 };
 
-/* regions.c. Cuts a widened function at its barriers and loops each region over the gangs. Answers
- * the queries, and returns the size of a gang's frame. Requires what cfg_flow does. */
+/* regions_build.c. Cuts a widened function at its barriers and loops each region over the gangs.
+ * Answers the queries, and returns the size of a gang's frame. Requires what cfg_flow does. */
 uint64_t loop_over_gangs(ir_unit *u, ir_value function, bool indexed, bool fused);
 
 /* entry.c */

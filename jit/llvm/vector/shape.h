@@ -4,7 +4,7 @@
 #include "../abi.h"
 #include "../cfg.h"
 
-enum { MAX_ROWS = 8, MAX_WIDTH = 64 };
+enum { MAX_ROWS = KILN_CPU_MAX_ROWS, MAX_WIDTH = 64 };
 
 /* Lane row * columns + column is the thread that many rows and columns from lane 0. */
 typedef struct {

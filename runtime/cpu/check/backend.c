@@ -28,10 +28,11 @@ static kiln_status discover(kiln_device **devices, size_t *count, bool *present)
 static kiln_status find_compiler(kiln_compiler *out) { return kiln_cpu_backend.find_compiler(out); }
 
 static const char *resolve_target(const char *name) {
-    kiln_device *device;
-    return strcmp(name, "check") != 0 || discover(&device, &(size_t){0}, &(bool){0})
-               ? NULL
-               : device->info.target;
+    static _Thread_local char target[32];
+    const char *level = strcmp(name, "check") != 0 ? NULL : kiln_cpu_resolve_target("cpu");
+    if (!level) return NULL;
+    snprintf(target, sizeof target, "%s" KILN_CPU_CHECK_SUFFIX, level);
+    return target;
 }
 
 static kiln_status context_create(const kiln_device *device, kiln_context *owner, void **out) {
