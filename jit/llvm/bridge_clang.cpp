@@ -275,10 +275,11 @@ LLVMModuleRef bridge_compile(LLVMContextRef context, const kiln_jit_request *req
 
 bool bridge_precompile(const char *path) {
     Job job(PRECOMPILED_WARP_SIZE);
-    job.add(BUILTIN_FOLDER "precompiled.h",
+    const char *header = BUILTIN_FOLDER "precompiled.h";
+    job.add(header,
             std::string(ALL_ON_DEVICE) + PRELUDE + "#pragma clang force_cuda_host_device end\n");
-    job.arguments.insert(job.arguments.end(), {"-fpch-instantiate-templates", "-fno-pch-timestamp",
-                                               "-o", path, BUILTIN_FOLDER "precompiled.h"});
+    job.arguments.insert(job.arguments.end(),
+                         {"-fpch-instantiate-templates", "-fno-pch-timestamp", "-o", path, header});
     GeneratePCHAction action;
     kiln_jit_reply unused = {};
     bool ok = job.run(action, &unused, stderr);

@@ -34,7 +34,7 @@ static ir_value call_warp(ir_unit *u, ir_value self, ir_value i, unsigned site) 
                                                KILN_CPU_WARP_SHUFFLE, KILN_CPU_WARP_ACTIVE};
     ir_value args[] = {self, ir_int(u->i32, calls[primitive_of(i) - PRIMITIVE_WARP_SYNC]),
                        ir_int(u->i64, -1), ir_int(u->i32, site), ir_int(u->i32, 0)};
-    for (unsigned k = 0; k < ir_operand_count(i); k++)
+    for (unsigned k = 0; k < 3 && k < ir_operand_count(i); k++)
         args[2 + k] =
             LLVMBuildZExtOrBitCast(u->b, LLVMGetOperand(i, k), LLVMTypeOf(args[2 + k]), "");
     ir_value result = ir_call_import(u, "kiln_cpu_warp", u->i64, args, 5);

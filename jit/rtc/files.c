@@ -95,7 +95,7 @@ static int read_from_disk(seen_file *entry) {
         return error;
     }
     kiln_jit_reply_read(current_reply, entry->path, contents->data, contents->size);
-    size_t skipped = starts_with(contents->data, BOM) ? strlen(BOM) : 0;
+    size_t skipped = starts_with(kiln_bytes_text(contents), BOM) ? strlen(BOM) : 0;
     entry->file = (rtc_file){contents->data + skipped, contents->size - skipped, 0};
     return 0;
 }

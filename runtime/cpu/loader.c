@@ -107,7 +107,7 @@ kiln_status kiln_image_load(const char *binary, size_t size, const kiln_image *p
         if (segments[k].p_type == PT_DYNAMIC) dynamic = binary + segments[k].p_offset;
         if (segments[k].p_type == PT_LOAD) image.size = segments[k].p_vaddr + segments[k].p_memsz;
     }
-    if (!dynamic) return kiln_fail(KILN_ERROR_COMPILE, "a kernel binary is damaged");
+    if (!dynamic || !image.size) return kiln_fail(KILN_ERROR_COMPILE, "a kernel binary is damaged");
     image.base = mmap(NULL, image.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (image.base == MAP_FAILED) return kiln_out_of_memory();
     for (size_t k = 0; k < count; k++)

@@ -8,6 +8,7 @@
 
 static _Thread_local kiln_sums *gathering;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and fields
 #define ADD_INTEGER(type, address, value)                                                          \
     if (value) atomic_fetch_add_explicit((_Atomic type *)(address) + k, value, memory_order_relaxed)
 
@@ -18,6 +19,7 @@ static _Thread_local kiln_sums *gathering;
 
 #define ADD_ALL(type, field)                                                                       \
     for (uint32_t k = 0; k < count; k++) slot->field[k] += ((const type *)values)[k]
+// NOLINTEND(bugprone-macro-parentheses)
 
 static void apply(const struct kiln_sum_slot *slot) {
     for (uint32_t k = 0; k < slot->count; k++) switch (slot->kind) {

@@ -3,6 +3,7 @@
  */
 #include "tests/support/support.h"
 
+#include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,7 +42,7 @@ static void check_file(const char *file, int warp_size, int least_faults) {
     assert_ok(kiln_program_create(test_context,
                                   &(kiln_source){.path = path, .warp_size = warp_size}, &program));
     FILE *text = fopen(path, "r");
-    assert_non_null(text);
+    if (!text) err(EXIT_FAILURE, "%s", path);
     int number = 0, wrong = 0, faults = 0;
     for (char line[256]; fgets(line, sizeof line, text);) {
         line[strcspn(line, "\n")] = '\0';

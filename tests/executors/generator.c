@@ -19,6 +19,7 @@ typedef struct {
 
 static unsigned below(generator *g, unsigned n) {
     g->state = g->state * 6364136223846793005U + 1442695040888963407U;
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): every rule has a choice
     return (unsigned)((g->state >> 33) % n);
 }
 

@@ -158,7 +158,7 @@ static void each_index_has_its_own_struct_parameters(void **state) {
     table t;
     int sum;
     for (int k = 0; k < 50; k++) t.items[k] = k;
-    assert_ok(KILN_LAUNCH(test_queue, look_up, kiln_over(50 * 400), &sum, t, t));
+    assert_ok(KILN_LAUNCH(test_queue, look_up, kiln_over(INT64_C(50) * 400), &sum, t, t));
     assert_int_equal(sum, 400 * 49 * 50);
 }
 

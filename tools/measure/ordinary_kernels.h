@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result): as people write them
 /* clang-format off */
 KILN_FOR(filter, (i), (float *out, const float *in, const float *weights, int taps), {
     float sum = 0;
@@ -108,3 +109,4 @@ static kiln_status launch(const job *j) {
     default: return KILN_LAUNCH(j->queue, pooling, kiln_over2(SIDE, SIDE), out, in, 2 * SIDE, 2);
     }
 }
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)

@@ -73,7 +73,7 @@ static ir_value mask_from_rows(widener *w, const ir_value *truths) {
 ir_value vector_from_rows(widener *w, const ir_value *bases, int64_t stride) {
     const gang_layout *gang = &w->gang;
     ir_type type = LLVMTypeOf(bases[0]);
-    ir_value parts[MAX_ROWS], result;
+    ir_value parts[MAX_ROWS] = {0}, result;
     if (ir_is_kind(type, LLVMStructTypeKind)) {
         result = LLVMGetPoison(wide_type(w, type));
         for (unsigned k = 0; k < LLVMCountStructElementTypes(type); k++) {

@@ -97,7 +97,7 @@ static ir_value span_mask(widener *w, const group *g, unsigned row, bool is_load
 }
 
 static ir_value take_fields(widener *w, const group *g, const ir_value *spans, ir_value result) {
-    ir_value parts[MAX_ROWS];
+    ir_value parts[MAX_ROWS] = {0};
     for (unsigned field = 0; field < g->field_count; field++) {
         if (!g->members[field]) continue;
         int picks[MAX_WIDTH];
@@ -219,7 +219,7 @@ static ir_value no_results(widener *w, const group *g) {
 }
 
 static ir_value access_evenly(widener *w, const group *g, const ir_value *rows) {
-    ir_value results = no_results(w, g), values[MAX_ROWS];
+    ir_value results = no_results(w, g), values[MAX_ROWS] = {0};
     if (g->stride && results) return load_spans(w, g, rows, results);
     if (g->stride) {
         store_spans(w, g, rows);
@@ -336,7 +336,7 @@ static ir_value access_with_cheapest_mask(widener *w, const group *g, const ir_v
 
 static ir_value access_group(widener *w, const group *g) {
     if (!g->is_even) return access_each(w, g);
-    ir_value rows[MAX_ROWS], check = address_rows(w, &g->address, rows);
+    ir_value rows[MAX_ROWS] = {0}, check = address_rows(w, &g->address, rows);
     if (!check) return access_with_cheapest_mask(w, g, rows);
     fork_state fork = fork_begin(w, check, true);
     fork_else(w, &fork, access_with_cheapest_mask(w, g, rows));
@@ -346,7 +346,7 @@ static ir_value access_group(widener *w, const group *g) {
 void widen_access(widener *w, ir_value i) {
     shape s = shape_of(w->shapes, ir_address(i));
     if (shape_is_flat(s)) {
-        ir_value rows[MAX_ROWS];
+        ir_value rows[MAX_ROWS] = {0};
         for (unsigned r = 0; r < w->gang.rows; r++) rows[r] = row_of(w, ir_address(i), r);
         unsigned count = s.by_row ? w->gang.rows : 1;
         if (LLVMIsALoadInst(i))

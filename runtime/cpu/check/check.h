@@ -147,7 +147,7 @@ kiln_check_point kiln_op_submit(kiln_op *op, bool wait);
 enum { KILN_SETTLE_WAIT = 1, KILN_SETTLE_OBSERVE = 2 };
 bool kiln_ops_settle(kiln_check_point point, unsigned how);
 /* A queue's thread, and its end. */
-void *kiln_ops_serve(void *queue);
+void *kiln_ops_serve(void *state);
 void kiln_ops_close(kiln_check_queue *queue);
 
 /* report.c */

@@ -100,9 +100,9 @@ static void handle(int number, siginfo_t *info, void *state) {
         region = kiln_region_near(address);
         if (region && !kiln_region_lend_to_call(region, address)) {
             // NOLINTNEXTLINE(performance-no-int-to-ptr): a register holds it
+            const void *code = (const void *)registers[REG_RIP];
             struct kiln_touch touch = {(size_t)(address - region->address), kiln_check_host_tick(),
-                                       registers[REG_ERR] & WRITE_FAULT,
-                                       (const void *)registers[REG_RIP]};
+                                       registers[REG_ERR] & WRITE_FAULT, code};
             if (region->kind != KILN_MEMORY_DEVICE && !region->freed_at &&
                 touch.offset / PAGE <= (region->bytes - 1) / PAGE)
                 note_early_touch(region, touch);

@@ -10,6 +10,7 @@ enum { MAX_BACKLOG = 256 };
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static kiln_op *ops; /* of all queues, as they were queued */
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a variable
 #define EACH_OP(op) for (kiln_op *op = ops; op; (op) = (op)->next)
 
 static bool is_up_to(const kiln_op *op, kiln_check_point point) {

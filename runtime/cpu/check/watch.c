@@ -39,7 +39,7 @@ static void pause_block(void) {
     if (last && last->length == span.length && last->unit + last->count == span.unit &&
         last->stamp + last->count * last->length == span.stamp)
         last->count++;
-    else if (kiln_make_room((void **)&op->spans, op->span_count, sizeof span))
+    else if (kiln_make_room((void **)&op->spans, op->span_count, sizeof span) && op->spans)
         op->spans[op->span_count++] = span;
     else
         kiln_watch_out_of_memory();
