@@ -99,6 +99,8 @@ static void one_ranks_error_reaches_them_all(void **state) {
     kiln_context_options options = {.device = rank == 2 ? "tpu" : test_device};
     assert_fails(kiln_mpi_context_create(MPI_COMM_WORLD, &options, &context), KILN_ERROR_DEVICE,
                  "tpu");
+    assert_fails(kiln_mpi_context_create(MPI_COMM_WORLD, NULL, rank == 2 ? NULL : &context),
+                 KILN_ERROR_ARGUMENT, "out is NULL");
     assert_true(!program && !context);
     setenv("KILN_MPI_TRANSFER", rank == 1 ? "fast" : "", true);
     assert_fails(kiln_mpi_create(MPI_COMM_WORLD, test_queue, NULL, &other), KILN_ERROR_ARGUMENT,
@@ -174,6 +176,12 @@ static void bad_messages_are_refused(void **state) {
     const kiln_status argument = KILN_ERROR_ARGUMENT;
     kiln_mpi *mpi = open_on(test_queue, KILN_MPI_AUTOMATIC);
     int *buffer = counting_from(0);
+    char *small = NULL;
+    assert_ok(KILN_ALLOC(test_queue, KILN_MEMORY_HOST, 100, &small));
+    if (!test_is_on("check")) /* whose blocks have no spare room behind them */
+        assert_fails(kiln_mpi_send(mpi, small + 128, 1, MPI_INT, 0, 0), argument,
+                     "its buffer has 0");
+    assert_ok(kiln_free(test_queue, small));
     MPI_Datatype column;
     MPI_Type_vector(4, 1, 8, MPI_INT, &column);
     MPI_Type_commit(&column);
