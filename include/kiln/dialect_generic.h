@@ -5,10 +5,6 @@
 
 /* NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses) */
 
-/* A NaN loses to a number, as in fmin. */
-#define KILN_LESSER_(a, b) (b < a || a != a ? b : a)
-#define KILN_GREATER_(a, b) (b > a || a != a ? b : a)
-
 #define KILN_SCOPES_(X, name) X(name) X(name##_block) X(name##_system)
 /* clang-format off */
 #define KILN_EACH_ATOMIC_(X)                                                                       \
@@ -28,12 +24,12 @@ extern "C++" {
 template <class First, class Second, class Value = decltype(+First() * +Second() * 1)>
 Value(min)(First x, Second y) {
     Value a = Value(x), b = Value(y);
-    return KILN_LESSER_(a, b);
+    return KILN_LOWER_(a, b);
 }
 template <class First, class Second, class Value = decltype(+First() * +Second() * 1)>
 Value(max)(First x, Second y) {
     Value a = Value(x), b = Value(y);
-    return KILN_GREATER_(a, b);
+    return KILN_HIGHER_(a, b);
 }
 
 #define KILN_ATOMIC_(name)                                                                         \
@@ -64,7 +60,6 @@ __attribute__((weak)) void __syncwarp(unsigned long long mask = 0);
 /* C has no overloads, so each name is a macro that calls `host` here. kiln_macro_kernel.h makes
  * the device choose `name`, which on the host is a mere enumerator. */
 #define KILN_OVERLOADED_(name, host) __builtin_choose_expr(kiln_on_host_, host, name)
-#define KILN_ENUMERATOR_(name) name,
 enum {
     KILN_EACH_ATOMIC_(KILN_ENUMERATOR_) KILN_SCOPES_(KILN_ENUMERATOR_, atomicCAS)
         KILN_EACH_SHUFFLE_(KILN_ENUMERATOR_) KILN_EACH_REDUCTION_(KILN_ENUMERATOR_) __ldg,
@@ -132,8 +127,8 @@ __attribute__((weak)) void __syncwarp(unsigned long long mask);
 #define __syncwarp(...) __syncwarp((__VA_ARGS__ + 0U) - (sizeof #__VA_ARGS__ == 1))
 
 #define KILN_ORDER_(T, suffix)                                                                     \
-    static inline T kiln_min_##suffix(T a, T b) { return KILN_LESSER_(a, b); }                     \
-    static inline T kiln_max_##suffix(T a, T b) { return KILN_GREATER_(a, b); }
+    static inline T kiln_min_##suffix(T a, T b) { return KILN_LOWER_(a, b); }                     \
+    static inline T kiln_max_##suffix(T a, T b) { return KILN_HIGHER_(a, b); }
 KILN_ORDER_(int, i_)
 KILN_ORDER_(unsigned, u_)
 KILN_ORDER_(long, l_)

@@ -17,6 +17,8 @@
 #include "builtin/indices.h"
 
 #include "builtin/atomics.h"
+#include "builtin/barrier_votes.h"
+#include "builtin/cache_hints.h"
 #include "builtin/integers.h"
 #include "builtin/math.h"
 #include "builtin/packed.h"

@@ -1,4 +1,4 @@
-/* Atomics in their three scopes, barriers, and the loads and stores that carry a cache hint. */
+/* Atomics in their three scopes, and the barrier. */
 #pragma once
 
 #define __KILN_ATOMIC(name, operation, scope, T)                                                   \
@@ -62,35 +62,7 @@ __KILN_SCOPE(_system, __HIP_MEMORY_SCOPE_SYSTEM, "")
 
 inline void __syncthreads() { __kiln_barrier(); }
 
-/* Any thread may have returned, so all that are left clear the counter. */
-inline int __syncthreads_count(int vote) {
-    __shared__ int votes;
-    votes = 0;
-    __kiln_barrier();
-    if (vote) atomicAdd_block(&votes, 1);
-    __kiln_barrier();
-    int count = votes;
-    __kiln_barrier();
-    return count;
-}
-inline int __syncthreads_and(int vote) { return __syncthreads_count(!vote) == 0; }
-inline int __syncthreads_or(int vote) { return __syncthreads_count(vote) != 0; }
-
-template <class T> T __ldg(const T *address) { return *address; }
-template <class T> void __stwb(T *address, __kiln::given<T> value) { *address = value; }
-
-/* Kernels use these two to see other blocks' stores, and the fence empties the nearest cache. */
-template <class T> T __ldcg(const T *address) {
-    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "agent");
-    return *address;
-}
-#define __ldcv __ldcg
-
-#define __ldca __ldg
-#define __ldcs __ldg
-#define __ldlu __ldg
-#define __stcg __stwb
-#define __stcs __stwb
-#define __stwt __stwb
+/* This empties the nearest cache. */
+inline void __kiln_see_other_blocks() { __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "agent"); }
 
 inline void __nanosleep(unsigned) { __builtin_amdgcn_s_sleep(1); }

@@ -29,6 +29,8 @@
 #include "builtin/indices.h"
 
 #include "atomics.h"
+#include "builtin/barrier_votes.h"
+#include "builtin/cache_hints.h"
 #include "builtin/integers.h"
 #include "builtin/packed.h"
 #include "builtin/refusals.h"

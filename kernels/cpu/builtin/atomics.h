@@ -1,4 +1,4 @@
-/* Atomics, fences, barriers, and the loads and stores that carry a cache hint. */
+/* Atomics, fences and the barrier. */
 #pragma once
 
 #define __KILN_ATOMIC(name, operation, T)                                                          \
@@ -85,40 +85,10 @@ __KILN_SCOPES(atomicCAS)
 inline void __threadfence_block() { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
 inline void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 #define __threadfence_system __threadfence
+#define __kiln_see_other_blocks __threadfence_block
 
 /* Clang has a built-in function of this name, which cannot be redefined. */
 #define __syncthreads __kiln_barrier
-
-/* Any thread may have returned, so all that are left clear the counter. */
-inline int __syncthreads_count(int vote) {
-    __shared__ int votes;
-    votes = 0;
-    __kiln_barrier();
-    if (vote) atomicAdd(&votes, 1);
-    __kiln_barrier();
-    int count = votes;
-    __kiln_barrier();
-    return count;
-}
-inline int __syncthreads_and(int vote) { return __syncthreads_count(!vote) == 0; }
-inline int __syncthreads_or(int vote) { return __syncthreads_count(vote) != 0; }
-
-template <class T> T __ldg(const T *address) { return *address; }
-template <class T> void __stwb(T *address, __kiln::given<T> value) { *address = value; }
-
-/* These two bypass the GPU's nearest cache, and kernels use them to see other blocks' stores. */
-template <class T> T __ldcg(const T *address) {
-    __threadfence_block();
-    return *address;
-}
-#define __ldcv __ldcg
-
-#define __ldca __ldg
-#define __ldcs __ldg
-#define __ldlu __ldg
-#define __stcg __stwb
-#define __stcs __stwb
-#define __stwt __stwb
 
 /* A sleep of no time is within what CUDA promises. */
 inline void __nanosleep(unsigned) { __threadfence_block(); }
