@@ -82,13 +82,21 @@ void kiln_set_error(const char *format, ...) {
     has_failed = true;
 }
 
-void kiln_warn_if_failing(const char *what, kiln_status (*step)(void *object), void *object) {
-    char *earlier = message;
-    bool had_failed = has_failed;
+kiln_saved_error kiln_set_error_aside(void) {
+    kiln_saved_error saved = {message, has_failed};
     message = NULL;
-    if (step(object) && (!earlier || strcmp(earlier, kiln_last_error()) != 0))
-        kiln_warn("%s: %s", what, kiln_last_error());
+    return saved;
+}
+
+void kiln_put_error_back(kiln_saved_error saved) {
     free(message);
-    replace_message(earlier);
-    has_failed = had_failed;
+    replace_message(saved.message);
+    has_failed = saved.has_failed;
+}
+
+void kiln_warn_if_failing(const char *what, kiln_status (*step)(void *object), void *object) {
+    kiln_saved_error earlier = kiln_set_error_aside();
+    if (step(object) && (!earlier.message || strcmp(earlier.message, kiln_last_error()) != 0))
+        kiln_warn("%s: %s", what, kiln_last_error());
+    kiln_put_error_back(earlier);
 }

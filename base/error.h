@@ -26,6 +26,14 @@ typedef struct kiln_first_error {
 void kiln_keep_first_error(kiln_first_error *first, kiln_status status);
 kiln_status kiln_restore_first_error(kiln_first_error *first);
 
+/* Around a step that a call can do without, so that its failure does not become the last error. */
+typedef struct kiln_saved_error {
+    char *message;
+    bool has_failed;
+} kiln_saved_error;
+kiln_saved_error kiln_set_error_aside(void);
+void kiln_put_error_back(kiln_saved_error saved);
+
 /* For clean-up. Callers print the last error after it, so its own failure becomes a warning. */
 void kiln_warn_if_failing(const char *what, kiln_status (*step)(void *object), void *object);
 

@@ -21,7 +21,3 @@ int kiln_make_folders(const char *folder, unsigned mode);
 /* The first `length` bytes of `path` from the working directory, without "." and spare slashes.
  * Links and ".." stay as they are. */
 int kiln_path_absolute(const char *path, size_t length, char out[PATH_MAX]);
-
-/* Appends the GNU build ID of a 64-bit ELF file, without loading it. Other files give ENOEXEC, and
- * one with no ID gives ENODATA. */
-int kiln_file_build_id(const char *path, kiln_bytes *out);

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 static const char *first_setting(const char *const *names) {
@@ -120,7 +121,7 @@ static uint64_t processors_in(const char *folder) {
     uint64_t quota = number_in(folder, "cpu.max", "") + number_in(folder, "cpu.cfs_quota_us", "");
     uint64_t period =
         number_in(folder, "cpu.max", " ") + number_in(folder, "cpu.cfs_period_us", "");
-    uint64_t limit = quota && period ? (quota + period - 1) / period : UINT64_MAX;
+    uint64_t limit = quota && period ? howmany(quota, period) : UINT64_MAX;
     return listed && listed < limit ? listed : limit;
 }
 

@@ -1,7 +1,7 @@
 #include "jit/compiler.h"
 
 #include "base/error.h"
-#include "base/file.h"
+#include "jit/build_id.h"
 #include "jit/protocol.h"
 
 #include <dlfcn.h>

@@ -1,8 +1,8 @@
 #include "jit/current.h"
 
 #include "base/file.h"
+#include "base/names.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -25,7 +25,7 @@ static bool refuse(const check *job, const char *subject, const char *fault) {
 
 static bool has_word(const char *text, const char *word) {
     for (const char *at = text; (at = strstr(at, word)); at++)
-        if (at == text || (!isalnum((unsigned char)at[-1]) && at[-1] != '_')) return true;
+        if (at == text || !kiln_is_word_character(at[-1])) return true;
     return false;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/names.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -39,8 +40,6 @@ typedef struct scope {
 } scope;
 
 static size_t length_of(span text) { return (size_t)(text.end - text.at); }
-static bool is_word_part(char c) { return isalnum((unsigned char)c) || c == '_'; }
-
 static bool starts(span text, const char *with) {
     return length_of(text) >= strlen(with) && !memcmp(text.at, with, strlen(with));
 }
@@ -78,8 +77,8 @@ static span take(span *text) {
         while (at < text->end && *at != *start && *at != '\n')
             at += 1 + (*at == '\\' && at + 1 < text->end);
         at += at < text->end && *at == *start;
-    } else if (at > start && is_word_part(*start)) {
-        while (at < text->end && is_word_part(*at)) at++;
+    } else if (at > start && kiln_is_word_character(*start)) {
+        while (at < text->end && kiln_is_word_character(*at)) at++;
     }
     text->at = at;
     return (span){start, at};
@@ -103,7 +102,7 @@ static void define(survey *all, span line) {
     added->is_function = starts(line, "(");
     for (span token; added->is_function && (token = take(&line), token.at < token.end);) {
         if (*token.at == ')') break;
-        if (is_word_part(*token.at) && added->parameter_count < MAX_PARAMETERS)
+        if (kiln_is_word_character(*token.at) && added->parameter_count < MAX_PARAMETERS)
             added->parameters[added->parameter_count++] = token;
     }
     added->body = line;
@@ -201,7 +200,9 @@ static double measure(survey *all, span text, scope within) {
     for (span token; token = take(&text), token.at < token.end && all->steps++ < MAX_STEPS;) {
         span after = text;
         if (!within.macro && *token.at == '#' && is(take(&after), "define")) take_line(&text);
-        size += is_word_part(*token.at) && !is_quoted ? measure_word(all, token, &text, within) : 1;
+        size += kiln_is_word_character(*token.at) && !is_quoted
+                    ? measure_word(all, token, &text, within)
+                    : 1;
         is_quoted = *token.at == '#';
     }
     return size;

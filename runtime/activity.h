@@ -11,8 +11,8 @@ typedef struct kiln_activity {
         KILN_DEVICE_FOUND,   /* device */
         KILN_CONTEXT_OPENED, /* context, device */
         KILN_BUILD_ENDED,    /* context, name, seconds, is_hit; also if it failed, with status */
-        KILN_ALLOCATED,      /* context, queue, pointer, bytes, kind, is_hit */
-        KILN_FREED,          /* the same, less is_hit; no queue if a graph held it */
+        KILN_ALLOCATED,      /* context, pointer, bytes, kind, is_hit */
+        KILN_FREED,          /* the same, less is_hit */
         KILN_COMMAND_BEGINS, /* context, queue, lane, command: the back end is about to get it */
         KILN_COMMAND_QUEUED, /* the same, with status */
         KILN_RANGE_BEGINS,   /* name */

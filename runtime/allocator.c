@@ -83,8 +83,8 @@ static void *hand_out(kiln_context *context, const request *r, kiln_block *block
         count_one(&context->lanes.reuses);
     }
     pthread_mutex_unlock(&context->lock);
-    KILN_REPORT(KILN_ALLOCATED, .context = context, .queue = r->queue, .pointer = start,
-                .bytes = r->bytes, .kind = r->kind, .is_hit = is_hit);
+    KILN_REPORT(KILN_ALLOCATED, .context = context, .pointer = start, .bytes = r->bytes,
+                .kind = r->kind, .is_hit = is_hit);
     return start;
 }
 

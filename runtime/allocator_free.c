@@ -113,8 +113,8 @@ void kiln_deallocate(kiln_context *context, const kiln_queue *queue, kiln_block 
     }
     bool has_released = stats->releasing_bytes != releasing;
     pthread_mutex_unlock(&context->lock);
-    KILN_REPORT(KILN_FREED, .context = context, .queue = queue, .pointer = freed.start,
-                .bytes = freed.bytes, .kind = freed.kind);
+    KILN_REPORT(KILN_FREED, .context = context, .pointer = freed.start, .bytes = freed.bytes,
+                .kind = freed.kind);
     if (has_released) kiln_retired_collect(context, false);
 }
 

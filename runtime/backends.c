@@ -198,6 +198,11 @@ kiln_status kiln_backend_compiler(const kiln_backend *backend, const kiln_compil
     return search_once(index, &states[index].for_compiler, search_compiler);
 }
 
+const kiln_compiler *kiln_compiler_if_any(const kiln_backend *backend) {
+    const kiln_compiler *compiler;
+    return kiln_backend_compiler(backend, &compiler) ? NULL : compiler;
+}
+
 kiln_status kiln_backend_for_target(const char *name, const kiln_backend **backend,
                                     const char **target) {
     for (size_t i = 0; i < KILN_BACKEND_COUNT; i++) {

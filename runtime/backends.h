@@ -26,3 +26,12 @@ kiln_status kiln_backend_devices(size_t index, kiln_device_list *out);
 /* After a failure of the call above or of kiln_backend_check: warns, once, if the back end is on
  * and its hardware seems to be there. */
 void kiln_backend_warn_unused(size_t index);
+
+kiln_status kiln_backend_compiler(const kiln_backend *backend, const kiln_compiler **out);
+
+/* As the calls of jit/jit.h take it: NULL, with the error set, on a node that has none. */
+const kiln_compiler *kiln_compiler_if_any(const kiln_backend *backend);
+
+/* The back end that owns a name such as "sm_90", and the target for its requests. */
+kiln_status kiln_backend_for_target(const char *name, const kiln_backend **backend,
+                                    const char **target);

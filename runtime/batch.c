@@ -1,6 +1,7 @@
 #include "runtime/batch.h"
 
 #include "base/error.h"
+#include "runtime/backends.h"
 #include "runtime/context.h"
 #include "runtime/module.h"
 

@@ -1,9 +1,9 @@
 /* Building in the background, and with no device. */
 #include "base/error.h"
 #include "base/file.h"
+#include "runtime/backends.h"
 #include "runtime/batch.h"
 #include "runtime/context.h"
-#include "runtime/device.h"
 #include "runtime/embedded.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-/* Devices and compilers, for the rest of the runtime. */
+/* Devices, for the rest of the runtime. */
 #pragma once
 
 #include "runtime/backend.h"
@@ -9,10 +9,3 @@ kiln_status kiln_device_select(const char *selector, kiln_device **out);
 /* The largest block of that kind. */
 uint64_t kiln_device_limit(const kiln_device *device, kiln_memory_kind kind);
 void kiln_device_set_limit(kiln_device *device, kiln_memory_kind kind, uint64_t bytes);
-
-/* backends.c */
-kiln_status kiln_backend_compiler(const kiln_backend *backend, const kiln_compiler **out);
-
-/* The back end that owns a name such as "sm_90", and the target for its requests. */
-kiln_status kiln_backend_for_target(const char *name, const kiln_backend **backend,
-                                    const char **target);

@@ -40,11 +40,10 @@ static tuned *find_tuned(const forms *self, const kiln_range *range) {
 static void build_sibling(forms *self, tuned *choice) {
     pthread_mutex_lock(&self->lock);
     if (!choice->is_built) {
-        char *earlier = strdup(kiln_last_error());
+        kiln_saved_error earlier = kiln_set_error_aside();
         if (kiln_tuned_build(self->kernel, &choice->tuning.result, &choice->sibling))
-            kiln_sibling_excuse(self->kernel, "its tuning", earlier);
-        else
-            free(earlier);
+            kiln_sibling_warn(self->kernel, "its tuning");
+        kiln_put_error_back(earlier);
         choice->is_built = true;
     }
     pthread_mutex_unlock(&self->lock);

@@ -1,9 +1,11 @@
 #include "runtime/geometry.h"
 
 #include "base/error.h"
+#include "base/numbers.h"
 #include "runtime/context.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 enum {
     AXES = 3,
@@ -14,8 +16,6 @@ enum {
     MOST_INSTRUCTIONS = 4096,
     MOST_LOOPS = 4,
 };
-
-static int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
 
 /* Neighbouring rows share loads, and keep a warp's accesses as they were. */
 int kiln_geometry_axis(const int64_t extent[3], int indices_per_thread) {
@@ -57,14 +57,14 @@ static void choose_block(const kiln_kernel *kernel, const int64_t needed[AXES],
     const kiln_device_info *device = &kernel->context->device->info;
     const kiln_blocking *blocking = &kernel->function.blocking;
     const int *tile = preset_of(kernel, needed)->block;
-    int64_t threads = smaller(blocking->most_threads, (int64_t)tile[0] * tile[1] * tile[2]);
+    int64_t threads = MIN(blocking->most_threads, (int64_t)tile[0] * tile[1] * tile[2]);
     int64_t total = needed[0] * needed[1] * needed[2];
     while (threads > LEAST_BLOCK_THREADS && total < threads * device->compute_units) threads /= 2;
     block[0] = block[1] = block[2] = 1;
     for (int axis = 0; axis < AXES; axis++)
-        widen(block, axis, smaller(needed[axis], tile[axis]), threads);
+        widen(block, axis, MIN(needed[axis], tile[axis]), threads);
     for (int axis = 0; axis < AXES; axis++)
-        widen(block, axis, smaller(needed[axis], device->max_block[axis]), threads);
+        widen(block, axis, MIN(needed[axis], device->max_block[axis]), threads);
 }
 
 static kiln_status check(const kiln_kernel *kernel, const kiln_geometry *geometry) {
@@ -98,7 +98,7 @@ kiln_status kiln_geometry_choose(const kiln_kernel *kernel, const kiln_range *ra
         int64_t needed[AXES] = {extent[0], extent[1], extent[2]};
         if (count > 1) {
             int axis = kiln_geometry_axis(extent, count);
-            needed[axis] = (needed[axis] - 1) / count + 1;
+            needed[axis] = kiln_divide_up(needed[axis], count);
         }
         choose_block(kernel, needed, out->block);
     }

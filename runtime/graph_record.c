@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 kiln_status kiln_refuse_if_recording(const kiln_queue *queue, const char *what) {
     if (!queue->recording) return KILN_OK;
@@ -33,7 +34,7 @@ static kiln_status keep_module(kiln_graph *graph, kiln_module *module) {
 /* One allocation, for the arguments and then the accesses. */
 static kiln_status own_arguments(kiln_dispatch *dispatch) {
     const kiln_access *accesses = dispatch->range.accesses;
-    size_t count = 0, offset = kiln_align_up(dispatch->argument_bytes + 1, _Alignof(kiln_access));
+    size_t count = 0, offset = roundup(dispatch->argument_bytes + 1, _Alignof(kiln_access));
     while (accesses && accesses[count++].pointer) continue;
     char *copy;
     if (posix_memalign((void **)&copy, KILN_MAX_ARGUMENT_ALIGNMENT,

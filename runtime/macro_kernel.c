@@ -9,6 +9,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* Slot 0 is never filled: it stands for a definition that has no number yet. */
 static size_t slot_number(kiln_definition_ *definition) {
@@ -170,7 +171,7 @@ kiln_status kiln_call_(kiln_queue *queue, kiln_definition_ *definition, const vo
     size_t at = sizeof range;
     for (size_t i = 0; definition->fields[i].text; i++) {
         const kiln_field_ *field = &definition->fields[i];
-        at = kiln_align_up(at, field->alignment);
+        at = roundup(at, field->alignment);
         memcpy(arguments.bytes + kernel->offsets[i], (const char *)call + at, field->size);
         at += field->size;
     }

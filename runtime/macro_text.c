@@ -1,22 +1,20 @@
 #include "runtime/macro_text.h"
 
+#include "base/names.h"
+
 #include <kiln/kiln.h>
 #include <string.h>
 
 #define SHARED "__attribute((, unused))" /* what <kiln/dialect.h> makes of __shared__ */
-
-static bool is_word_character(char c) {
-    return c == '_' || (c >= '0' && c <= '9') || ((c | ' ') >= 'a' && (c | ' ') <= 'z') || c & 0x80;
-}
 
 static kiln_token token_at(const char *text) {
     const char *start = text + strspn(text, " "), *end = start;
     if (*start == '"' || *start == '\'') {
         for (end++; *end && *end != *start && *end != '\n'; end++) end += end[0] == '\\' && end[1];
         end += *end != '\0';
-    } else if (is_word_character(*start)) {
+    } else if (kiln_is_word_character(*start)) {
         bool is_number = *start >= '0' && *start <= '9';
-        while (is_word_character(*end) || (is_number && *end == '\'')) end++;
+        while (kiln_is_word_character(*end) || (is_number && *end == '\'')) end++;
     } else {
         end += *start != '\0';
     }
@@ -34,7 +32,7 @@ static bool is_any(kiln_token token, const char *choices) {
 
 kiln_token kiln_text_token(const char *text) { return token_at(text); }
 bool kiln_text_is_any(kiln_token token, const char *choices) { return is_any(token, choices); }
-bool kiln_text_is_word(kiln_token token) { return is_word_character(*token.start); }
+bool kiln_text_is_word(kiln_token token) { return kiln_is_word_character(*token.start); }
 
 /* The end of the text that matches `pattern` token by token, or NULL. */
 static const char *match(kiln_token token, const char *pattern) {
@@ -143,7 +141,7 @@ static kiln_token mutable_in_declaration(kiln_token token) {
             is_pointer = true;
         } else if (is_any(token, "struct union enum class")) {
             wants_tag = true;
-        } else if (is_word_character(*token.start)) {
+        } else if (kiln_is_word_character(*token.start)) {
             name = wants_tag ? none : token;
             wants_tag = false;
         } else if (is_any(token, "(") && !is_any(after(token), "*")) {

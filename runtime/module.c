@@ -3,11 +3,12 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "runtime/activity.h"
+#include "runtime/backends.h"
 #include "runtime/context.h"
-#include "runtime/device.h"
 #include "runtime/forms.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 void kiln_module_destroy(kiln_context *context, kiln_module *module) {
     for (size_t i = 0; module->kernels && i < module->built.kernel_count; i++) {
@@ -26,11 +27,6 @@ void kiln_module_destroy(kiln_context *context, kiln_module *module) {
 
 static void destroy_retired(kiln_context *context, kiln_retired *object) {
     kiln_module_destroy(context, (kiln_module *)object);
-}
-
-const kiln_compiler *kiln_compiler_if_any(const kiln_backend *backend) {
-    const kiln_compiler *compiler;
-    return kiln_backend_compiler(backend, &compiler) ? NULL : compiler;
 }
 
 kiln_status kiln_context_build(kiln_context *context, const kiln_jit_request *request, bool rebuild,
@@ -108,7 +104,7 @@ static kiln_status lay_out_arguments(kiln_kernel *kernel) {
                 KILN_ERROR_ARGUMENT,
                 "kernel \"%s\": parameter %zu is aligned to %zu bytes; the limit is %d",
                 kernel->name, i + 1, param->alignment, KILN_MAX_ARGUMENT_ALIGNMENT);
-        kernel->offsets[i] = kiln_align_up(end, param->alignment);
+        kernel->offsets[i] = roundup(end, param->alignment);
         end = kernel->offsets[i] + param->size;
     }
     if (end > KILN_MAX_ARGUMENT_BYTES)

@@ -36,9 +36,6 @@ typedef struct kiln_module {
     struct kiln_module *next;
 } kiln_module;
 
-/* As the calls of jit/jit.h take it: NULL, with the error set, on a node that has none. */
-const kiln_compiler *kiln_compiler_if_any(const kiln_backend *backend);
-
 /* Builds and loads. A module holds no reference to its context. */
 kiln_status kiln_module_create(kiln_context *context, const kiln_jit_request *request,
                                kiln_module **out);
@@ -51,7 +48,3 @@ const char *kiln_module_mutable_variable(const kiln_module *module);
 
 /* At once. kiln_retire waits for queued work first. */
 void kiln_module_destroy(kiln_context *context, kiln_module *module);
-
-static inline size_t kiln_align_up(size_t offset, size_t alignment) {
-    return (offset + alignment - 1) & ~(alignment - 1);
-}

@@ -1,6 +1,7 @@
 #include "runtime/reduction.h"
 
 #include "base/error.h"
+#include "base/numbers.h"
 #include "runtime/context.h"
 #include "runtime/launch.h"
 
@@ -34,8 +35,6 @@ typedef struct reduction {
     int64_t threads;
 } reduction;
 
-static int64_t divide_up(int64_t a, int64_t b) { return a / b + (a % b != 0); }
-
 /* On the CPU this ignores the number of threads, so that the bits do too. */
 static int64_t share_of(const kiln_device_info *device, int64_t count) {
     int64_t blocks = (int64_t)GPU_BLOCKS_PER_UNIT * device->compute_units, unit = GPU_LEAST_SHARE;
@@ -47,7 +46,7 @@ static int64_t share_of(const kiln_device_info *device, int64_t count) {
     } else if (count / device->compute_units / GPU_FEW_BLOCKS_PER_UNIT > GPU_LEAST_SHARE) {
         unit = GPU_WHOLE_STEPS;
     }
-    return divide_up(divide_up(count, blocks), unit) * unit;
+    return kiln_divide_up(kiln_divide_up(count, blocks), unit) * unit;
 }
 
 /* `range` is resolved, or empty. One block then stores the identity. */
@@ -59,7 +58,7 @@ static kiln_range plan_blocks(const reduction *self, const kiln_range *range, pl
     out->height = range->extent[1];
     out->count = range->extent[0] * range->extent[1] * range->extent[2];
     out->share = share_of(&self->front.context->device->info, out->count);
-    return kiln_accessing(kiln_blocks(divide_up(out->count, out->share), self->threads),
+    return kiln_accessing(kiln_blocks(kiln_divide_up(out->count, out->share), self->threads),
                           range->accesses);
 }
 

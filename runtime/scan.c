@@ -1,5 +1,6 @@
 /* Prefix sums on the host. kernels/algorithms/scan.cu is the device's half. */
 #include "base/error.h"
+#include "base/numbers.h"
 #include "kernels/common/kiln_scan_abi.h"
 #include "runtime/context.h"
 
@@ -45,13 +46,11 @@ typedef struct job {
     bool is_inclusive;
 } job;
 
-static int64_t divide_up(int64_t a, int64_t b) { return a / b + (a % b != 0); }
-
 static kiln_status launch_scan(const job *scan, int64_t share, int64_t threads, void *scratch) {
     const kiln_arg args[] = {KILN_ARG(scan->to),           KILN_ARG(scan->from),
                              KILN_ARG(scan->count),        KILN_ARG(share),
                              KILN_ARG(scan->is_inclusive), KILN_ARG(scratch)};
-    kiln_range blocks = kiln_blocks(divide_up(scan->count, share), threads);
+    kiln_range blocks = kiln_blocks(kiln_divide_up(scan->count, share), threads);
     return kiln_launch(scan->queue, scan->kernel, kiln_accessing(blocks, &(kiln_access){0}), args,
                        sizeof args / sizeof *args);
 }
@@ -59,7 +58,7 @@ static kiln_status launch_scan(const job *scan, int64_t share, int64_t threads, 
 static kiln_status in_one_pass(const job *scan, void **scratch) {
     int64_t tile = __KILN_SCAN_TILE(scan->size);
     size_t notices = 0;
-    for (int64_t level = divide_up(scan->count, tile); level; level /= WARP)
+    for (int64_t level = kiln_divide_up(scan->count, tile); level; level /= WARP)
         notices += (size_t)level;
     size_t bytes = (1 + notices) * __KILN_SCAN_NOTICE_BYTES;
     kiln_status status = kiln_alloc(scan->queue, KILN_MEMORY_DEVICE, bytes, scratch);
@@ -68,8 +67,8 @@ static kiln_status in_one_pass(const job *scan, void **scratch) {
 }
 
 static kiln_status in_two_passes(const job *scan, void **scratch) {
-    int64_t share =
-        divide_up(divide_up(scan->count, CPU_MOST_BLOCKS), CPU_LEAST_SHARE) * CPU_LEAST_SHARE;
+    int64_t share = kiln_divide_up(kiln_divide_up(scan->count, CPU_MOST_BLOCKS), CPU_LEAST_SHARE) *
+                    CPU_LEAST_SHARE;
     int64_t whole = (scan->count - 1) / share; /* nothing follows the last block */
     kiln_status status =
         kiln_alloc(scan->queue, KILN_MEMORY_DEVICE, (size_t)whole * scan->size, scratch);

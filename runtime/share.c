@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "jit/origin.h"
+#include "runtime/backends.h"
 #include "runtime/batch.h"
 #include "runtime/context.h"
 #include "runtime/module.h"

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static bool is_replaced(const char *define, const char *const *by) {
@@ -113,8 +112,6 @@ void kiln_sibling_destroy(kiln_kernel *sibling) {
     if (sibling) kiln_module_destroy(sibling->context, sibling->module);
 }
 
-void kiln_sibling_excuse(const kiln_kernel *kernel, const char *what, char *earlier) {
-    if (what) kiln_warn("kernel \"%s\" runs without %s: %s", kernel->name, what, kiln_last_error());
-    if (earlier) kiln_set_error("%s", earlier);
-    free(earlier);
+void kiln_sibling_warn(const kiln_kernel *kernel, const char *what) {
+    kiln_warn("kernel \"%s\" runs without %s: %s", kernel->name, what, kiln_last_error());
 }

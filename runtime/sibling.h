@@ -19,6 +19,5 @@ bool kiln_kernel_fits(const kiln_kernel *kernel, const kiln_range *range);
 /* Accepts NULL. */
 void kiln_sibling_destroy(kiln_kernel *sibling);
 
-/* For a sibling that a launch can do without: warns unless `what` is NULL, and puts back the
- * thread's last error as it was in `earlier`, which this frees. */
-void kiln_sibling_excuse(const kiln_kernel *kernel, const char *what, char *earlier);
+/* Says that launches do without `what`, with the last error as the reason. */
+void kiln_sibling_warn(const kiln_kernel *kernel, const char *what);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/names.h"
 #include "runtime/embedded.h"
 
 #include <errno.h>
@@ -10,7 +11,6 @@
 #include <string.h>
 
 #define BOM "\xef\xbb\xbf"
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 
 /* A request being put together. Its lists are arrays in these buffers. */
 typedef struct draft {
@@ -57,7 +57,7 @@ static kiln_status make_absolute(draft *work, const char *path, size_t length, c
 }
 
 static kiln_status check_define(const char *define) {
-    size_t length = strspn(define, NAME_CHARACTERS);
+    size_t length = strspn(define, KILN_NAME_CHARACTERS);
     if (!length || (*define >= '0' && *define <= '9') || !strchr("=(", define[length]) ||
         strpbrk(define, "\r\n"))
         return kiln_fail(KILN_ERROR_ARGUMENT,

@@ -95,7 +95,7 @@ static kiln_kernel *build(const facts *known) {
     request.source = code.data;
     request.source_size = code.size;
     request.instances = NULL;
-    char *earlier = strdup(kiln_last_error());
+    kiln_saved_error earlier = kiln_set_error_aside();
     kiln_status status = code.failed ? kiln_out_of_memory()
                                      : kiln_sibling_create(known->kernel, request, WRAPPER,
                                                            (const char *[]){NULL}, &sibling);
@@ -103,10 +103,7 @@ static kiln_kernel *build(const facts *known) {
     kiln_module *module = known->kernel->module;
     if (!status)
         module->compile_seconds = module->compile_seconds + sibling->module->compile_seconds;
-    if (status)
-        kiln_sibling_excuse(known->kernel, NULL, earlier);
-    else
-        free(earlier);
+    kiln_put_error_back(earlier);
     kiln_bytes_free(&code);
     return sibling;
 }

@@ -1,6 +1,7 @@
 #include "runtime/tune_space.h"
 
 #include "base/error.h"
+#include "base/names.h"
 #include "runtime/context.h"
 #include "runtime/sibling.h"
 
@@ -8,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 #define DIGITS "0123456789"
 
 enum { AXES = 3, UNTUNED_MOST_THREADS = 256 };
@@ -29,7 +29,7 @@ static kiln_status check_choices(const char *const *defines, size_t *combination
     *combinations = 1;
     for (const char *const *each = defines; *each; each++) {
         const char *text = *each;
-        size_t length = strspn(text, NAME_CHARACTERS);
+        size_t length = strspn(text, KILN_NAME_CHARACTERS);
         if (!length || strspn(text, DIGITS) || text[length] != '=' || strpbrk(text, " \t\r\n") ||
             strstr(text, "=,") || strstr(text, ",,") || strchr("=,", text[strlen(text) - 1]))
             return kiln_fail(KILN_ERROR_ARGUMENT,

@@ -1,5 +1,6 @@
 #include "runtime/variant_table.h"
 
+#include "base/error.h"
 #include "base/hash.h"
 #include "runtime/launch.h"
 #include "runtime/sibling.h"
@@ -34,14 +35,12 @@ static const variant *build(kiln_variant_table *table, const kiln_constants *con
     variant *fresh = calloc(1, sizeof *fresh + bytes);
     if (!fresh) return NULL;
     memcpy(fresh->values, values, bytes);
-    char *earlier = strdup(kiln_last_error());
-    if (kiln_constants_build(constants, general, values, &fresh->kernel)) {
-        bool is_first = !table->failure;
-        if (is_first) table->reason = table->failure = strdup(kiln_last_error());
-        kiln_sibling_excuse(general, is_first ? "its constants" : NULL, earlier);
-    } else {
-        free(earlier);
+    kiln_saved_error earlier = kiln_set_error_aside();
+    if (kiln_constants_build(constants, general, values, &fresh->kernel) && !table->failure) {
+        table->reason = table->failure = strdup(kiln_last_error());
+        kiln_sibling_warn(general, "its constants");
     }
+    kiln_put_error_back(earlier);
     table->items[table->count] = fresh;
     table->count++;
     return fresh;

@@ -127,7 +127,7 @@ __attribute__((weak)) void __syncwarp(unsigned long long mask);
 #define __syncwarp(...) __syncwarp((__VA_ARGS__ + 0U) - (sizeof #__VA_ARGS__ == 1))
 
 #define KILN_ORDER_(T, suffix)                                                                     \
-    static inline T kiln_min_##suffix(T a, T b) { return KILN_LOWER_(a, b); }                     \
+    static inline T kiln_min_##suffix(T a, T b) { return KILN_LOWER_(a, b); }                      \
     static inline T kiln_max_##suffix(T a, T b) { return KILN_HIGHER_(a, b); }
 KILN_ORDER_(int, i_)
 KILN_ORDER_(unsigned, u_)

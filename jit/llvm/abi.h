@@ -20,7 +20,8 @@ enum {
     KILN_CPU_MAX_BLOCK_THREADS = 1024,
     KILN_CPU_MAX_STATIC_SHARED = 48 << 10,
     KILN_CPU_MAX_PRIVATE = 512 << 10,
-    KILN_CPU_MAX_ROWS = 8,    /* of a gang */
+    KILN_CPU_MAX_ROWS = 8, /* of a gang */
+    KILN_CPU_PAGE = 4096,
     KILN_CPU_ALIGNMENT = 256, /* of allocations, dynamic shared memory and the frames */
     KILN_CPU_ARGUMENT_ALIGNMENT = 128,
 };

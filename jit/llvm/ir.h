@@ -106,7 +106,6 @@ ir_value ir_incoming(ir_value phi, ir_block from);
 bool ir_constant(ir_value value, int64_t *number);
 bool ir_is_kind(ir_type type, LLVMTypeKind kind);
 uint64_t ir_size(const ir_unit *u, ir_type type);
-uint64_t ir_round_up(uint64_t n, uint64_t multiple);
 /* The address of a load, store or atomic, else NULL; and the type that it moves. */
 ir_value ir_address(ir_value instruction);
 ir_type ir_accessed_type(ir_value instruction);

@@ -108,10 +108,6 @@ bool ir_is_kind(ir_type type, LLVMTypeKind kind) { return LLVMGetTypeKind(type) 
 
 uint64_t ir_size(const ir_unit *u, ir_type type) { return LLVMABISizeOfType(u->layout, type); }
 
-uint64_t ir_round_up(uint64_t n, uint64_t multiple) {
-    return (n + multiple - 1) / multiple * multiple;
-}
-
 ir_value ir_address(ir_value instruction) {
     switch (ir_opcode(instruction)) {
     case LLVMLoad:

@@ -16,7 +16,7 @@ ir_value thread_function(ir_unit *u, unsigned kernel); /* NULL past the last */
 /* unit.c. Fails, with a message, for an unknown target. */
 bool unit_open(ir_unit *u, const kiln_jit_request *request, FILE *log);
 void unit_close(ir_unit *u);
-/* Exports a constant. `fields` become a struct, whose fields must all be 8 bytes long. */
+/* A constant struct, whose fields must all be 8 bytes long. */
 ir_value unit_record(ir_unit *u, ir_value *fields, unsigned count);
 ir_value unit_constant(ir_unit *u, const char *name, ir_value value);
 /* With KILN_DUMP_PASSES set in the environment, checks the IR and adds it to that file. */

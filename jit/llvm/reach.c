@@ -3,6 +3,8 @@
 #include "passes.h"
 #include "primitive.h"
 
+#include <sys/param.h>
+
 typedef struct {
     ir_unit *u;
     ir_value arguments;
@@ -21,7 +23,7 @@ static uint64_t parameter_loaded(const analysis *a, ir_value load) {
     uint64_t at = 0;
     for (size_t k = 0; address == a->arguments && k < a->kernel->param_count; k++) {
         const kiln_param *param = &a->kernel->params[k];
-        at = ir_round_up(at, param->alignment);
+        at = roundup(at, param->alignment);
         if (param->kind == KILN_KIND_POINTER && (int64_t)at == offset) return kiln_reach_bit(k);
         at += param->size;
     }

@@ -126,8 +126,7 @@ static ir_value make_entry(ir_unit *u, ir_value thread, unsigned number) {
 }
 
 typedef struct {
-    ir_list helpers; /* the functions that were not inlined */
-    ir_map offsets;  /* of the shared variables that they use */
+    ir_map offsets; /* of the shared variables that the helpers use */
     uint64_t shared_bytes, largest_frame;
 } common_code;
 
@@ -173,13 +172,13 @@ void build_reference(ir_unit *u, LLVMMemoryBufferRef bitcode) {
     for (unsigned k = 0; k < count; k++) flags[k] = survey_thread(u, thread_function(u, k));
 
     common_code common = {0};
-    ir_list functions = ir_definitions(u);
+    ir_list functions = ir_definitions(u), helpers = {0}; /* those that were not inlined */
     IR_EACH (f, functions) {
         if (ir_name_starts(f, THREAD_PREFIX)) continue;
-        ir_push(u, &common.helpers, f);
+        ir_push(u, &helpers, f);
         if (private_bytes(u, f) > common.largest_frame) common.largest_frame = private_bytes(u, f);
     }
-    IR_EACH (f, common.helpers) {
+    IR_EACH (f, helpers) {
         LLVMSetLinkage(f, LLVMExternalLinkage); /* Vector forms may take its address. */
         lower_function(u, f, true, common.largest_frame);
         common.shared_bytes =

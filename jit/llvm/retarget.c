@@ -6,6 +6,7 @@
 #include <llvm-c/Comdat.h>
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { NVPTX_SHARED_SPACE = 3, NVPTX_CONSTANT_SPACE = 4 };
 
@@ -33,7 +34,7 @@ void add_thread_function(ir_unit *u, ir_value kernel, const kiln_param *params, 
     ir_value *args = IR_NEW(u, ir_value, count);
     uint64_t offset = 0;
     for (unsigned k = 0; k < count; k++) {
-        offset = ir_round_up(offset, params[k].alignment);
+        offset = roundup(offset, params[k].alignment);
         ir_type type = LLVMTypeOf(LLVMGetParam(kernel, k));
         args[k] = ir_offset(u, LLVMGetParam(function, 0), ir_int(u->i64, (int64_t)offset));
         /* A struct goes by address, and the inliner copies it for a kernel that writes to it. */

@@ -4,6 +4,7 @@
 #include "primitive.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum { CACHE_LINE = 64 };
 
@@ -21,7 +22,7 @@ static uint64_t offset_of(ir_unit *u, ir_value variable, ir_map *offsets, uint64
     uint64_t size = ir_size(u, LLVMGlobalGetValueType(variable));
     uint64_t alignment = LLVMGetAlignment(variable);
     if (size >= CACHE_LINE && alignment < CACHE_LINE) alignment = CACHE_LINE;
-    return *offset = *taken = ir_round_up(*taken + size, alignment);
+    return *offset = *taken = roundup(*taken + size, alignment);
 }
 
 uint64_t place_shared(ir_unit *u, ir_value function, shared_base *base, ir_map *offsets,

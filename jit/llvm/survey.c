@@ -4,14 +4,14 @@
 #include "primitive.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 uint64_t private_bytes(ir_unit *u, ir_value function) {
     uint64_t total = 0;
     IR_EACH_BLOCK (block, function)
         IR_EACH_IN_BLOCK (i, block)
             if (LLVMIsAAllocaInst(i))
-                total =
-                    ir_round_up(total, LLVMGetAlignment(i)) + ir_size(u, LLVMGetAllocatedType(i));
+                total = roundup(total, LLVMGetAlignment(i)) + ir_size(u, LLVMGetAllocatedType(i));
     return total;
 }
 

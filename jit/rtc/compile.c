@@ -12,18 +12,29 @@ void rtc_output_free(rtc_output *output) {
     rtc_strings_free(&output->symbols);
 }
 
-bool rtc_fetch(rtc_program program, rtc_result (*size_of)(rtc_program, size_t *),
-               rtc_result (*get)(rtc_program, char *), kiln_bytes *out) {
+bool rtc_fetch(rtc_program program, rtc_size_getter *size_of, rtc_getter *get, kiln_bytes *out) {
     size_t size;
     if (size_of(program, &size) || !size) return false;
     char *to = kiln_bytes_grow(out, size);
     return to && !get(program, to);
 }
 
-bool rtc_has_option(const kiln_jit_request *request, const char *name) {
-    for (const char *const *option = request->options; *option; option++)
-        if (!strncmp(*option + strspn(*option, "-"), name, strlen(name))) return true;
-    return false;
+void rtc_add_log(rtc_program program, rtc_size_getter *size_of, rtc_getter *get,
+                 rtc_line_writer *write, const char *failure, kiln_bytes *log) {
+    kiln_bytes text = {0};
+    size_t logged = log->size;
+    const char *line = program && rtc_fetch(program, size_of, get, &text) ? text.data : "";
+    for (size_t length; *line; line += length) {
+        if (!strncmp(line, RTC_MEMORY_FOLDER, strlen(RTC_MEMORY_FOLDER))) {
+            line += strlen(RTC_MEMORY_FOLDER);
+            line += strspn(line, "/");
+        }
+        length = strcspn(line, "\n");
+        length += line[length] == '\n';
+        write(line, length, log);
+    }
+    kiln_bytes_free(&text);
+    if (failure && log->size == logged) kiln_bytes_printf(log, "%s\n", failure);
 }
 
 void rtc_add_folders(const kiln_jit_request *request, const char *vendor, const char *built_in_flag,

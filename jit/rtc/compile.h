@@ -42,13 +42,17 @@ void rtc_write_source(const kiln_jit_request *request, const rtc_pass *pass, con
 void rtc_add_folders(const kiln_jit_request *request, const char *vendor, const char *built_in_flag,
                      rtc_strings *options);
 
-/* Whether one of the request's options starts with `name`, after its dashes. */
-bool rtc_has_option(const kiln_jit_request *request, const char *name);
-
 /* Both compilers' libraries have these types. */
 typedef struct _nvrtcProgram *rtc_program;
 typedef unsigned rtc_result;
+typedef rtc_result rtc_size_getter(rtc_program program, size_t *size);
+typedef rtc_result rtc_getter(rtc_program program, char *to);
 
 /* Appends what a pair of the compiler's getters gives. */
-bool rtc_fetch(rtc_program program, rtc_result (*size_of)(rtc_program, size_t *),
-               rtc_result (*get)(rtc_program, char *), kiln_bytes *out);
+bool rtc_fetch(rtc_program program, rtc_size_getter *size_of, rtc_getter *get, kiln_bytes *out);
+
+/* Passes each line of the program's log to `write`, with headers from memory under their own names.
+ * If that adds nothing, it adds `failure`. The program and `failure` may be NULL. */
+typedef void rtc_line_writer(const char *line, size_t length, kiln_bytes *log);
+void rtc_add_log(rtc_program program, rtc_size_getter *size_of, rtc_getter *get,
+                 rtc_line_writer *write, const char *failure, kiln_bytes *log);

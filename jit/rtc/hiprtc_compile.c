@@ -98,20 +98,10 @@ static size_t add_names(const rtc_pass *pass, kiln_bytes *text) {
     return count;
 }
 
-static void add_log(rtc_program program, kiln_bytes *log) {
-    kiln_bytes text = {0};
-    const char *line = rtc_fetch(program, hiprtc.log_size, hiprtc.log, &text) ? text.data : "";
-    for (size_t length; *line; line += length) {
-        length = strcspn(line, "\n");
-        length += line[length] == '\n';
-        /* The file that includes the source is not the user's, and its name is random. */
-        if (memmem(line, length, "/input/" HIPRTC_SOURCE, strlen("/input/" HIPRTC_SOURCE)))
-            continue;
-        size_t folder = strlen(RTC_MEMORY_FOLDER);
-        if (strncmp(line, RTC_MEMORY_FOLDER, folder) != 0) folder = 0;
-        kiln_bytes_add(log, line + folder, length - folder);
-    }
-    kiln_bytes_free(&text);
+/* The file that includes the source is not the user's, and its name is random. */
+static void add_log_line(const char *line, size_t length, kiln_bytes *log) {
+    if (!memmem(line, length, "/input/" HIPRTC_SOURCE, strlen("/input/" HIPRTC_SOURCE)))
+        kiln_bytes_add(log, line, length);
 }
 
 static bool run(const kiln_jit_request *request, manner how, const char *source, kiln_bytes *binary,
@@ -124,9 +114,8 @@ static bool run(const kiln_jit_request *request, manner how, const char *source,
         result = hiprtc.compile(program, (int)options.count, (const char *const *)options.items);
     rtc_strings_free(&options);
 
-    size_t logged = log->size;
-    if (program) add_log(program, log);
-    if (result && log->size == logged) kiln_bytes_printf(log, "%s\n", hiprtc.error_string(result));
+    rtc_add_log(program, hiprtc.log_size, hiprtc.log, add_log_line,
+                result ? hiprtc.error_string(result) : NULL, log);
     bool ok = !result &&
               (how.gives_assembly ? rtc_fetch(program, hiprtc.bitcode_size, hiprtc.bitcode, binary)
                                   : rtc_fetch(program, hiprtc.code_size, hiprtc.code, binary));

@@ -1,4 +1,5 @@
 #include "jit/rtc/hiprtc_declarations.h"
+#include "base/names.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -20,9 +21,7 @@ static const char *past_token(const char *at) {
     if (*at == '#' || !strncmp(at, "//", 2)) return past_escaped(at, '\n');
     if (*at == '"' || *at == '\'') return past_escaped(at, *at);
     const char *end = at;
-    while (isalnum((unsigned char)*end) || *end == '_' ||
-           (*end == '\'' && isdigit((unsigned char)*at)))
-        end++;
+    while (kiln_is_word_character(*end) || (*end == '\'' && isdigit((unsigned char)*at))) end++;
     return end + (end == at);
 }
 

@@ -1,9 +1,9 @@
 #include "jit/rtc/names.h"
+#include "base/names.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 #define SPACE " \t\r\n"
 
 char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status);
@@ -62,7 +62,7 @@ void rtc_guess_kernels(const char *source, rtc_strings *out) {
     for (size_t i = 0; i < sizeof starts / sizeof *starts; i++) {
         for (const char *at = source; (at = strstr(at, starts[i]));) {
             at += strlen(starts[i]);
-            size_t length = strspn(at, WORD);
+            size_t length = strspn(at, KILN_NAME_CHARACTERS);
             if (length && at[length] == '(' && *at != '_' && !is_in_template(source, at))
                 rtc_strings_add(out, "%.*s", (int)length, at);
         }
@@ -73,7 +73,7 @@ void rtc_use_namespaces(const char *source, kiln_bytes *out) {
     for (const char *at = source; (at = strstr(at, "namespace"));) {
         at += strlen("namespace");
         const char *name = at + strspn(at, SPACE);
-        size_t length = strspn(name, WORD ":");
+        size_t length = strspn(name, KILN_NAME_CHARACTERS ":");
         if (name > at && length && name[length + strspn(name + length, SPACE)] == '{')
             kiln_bytes_printf(out, "using namespace %.*s;\n", (int)length, name);
     }

@@ -1,9 +1,12 @@
 /* A pass with NVRTC. */
+#include "jit/nvrtc_options.h"
 #include "jit/rtc/files.h"
 #include "jit/rtc/nvrtc.h"
 #include "jit/rtc/ptx.h"
 
 #include <stdlib.h>
+
+#define CLOSING_COUNT "detected in the compilation of"
 
 static int wanted_architecture(const kiln_jit_request *request) {
     return (int)strtol(request->target + strlen("sm_"), NULL, 10);
@@ -28,6 +31,12 @@ bool rtc_start(const char *library, const kiln_jit_request *request, kiln_bytes 
     return architecture != 0;
 }
 
+static bool names_a_standard(const kiln_jit_request *request) {
+    for (const char *const *option = request->options; *option; option++)
+        if (kiln_option_is(*option, "std")) return true;
+    return false;
+}
+
 static void add_options(const kiln_jit_request *request, const rtc_pass *pass, rtc_strings *out) {
     /* For a GPU newer than NVRTC, the driver compiles the newest PTX. */
     int architecture = rtc_nearest_architecture(wanted_architecture(request));
@@ -35,7 +44,7 @@ static void add_options(const kiln_jit_request *request, const rtc_pass *pass, r
         rtc_strings_add(out, "--gpu-architecture=compute_%d", architecture);
     else
         rtc_strings_add(out, "--gpu-architecture=%s", request->target);
-    if (!rtc_has_option(request, "std")) rtc_strings_add(out, "--std=c++17");
+    if (!names_a_standard(request)) rtc_strings_add(out, "--std=c++17");
     rtc_strings_add(out, "--device-as-default-execution-space");
     rtc_strings_add(out, "--device-int128");
     if (rtc.major > 12 || rtc.minor >= 9) {
@@ -58,12 +67,8 @@ static void add_options(const kiln_jit_request *request, const rtc_pass *pass, r
 
 /* Writes "file(12): error" as "file:12: error", as Clang does and editors expect. */
 static void add_log_line(const char *line, size_t length, kiln_bytes *log) {
-    if (!strncmp(line, RTC_MEMORY_FOLDER, strlen(RTC_MEMORY_FOLDER))) {
-        size_t folder = strlen(RTC_MEMORY_FOLDER);
-        folder += strspn(line + folder, "/");
-        line += folder;
-        length -= folder;
-    }
+    /* The closing count names the file that stands in for the source. */
+    if (memmem(line, length, CLOSING_COUNT, strlen(CLOSING_COUNT))) return;
     const char *close = *line == ' ' ? NULL : memmem(line, length, "): ", 3), *digits = close;
     while (digits && digits > line && digits[-1] >= '0' && digits[-1] <= '9') digits--;
     if (digits == close || digits == line || digits[-1] != '(') {
@@ -72,19 +77,6 @@ static void add_log_line(const char *line, size_t length, kiln_bytes *log) {
     }
     kiln_bytes_printf(log, "%.*s:%.*s%.*s", (int)(digits - 1 - line), line, (int)(close - digits),
                       digits, (int)(line + length - close - 1), close + 1);
-}
-
-static void add_log(rtc_program program, kiln_bytes *log) {
-    kiln_bytes text = {0};
-    const char *line = rtc_fetch(program, rtc.log_size, rtc.log, &text) ? text.data : "";
-    for (size_t length; *line; line += length) {
-        length = strcspn(line, "\n");
-        length += line[length] == '\n';
-        /* The closing count names the file that stands in for the source. */
-        if (!memmem(line, length, "detected in the compilation of", 30))
-            add_log_line(line, length, log);
-    }
-    kiln_bytes_free(&text);
 }
 
 static rtc_result create(const kiln_jit_request *request, const rtc_pass *pass, rtc_program *out) {
@@ -129,9 +121,8 @@ bool rtc_compile(const kiln_jit_request *request, const rtc_pass *pass, rtc_outp
         result = rtc.compile(program, (int)options.count, (const char *const *)options.items);
     rtc_strings_free(&options);
 
-    size_t logged = log->size;
-    if (program) add_log(program, log);
-    if (result && log->size == logged) kiln_bytes_printf(log, "%s\n", rtc.error_string(result));
+    rtc_add_log(program, rtc.log_size, rtc.log, add_log_line,
+                result ? rtc.error_string(result) : NULL, log);
     bool ok = !result && collect(program, pass, out, log);
     if (program) rtc.destroy(&program);
     return ok;

@@ -5,6 +5,7 @@
 
 #include <immintrin.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 enum {
     STACK_BYTES = 8 << 20,
@@ -73,13 +74,9 @@ void *kiln_cpu_scratch(size_t bytes) {
     return e->scratch;
 }
 
-static size_t aligned(size_t bytes) {
-    return (bytes + KILN_CPU_ALIGNMENT - 1) / KILN_CPU_ALIGNMENT * KILN_CPU_ALIGNMENT;
-}
-
 size_t kiln_cpu_shared_bytes(const kiln_cpu_run *run, uint64_t static_bytes, size_t *origin) {
-    *origin = aligned(static_bytes);
-    return *origin + aligned(run->range.shared_bytes);
+    *origin = roundup(static_bytes, KILN_CPU_ALIGNMENT);
+    return *origin + roundup(run->range.shared_bytes, KILN_CPU_ALIGNMENT);
 }
 
 bool kiln_cpu_next_tile(const kiln_cpu_run *run, uint64_t *first, uint64_t *count,
@@ -87,8 +84,8 @@ bool kiln_cpu_next_tile(const kiln_cpu_run *run, uint64_t *first, uint64_t *coun
     if (!*count) return false;
     const uint64_t *units = run->units;
     uint64_t x = *first % units[0], row = *first / units[0], y = row % units[1];
-    uint64_t nx = units[0] - x < *count ? units[0] - x : *count, ny = 1;
-    if (nx == units[0]) ny = units[1] - y < *count / nx ? units[1] - y : *count / nx;
+    uint64_t nx = MIN(units[0] - x, *count), ny = 1;
+    if (nx == units[0]) ny = MIN(units[1] - y, *count / nx);
     *first += nx * ny;
     *count -= nx * ny;
     *tile =

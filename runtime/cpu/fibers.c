@@ -5,6 +5,7 @@
 #include "runtime/cpu/stack.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum {
     STACK_MARGIN = 96 << 10,     /* for spills and printf */
@@ -199,15 +200,13 @@ void kiln_thread_step(kiln_cpu_thread *thread, unsigned warp_size) {
         thread->thread[axis] = 0;
 }
 
-static size_t whole_pages(size_t bytes) { return (bytes + 4095) / 4096 * 4096; }
-
 static size_t stack_bytes(const kiln_cpu_kernel *kernel) {
     size_t calls = kernel->flags & KILN_CPU_HAS_CALLS ? RECURSION_BYTES : 0;
-    return whole_pages(STACK_MARGIN + kernel->private_bytes + calls) + STACK_STAGGER;
+    return roundup(STACK_MARGIN + kernel->private_bytes + calls, KILN_CPU_PAGE) + STACK_STAGGER;
 }
 
 static size_t header_bytes(const kiln_cpu_run *run) {
-    return whole_pages(sizeof(kiln_block) + run->threads_per_unit * sizeof(fiber));
+    return roundup(sizeof(kiln_block) + run->threads_per_unit * sizeof(fiber), KILN_CPU_PAGE);
 }
 
 size_t kiln_block_bytes(const kiln_cpu_run *run) {

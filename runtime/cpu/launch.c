@@ -5,6 +5,7 @@
 #include "base/error.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 /* About what it costs to hand work to another core and hear back. */
 static const double HANDOVER_SECONDS = 2e-6;
@@ -25,7 +26,7 @@ void kiln_cpu_count_units(kiln_cpu_run *run) {
     }
     for (int axis = 0; axis < 3; axis++) run->units[axis] = (uint64_t)range->extent[axis];
     uint64_t skipped = (uint64_t)range->start[0] % KILN_UNIT_INDICES;
-    run->units[0] = (skipped + run->units[0] + KILN_UNIT_INDICES - 1) / KILN_UNIT_INDICES;
+    run->units[0] = howmany(skipped + run->units[0], KILN_UNIT_INDICES);
     run->threads_per_unit = KILN_UNIT_INDICES;
 }
 
@@ -48,8 +49,7 @@ static void run_in_pool(kiln_job *job, uint64_t first, uint64_t count) {
 
 static kiln_task *make_task(const kiln_cpu_run *run, size_t argument_bytes, uint64_t first,
                             uint64_t end, double unit_seconds) {
-    size_t offset =
-        (sizeof *run + KILN_CPU_ALIGNMENT - 1) / KILN_CPU_ALIGNMENT * KILN_CPU_ALIGNMENT;
+    size_t offset = roundup(sizeof *run, KILN_CPU_ALIGNMENT);
     kiln_cpu_run *copy = (kiln_cpu_run *)kiln_task_create(offset + argument_bytes);
     if (!copy) return NULL;
     kiln_share *shares = copy->task.job.shares;
@@ -81,7 +81,7 @@ static uint64_t run_here(kiln_cpu_run *run, uint64_t units) {
         kiln_cpu_execute(run, 0, units);
         return units;
     }
-    uint64_t trial = is_bounded ? units : (units + TRIAL_FRACTION - 1) / TRIAL_FRACTION;
+    uint64_t trial = is_bounded ? units : howmany(units, TRIAL_FRACTION);
     if (run_and_measure(run, 0, trial) > 2 * HANDOVER_SECONDS) return trial;
     if (trial < units) kiln_cpu_execute(run, trial, units - trial);
     return units;

@@ -7,11 +7,12 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 enum {
     HUGE_PAGE = 2 << 20,
     /* Large blocks start at different offsets, or equal indices would share their cache sets. */
-    STAGGER_STEP = 4096 + 5 * KILN_CPU_ALIGNMENT,
+    STAGGER_STEP = KILN_CPU_PAGE + 5 * KILN_CPU_ALIGNMENT,
     STAGGER_COUNT = 16,
     PIECE_BYTES = 256 << 10, /* a unit of a copy; one of them is not worth the pool */
 };
@@ -62,7 +63,7 @@ kiln_status kiln_cpu_transfer(void *queue, const kiln_transfer *what, bool finis
     transfer *t = (transfer *)kiln_task_create(sizeof *t);
     if (!t) return kiln_out_of_memory();
     t->task.job.run = move_pieces;
-    t->task.job.end = (bytes + PIECE_BYTES - 1) / PIECE_BYTES;
+    t->task.job.end = howmany(bytes, PIECE_BYTES);
     t->task.job.least_claim = 1;
     t->what = *what;
     return kiln_cpu_queue_submit(queue, &t->task, finish);

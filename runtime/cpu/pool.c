@@ -10,6 +10,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -126,8 +127,7 @@ void kiln_pool_help(const void *owner, const _Atomic uint64_t *counter, uint64_t
 }
 
 void kiln_pool_post(kiln_job *job) {
-    uint64_t units = job->end - job->first,
-             most = (units + job->least_claim - 1) / job->least_claim;
+    uint64_t units = job->end - job->first, most = howmany(units, job->least_claim);
     job->share_count = job->in_order ? 1 : most < pool.size ? (unsigned)most : pool.size;
     for (uint64_t k = 0, next = job->first; k < job->share_count; k++) {
         atomic_init(&job->shares[k].next, next);

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* A thread that gets this far ahead of its queue works on it, which bounds the queue's memory. */
 enum { MAX_BACKLOG = 1024 };
@@ -48,9 +49,9 @@ void kiln_cpu_queue_destroy(void *queue) {
 }
 
 kiln_task *kiln_task_create(size_t size) {
-    size_t alignment = KILN_CPU_ALIGNMENT, start = (size + alignment - 1) / alignment * alignment;
-    size_t shares = (kiln_pool_size() * sizeof(kiln_share) + alignment - 1) / alignment * alignment;
-    kiln_task *task = aligned_alloc(alignment, start + shares);
+    size_t start = roundup(size, KILN_CPU_ALIGNMENT);
+    size_t shares = roundup(kiln_pool_size() * sizeof(kiln_share), KILN_CPU_ALIGNMENT);
+    kiln_task *task = aligned_alloc(KILN_CPU_ALIGNMENT, start + shares);
     if (task) *task = (kiln_task){.job.shares = (kiln_share *)((char *)task + start)};
     return task;
 }
@@ -152,7 +153,9 @@ void kiln_cpu_queue_fail(kiln_cpu_queue *queue, kiln_status status, const char *
     pthread_mutex_unlock(&queue->failure_lock);
 }
 
-bool kiln_cpu_queue_has_failed(const kiln_cpu_queue *queue) { return queue->failure; }
+bool kiln_cpu_queue_has_failed(const kiln_cpu_queue *queue) {
+    return (queue->leader ? queue->leader : queue)->failure;
+}
 
 void kiln_cpu_queue_printed(kiln_cpu_queue *queue) { queue->has_printed = true; }
 

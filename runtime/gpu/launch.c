@@ -1,13 +1,13 @@
 /* Launches: the grids of index kernels, and the link that kiln_raise reports through. */
 #include "base/error.h"
+#include "base/numbers.h"
 #include "runtime/gpu/module.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 enum { AXES = 3 };
-
-static int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
 
 /* A module has one link, since a helper deep in a kernel can reach only a variable. So the link
  * changes in stream order, and only after the queue that had it has finished with it. */
@@ -51,7 +51,7 @@ static kiln_status launch_grid(gpu_queue *queue, const kiln_dispatch *dispatch,
 
 static int64_t most_blocks(const gpu_context *context, int axis, int64_t block) {
     int64_t blocks = context->device->info.max_grid[axis], threads = context->api->max_axis_threads;
-    return threads ? smaller(blocks, threads / block) : blocks;
+    return threads ? MIN(blocks, threads / block) : blocks;
 }
 
 /* Takes as many of the indices `left` as one grid covers, and gives its blocks. */
@@ -60,13 +60,13 @@ static int64_t cover(const gpu_context *context, const kiln_dispatch *dispatch, 
     int64_t block = dispatch->range.block[axis], most = most_blocks(context, axis, block) * block;
     const kiln_run *run = &dispatch->run;
     if (run->count == 1 || run->axis != axis) {
-        *taken = smaller(left, most);
-        return (*taken - 1) / block + 1;
+        *taken = MIN(left, most);
+        return kiln_divide_up(*taken, block);
     }
     int64_t group = (int64_t)run->step * run->count;
-    *taken = smaller(left, most / run->step * group);
-    int64_t threads = ((*taken - 1) / group + 1) * run->step;
-    return (threads - 1) / block + 1;
+    *taken = MIN(left, most / run->step * group);
+    int64_t threads = kiln_divide_up(*taken, group) * run->step;
+    return kiln_divide_up(threads, block);
 }
 
 /* Steps `done` to the next piece of the range, x first; false after the last. */

@@ -1,7 +1,7 @@
 /* Loaded binaries, with their functions and variables. */
 #include "runtime/gpu/module.h"
 #include "base/error.h"
-#include "runtime/device.h"
+#include "runtime/backends.h"
 #include "runtime/gpu/presets.h"
 
 #include <stdlib.h>

@@ -3,12 +3,11 @@
 #include "runtime/gpu/gpu.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 /* A pattern that the driver cannot repeat is laid down byte by byte for this many values, which
  * are then doubled. */
 enum { SEED_VALUES = 1 << 16 };
-
-static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 
 static bool takes_rows(const gpu_queue *queue, const kiln_transfer *t) {
     size_t most = ((const gpu_device *)queue->context->device->native)->max_pitch;
@@ -45,12 +44,12 @@ static kiln_status fill_first_row(const gpu_queue *queue, const kiln_transfer *t
         return GPU_CALL(api, fill_words, to, word, t->width / sizeof word, queue->stream);
     }
     kiln_status status = KILN_OK;
-    size_t values = smaller(t->width / period, SEED_VALUES);
+    size_t values = MIN(t->width / period, SEED_VALUES);
     for (size_t at = 0; !status && at < period; at++)
         status =
             GPU_CALL(api, fill_rows, to + at, period, t->pattern[at], 1, values, queue->stream);
     for (size_t done = values * period; !status && done < t->width; done *= 2)
-        status = GPU_CALL(api, copy, to + done, to, smaller(done, t->width - done), queue->stream);
+        status = GPU_CALL(api, copy, to + done, to, MIN(done, t->width - done), queue->stream);
     return status;
 }
 
@@ -63,7 +62,7 @@ static kiln_status fill(const gpu_queue *queue, const kiln_transfer *t) {
         status = copy(queue, &(kiln_transfer){.to = t->to + done * t->to_pitch,
                                               .from = t->to,
                                               .width = t->width,
-                                              .rows = smaller(done, t->rows - done),
+                                              .rows = MIN(done, t->rows - done),
                                               .to_pitch = t->to_pitch,
                                               .from_pitch = t->to_pitch});
     return status;

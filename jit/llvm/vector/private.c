@@ -4,6 +4,8 @@
 #include "../primitive.h"
 #include "passes.h"
 
+#include <sys/param.h>
+
 /* Collects the accesses, and returns the largest size among them; 0 if the address gets further. */
 static uint64_t find_accesses(ir_unit *u, ir_value array, ir_list *accesses) {
     uint64_t element = 1;
@@ -74,12 +76,11 @@ static void spread(ir_unit *u, ir_value array, unsigned width) {
     ir_list accesses = {0};
     uint64_t element = find_accesses(u, array, &accesses);
     unsigned alignment = LLVMGetAlignment(array);
-    uint64_t size =
-        ir_round_up(ir_size(u, LLVMGetAllocatedType(array)), alignment < 8 ? 8 : alignment);
+    uint64_t size = roundup(ir_size(u, LLVMGetAllocatedType(array)), MAX(alignment, 8));
 
     ir_before(u, array);
     ir_value wide = LLVMBuildAlloca(u->b, LLVMArrayType2(u->i8, size * width), "");
-    LLVMSetAlignment(wide, alignment < 64 ? 64 : alignment);
+    LLVMSetAlignment(wide, MAX(alignment, 64));
     ir_value lane = LLVMBuildZExt(u->b, primitive_query(u, PRIMITIVE_GANG_LANE), u->i64, "");
     ir_value lane_offset =
         LLVMBuildMul(u->b, lane, ir_int(u->i64, (int64_t)(element ? element : size)), "");

@@ -5,6 +5,8 @@
 #include "regions.h"
 #include "widen.h"
 
+#include <sys/param.h>
+
 enum { NEXT_REGION_OFFSET = 0, MAX_RECOMPUTE_DEPTH = 5, FRAME_ALIGNMENT = 64 };
 
 typedef struct {
@@ -30,7 +32,7 @@ typedef struct {
 } site;
 
 static uint64_t reserve(builder *r, uint64_t bytes, uint64_t alignment) {
-    uint64_t offset = ir_round_up(r->plan.frame_bytes, alignment);
+    uint64_t offset = roundup(r->plan.frame_bytes, alignment);
     r->plan.frame_bytes = offset + bytes;
     if (alignment > r->alignment) r->alignment = alignment;
     return offset;
@@ -38,7 +40,7 @@ static uint64_t reserve(builder *r, uint64_t bytes, uint64_t alignment) {
 
 static unsigned alignment_of(const builder *r, ir_type type) {
     unsigned alignment = LLVMABIAlignmentOfType(r->u->layout, type);
-    return alignment < FRAME_ALIGNMENT ? alignment : FRAME_ALIGNMENT;
+    return MIN(alignment, FRAME_ALIGNMENT);
 }
 
 static ir_value in_frame(builder *r, const region *in, uint64_t offset) {
@@ -344,7 +346,7 @@ uint64_t loop_over_gangs(ir_unit *u, ir_value function, bool indexed, bool fused
         if (r.plan.owner[k]) connect_block(&r, g->nodes[k], &original[k], &list);
     for (; list; list = list->next) LLVMSetOperand(list->user, list->operand, list->value);
 
-    r.plan.frame_bytes = ir_round_up(r.plan.frame_bytes, r.alignment);
+    r.plan.frame_bytes = roundup(r.plan.frame_bytes, r.alignment);
     for (int n = 0; n < r.plan.count; n++) close_loop(&r, &r.plan.regions[n]);
     clear_away(&r, original);
     return r.plan.frame_bytes;

@@ -3,9 +3,10 @@
 
 #include "../primitive.h"
 
+#include <sys/param.h>
+
 static const shape UNIFORM = {.kind = SHAPE_AFFINE}, VARYING = {.kind = SHAPE_VARYING};
 
-static unsigned least(unsigned a, unsigned b) { return a < b ? a : b; }
 static uint64_t low_bits(unsigned count) { return count < 64 ? ((uint64_t)1 << count) - 1 : ~0ULL; }
 static unsigned zeros_of(uint64_t n) { return n ? (unsigned)__builtin_ctzll(n) : 64; }
 static int64_t wrapping_product(int64_t a, int64_t b) {
@@ -30,7 +31,7 @@ shape shape_of(const shapes *all, ir_value value) {
 
 bool shape_is_confined(const shapes *all, shape s, unsigned bits) {
     if (s.kind != SHAPE_AFFINE || s.stride > INT32_MAX || s.stride < INT32_MIN) return false;
-    uint64_t room = low_bits(least(least(s.known, bits), 62));
+    uint64_t room = low_bits(MIN(MIN(s.known, bits), 62));
     int64_t last = (int64_t)(s.low & room) + s.stride * (all->gang.columns - 1);
     return last >= 0 && (uint64_t)last <= room;
 }
@@ -59,16 +60,16 @@ static shape_kind worse(shape a, shape b) { return a.kind > b.kind ? a.kind : b.
 
 static shape sum(shape a, shape b) {
     return (shape){worse(a, b), a.by_row || b.by_row,
-                   (int64_t)((uint64_t)a.stride + (uint64_t)b.stride), least(a.known, b.known),
+                   (int64_t)((uint64_t)a.stride + (uint64_t)b.stride), MIN(a.known, b.known),
                    a.low + b.low};
 }
 
 /* Requires that b is a constant, or that neither has a stride. */
 static shape product(shape a, shape b) {
     unsigned known =
-        least(a.known + least(zeros_of(b.low), b.known), b.known + least(zeros_of(a.low), a.known));
+        MIN(a.known + MIN(zeros_of(b.low), b.known), b.known + MIN(zeros_of(a.low), a.known));
     return (shape){worse(a, b), a.by_row || b.by_row, wrapping_product(a.stride, (int64_t)b.low),
-                   least(known, 64), a.low * b.low};
+                   MIN(known, 64), a.low * b.low};
 }
 
 /* A value that is one or the other. */
@@ -77,7 +78,7 @@ static shape either(shape a, shape b) {
     if (a.stride && b.stride && a.stride != b.stride) return VARYING;
     if (a.stride != b.stride && worse(a, b) != SHAPE_VARYING) return guessed(a.stride | b.stride);
     return (shape){worse(a, b), a.by_row || b.by_row, a.stride,
-                   least(least(a.known, b.known), zeros_of(a.low ^ b.low)), a.low};
+                   MIN(MIN(a.known, b.known), zeros_of(a.low ^ b.low)), a.low};
 }
 
 static shape at_best_guessed(shape s) { return s.kind == SHAPE_AFFINE ? guessed(s.stride) : s; }
@@ -100,7 +101,7 @@ static int64_t row_span(const shapes *all, shape s) {
 
 static shape shifted_right(const shapes *all, shape a, unsigned by, unsigned bits) {
     shape result = a;
-    result.known = least(a.known, bits) > by ? least(a.known, bits) - by : 0;
+    result.known = MIN(a.known, bits) > by ? MIN(a.known, bits) - by : 0;
     result.low = a.low >> by;
     result.stride = 0;
     if (!a.stride || shape_is_confined(all, a, by)) return result;
@@ -120,8 +121,8 @@ static shape masked(const shapes *all, shape a, uint64_t mask) {
         result.stride = 0;
         return result;
     }
-    if (row_span(all, a) <= (int64_t)1 << least(ones, 62)) return guessed(a.stride);
-    return row_span(all, a) <= (int64_t)1 << least(zeros, 62) ? guessed(0) : VARYING;
+    if (row_span(all, a) <= (int64_t)1 << MIN(ones, 62)) return guessed(a.stride);
+    return row_span(all, a) <= (int64_t)1 << MIN(zeros, 62) ? guessed(0) : VARYING;
 }
 
 /* As in `threadIdx.x < 64`, where no bound falls inside a row. */
@@ -136,7 +137,7 @@ static bool compares_alike(const shapes *all, ir_value i, shape a, shape bound) 
     case LLVMIntNE: return false;
     default: edge = bound.low + 1;
     }
-    unsigned bits = least(least(zeros_of(edge), bound.known), bits_of(LLVMGetOperand(i, 0)) - 1);
+    unsigned bits = MIN(MIN(zeros_of(edge), bound.known), bits_of(LLVMGetOperand(i, 0)) - 1);
     return shape_is_flat(bound) && shape_is_confined(all, a, bits);
 }
 
@@ -154,7 +155,7 @@ static shape of_binary(const shapes *all, ir_value i) {
     case LLVMMul: return a.stride || b.stride ? VARYING : product(a, b);
     case LLVMLShr:
     case LLVMAShr:
-        if (is_constant && n >= 0 && n < least(bits_of(i), 63))
+        if (is_constant && n >= 0 && n < MIN(bits_of(i), 63))
             return shifted_right(all, a, (unsigned)n, bits_of(i));
         break;
     case LLVMAnd:
@@ -183,7 +184,7 @@ static shape of_binary(const shapes *all, ir_value i) {
 
 static shape extended(const shapes *all, shape a, unsigned from_bits, bool is_signed) {
     if (a.stride && !shape_is_confined(all, a, from_bits - is_signed)) return at_best_guessed(a);
-    a.known = least(a.known, from_bits);
+    a.known = MIN(a.known, from_bits);
     return a;
 }
 
@@ -274,7 +275,7 @@ static shape normalised(shape s, ir_value value) {
     if (s.kind == SHAPE_VARYING || (s.stride && (bits < 8 || bits > 64))) return VARYING;
     if (bits < 64) s.stride = (int64_t)((uint64_t)s.stride << (64 - bits)) >> (64 - bits);
     if (s.kind == SHAPE_GUESSED) return guessed(s.stride);
-    s.known = least(s.known, bits);
+    s.known = MIN(s.known, bits);
     s.low &= low_bits(s.known);
     return s;
 }

@@ -19,7 +19,7 @@ typedef struct {
     bool indexed, fused;
     const char *refusal;
     ir_value thread, whole, partial, entry;
-    uint64_t frame_bytes, shared_bytes;
+    uint64_t frame_bytes;
 } form;
 
 static void make_declaration(ir_unit *u, ir_value function) {
@@ -169,10 +169,10 @@ static ir_value shared_parameter(ir_unit *u, ir_value entry) {
 
 static ir_value describe(ir_unit *u, form *f) {
     ir_value none = LLVMConstNull(u->ptr);
-    if (f->entry) f->shared_bytes = place_shared(u, f->entry, shared_parameter, &(ir_map){0}, 0);
+    uint64_t shared = f->entry ? place_shared(u, f->entry, shared_parameter, &(ir_map){0}, 0) : 0;
     return unit_record(
         u, IR_VALUES(f->entry ? f->entry : none, f->refusal ? ir_text(u, f->refusal) : none,
-                     ir_int(u->i64, f->gang.width), ir_int(u->i64, (int64_t)f->shared_bytes),
+                     ir_int(u->i64, f->gang.width), ir_int(u->i64, (int64_t)shared),
                      ir_int(u->i64, (int64_t)f->frame_bytes), ir_int(u->i64, f->fused)));
 }
 

@@ -35,12 +35,16 @@ void widen_function(const shapes *all, ir_value to, bool masked, unsigned copy_b
 /* widen_lanes.c */
 ir_type wide_type(const widener *w, ir_type type);
 lanes *lanes_of(widener *w, ir_value value);
+/* How many rows of an affine value have a base of their own. */
+unsigned base_count(const widener *w, shape s);
 ir_value row_of(widener *w, ir_value value, unsigned row);
 ir_value vector_of(widener *w, ir_value value);
 ir_value vector_from_rows(widener *w, const ir_value *bases, int64_t stride);
 ir_value splat(widener *w, ir_value scalar, unsigned count);
 /* Lane k of the result is lane picks[k] of a and b put end to end; -1 leaves it open. */
 ir_value pick_lanes(widener *w, ir_value a, ir_value b, const int *picks, unsigned count);
+/* Part number n, when the vector is cut into parts of `length` lanes. */
+ir_value part_of(widener *w, ir_value vector, unsigned n, unsigned length);
 ir_value row_slice(widener *w, ir_value vector, unsigned row);
 /* Overwrites `parts`, which are equally long. */
 ir_value concatenate(widener *w, ir_value *parts, unsigned count);

@@ -101,9 +101,7 @@ static ir_value call_libmvec(widener *w, ir_value i) {
         whole[k] = blend(w, w->mask, whole[k], ir_real(LLVMTypeOf(whole[k]), 0.5));
     }
     for (unsigned n = 0; n < width / part; n++) {
-        int picks[MAX_WIDTH];
-        for (unsigned k = 0; k < part; k++) picks[k] = (int)(n * part + k);
-        for (unsigned k = 0; k < count; k++) args[k] = pick_lanes(w, whole[k], NULL, picks, part);
+        for (unsigned k = 0; k < count; k++) args[k] = part_of(w, whole[k], n, part);
         parts[n] = ir_call_import(u, name, LLVMVectorType(LLVMTypeOf(i), part), args, count);
         ir_add_attribute(u, ir_callee(parts[n]), LLVMAttributeFunctionIndex, "memory", 0);
     }
@@ -206,7 +204,7 @@ void widen_call(widener *w, ir_value i) {
     } else if (s.kind != SHAPE_AFFINE) {
         lanes_of(w, i)->vector = widen_varying_call(w, i);
     } else {
-        for (unsigned r = 0; r < (s.by_row ? w->gang.rows : 1); r++) {
+        for (unsigned r = 0; r < base_count(w, s); r++) {
             ir_value args[MAX_OPERANDS];
             for (unsigned k = 0; k < ir_operand_count(i); k++)
                 args[k] = row_of(w, LLVMGetOperand(i, k), r);

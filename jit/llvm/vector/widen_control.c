@@ -17,8 +17,6 @@ typedef struct {
     ir_map variables;   /* phi to lanes */
 } control;
 
-static unsigned row_count(const widener *w, shape s) { return s.by_row ? w->gang.rows : 1; }
-
 static ir_value load_variable(widener *w, ir_value variable) {
     return LLVMBuildLoad2(w->b, LLVMGetAllocatedType(variable), variable, "");
 }
@@ -40,7 +38,7 @@ static void declare_variables(control *c, const cfg_node *node) {
         ir_put(w->u, &c->variables, phi, variable);
         if (s.kind != SHAPE_AFFINE)
             variable->vector = new_variable(w, LLVMGetUndef(wide_type(w, LLVMTypeOf(phi))));
-        for (unsigned r = 0; s.kind == SHAPE_AFFINE && r < row_count(w, s); r++)
+        for (unsigned r = 0; s.kind == SHAPE_AFFINE && r < base_count(w, s); r++)
             variable->row[r] = new_variable(w, LLVMGetUndef(LLVMTypeOf(phi)));
     }
 }

@@ -18,6 +18,8 @@ lanes *lanes_of(widener *w, ir_value value) {
     return found;
 }
 
+unsigned base_count(const widener *w, shape s) { return s.by_row ? w->gang.rows : 1; }
+
 ir_value row_of(widener *w, ir_value value, unsigned row) {
     if (LLVMIsAConstant(value)) return value;
     return lanes_of(w, value)->row[shape_of(w->shapes, value).by_row ? row : 0];
@@ -38,11 +40,14 @@ ir_value splat(widener *w, ir_value scalar, unsigned count) {
                                   "");
 }
 
-ir_value row_slice(widener *w, ir_value vector, unsigned row) {
-    if (w->gang.rows == 1) return vector;
+ir_value part_of(widener *w, ir_value vector, unsigned n, unsigned length) {
     int picks[MAX_WIDTH];
-    for (unsigned k = 0; k < w->gang.columns; k++) picks[k] = (int)(row * w->gang.columns + k);
-    return pick_lanes(w, vector, NULL, picks, w->gang.columns);
+    for (unsigned k = 0; k < length; k++) picks[k] = (int)(n * length + k);
+    return pick_lanes(w, vector, NULL, picks, length);
+}
+
+ir_value row_slice(widener *w, ir_value vector, unsigned row) {
+    return w->gang.rows == 1 ? vector : part_of(w, vector, row, w->gang.columns);
 }
 
 ir_value concatenate(widener *w, ir_value *parts, unsigned count) {

@@ -1,5 +1,4 @@
 /* Widens loads and stores. An inactive lane's address is never touched. */
-#include "../primitive.h"
 #include "widen.h"
 
 #include <llvm/Config/llvm-config.h>
@@ -348,7 +347,7 @@ void widen_access(widener *w, ir_value i) {
     if (shape_is_flat(s)) {
         ir_value rows[MAX_ROWS] = {0};
         for (unsigned r = 0; r < w->gang.rows; r++) rows[r] = row_of(w, ir_address(i), r);
-        unsigned count = s.by_row ? w->gang.rows : 1;
+        unsigned count = base_count(w, s);
         if (LLVMIsALoadInst(i))
             load_one_per_row(w, i, rows, count, lanes_of(w, i)->row);
         else

@@ -37,7 +37,7 @@ static ir_value build_like(widener *w, ir_value i, ir_value *operands, ir_type t
 }
 
 static void widen_affine(widener *w, ir_value i, shape s) {
-    for (unsigned r = 0; r < (s.by_row ? w->gang.rows : 1); r++) {
+    for (unsigned r = 0; r < base_count(w, s); r++) {
         ir_value operands[MAX_OPERANDS] = {0};
         bool uniform = true;
         for (unsigned k = 0; k < ir_operand_count(i); k++) {

@@ -7,12 +7,6 @@ static bool applies(const widener *w) {
     return w->u->isa->has_mask_registers && w->gang.width >= PART;
 }
 
-static ir_value part_of(widener *w, ir_value vector, unsigned n) {
-    int picks[PART];
-    for (unsigned k = 0; k < PART; k++) picks[k] = (int)(n * PART + k);
-    return pick_lanes(w, vector, NULL, picks, PART);
-}
-
 /* A 14-bit estimate, which takes subnormals, and one Newton step. */
 ir_value x86_rsqrt(widener *w, ir_value x) {
     if (!applies(w)) return NULL;
@@ -20,7 +14,7 @@ ir_value x86_rsqrt(widener *w, ir_value x) {
     ir_type type = LLVMTypeOf(x);
     ir_value parts[MAX_WIDTH / PART], all = ir_int(LLVMInt16TypeInContext(u->context), -1);
     for (unsigned n = 0; n < w->gang.width / PART; n++) {
-        ir_value part = part_of(w, x, n);
+        ir_value part = part_of(w, x, n, PART);
         parts[n] = ir_intrinsic(u, "llvm.x86.avx512.rsqrt14.ps.512", NULL, 0,
                                 IR_VALUES(part, LLVMConstNull(LLVMTypeOf(part)), all));
     }
@@ -42,8 +36,8 @@ ir_value x86_permute(widener *w, ir_value values, ir_value from) {
     if (!applies(w) || w->gang.width != 2 * PART) return NULL;
     ir_value parts[2];
     for (unsigned n = 0; n < 2; n++)
-        parts[n] = ir_intrinsic(
-            w->u, "llvm.x86.avx512.vpermi2var.d.512", NULL, 0,
-            IR_VALUES(part_of(w, values, 0), part_of(w, from, n), part_of(w, values, 1)));
+        parts[n] = ir_intrinsic(w->u, "llvm.x86.avx512.vpermi2var.d.512", NULL, 0,
+                                IR_VALUES(part_of(w, values, 0, PART), part_of(w, from, n, PART),
+                                          part_of(w, values, 1, PART)));
     return concatenate(w, parts, 2);
 }

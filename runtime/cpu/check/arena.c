@@ -6,8 +6,9 @@
 #include <search.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
-enum { MARGIN = 64 << 10, PAGE = 4096, REMEMBERED_REGIONS = 4096 };
+enum { MARGIN = 64 << 10, REMEMBERED_REGIONS = 4096 };
 static const size_t ARENA_BYTES = (size_t)1 << 39;
 
 pthread_mutex_t kiln_check_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -28,7 +29,7 @@ bool kiln_arena_holds(const void *pointer) {
     return arena.start && (uintptr_t)pointer - (uintptr_t)arena.start < ARENA_BYTES;
 }
 
-static size_t whole_pages(size_t bytes) { return (bytes + PAGE - 1) / PAGE * PAGE; }
+static size_t whole_pages(size_t bytes) { return roundup(bytes, KILN_CPU_PAGE); }
 
 static uintptr_t margin_of(const kiln_region *r) {
     return r->backing && !r->is_in_place ? MARGIN : 0;

@@ -10,7 +10,7 @@
 #include <time.h>
 #include <ucontext.h>
 
-enum { PAGE = 4096, WRITE_FAULT = 2, PATIENCE_NANOSECONDS = 250000000 };
+enum { WRITE_FAULT = 2, PATIENCE_NANOSECONDS = 250000000 };
 
 static struct sigaction previous;
 static bool is_timer_running;
@@ -50,7 +50,7 @@ static void note_early_touch(kiln_region *region, struct kiln_touch touch) {
     if (region->touch_count == KILN_CHECK_MAX_TOUCHES)
         kiln_region_protect(region);
     else
-        mprotect(region->address + touch.offset / PAGE * PAGE, PAGE,
+        mprotect(region->address + touch.offset / KILN_CPU_PAGE * KILN_CPU_PAGE, KILN_CPU_PAGE,
                  touch.is_write || !(region->readers + region->writers) ? PROT_READ | PROT_WRITE
                                                                         : PROT_READ);
     pthread_t timer;
@@ -72,8 +72,8 @@ static kiln_bytes note_wrong_touch(kiln_region *region, struct kiln_touch touch,
         region->context ? kiln_report_on(&region->context->findings, kind, region) : NULL;
     if (text) kiln_bytes_add(text, warning.data, warning.size);
 
-    mprotect(is_inside ? region->address : address - (uintptr_t)address % PAGE,
-             is_inside ? region->bytes : PAGE, PROT_READ | PROT_WRITE);
+    mprotect(is_inside ? region->address : address - (uintptr_t)address % KILN_CPU_PAGE,
+             is_inside ? region->bytes : KILN_CPU_PAGE, PROT_READ | PROT_WRITE);
     if (is_inside && is_live) memcpy(region->address, region->backing, region->bytes);
     return warning;
 }
@@ -104,7 +104,7 @@ static void handle(int number, siginfo_t *info, void *state) {
             struct kiln_touch touch = {(size_t)(address - region->address), kiln_check_host_tick(),
                                        registers[REG_ERR] & WRITE_FAULT, code};
             if (region->kind != KILN_MEMORY_DEVICE && !region->freed_at &&
-                touch.offset / PAGE <= (region->bytes - 1) / PAGE)
+                touch.offset / KILN_CPU_PAGE <= (region->bytes - 1) / KILN_CPU_PAGE)
                 note_early_touch(region, touch);
             else
                 warning = note_wrong_touch(region, touch, address);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { MAX_BACKLOG = 256 };
 
@@ -129,8 +130,7 @@ void kiln_ops_protect_regions(void) {
 kiln_op *kiln_op_create(kiln_check_queue *queue, const char *name, void (*run)(kiln_op *),
                         const void *payload, size_t payload_bytes) {
     size_t alignment = KILN_CPU_ARGUMENT_ALIGNMENT, most_uses = payload_bytes / sizeof(void *);
-    size_t offset = (sizeof(kiln_op) + most_uses * sizeof(struct kiln_use) + alignment - 1) /
-                    alignment * alignment;
+    size_t offset = roundup(sizeof(kiln_op) + most_uses * sizeof(struct kiln_use), alignment);
     kiln_op *op;
     if (posix_memalign((void **)&op, alignment, offset + payload_bytes)) return NULL;
     *op = (kiln_op){.run = run,

@@ -5,6 +5,7 @@
 
 #include <search.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 typedef struct kiln_release {
     uint64_t stamp, unit;
@@ -19,23 +20,21 @@ typedef struct {
     kiln_knowledge knows;
 } flag;
 
-static uint64_t later(uint64_t a, uint64_t b) { return a > b ? a : b; }
-
 static void learn(kiln_knowledge *k, const void *address, uint64_t stamp) {
     unsigned at = 0, oldest = 0;
     for (; at < k->count && k->flags[at].address != address; at++)
         if (k->flags[at].stamp < k->flags[oldest].stamp) oldest = at;
     if (at == KILN_KNOWN_FLAGS) {
-        k->anywhere = later(k->anywhere, k->flags[oldest].stamp);
+        k->anywhere = MAX(k->anywhere, k->flags[oldest].stamp);
         k->flags[oldest] = (struct kiln_known_flag){address, stamp};
         return;
     }
     if (at == k->count) k->flags[k->count++] = (struct kiln_known_flag){address, 0};
-    k->flags[at].stamp = later(k->flags[at].stamp, stamp);
+    k->flags[at].stamp = MAX(k->flags[at].stamp, stamp);
 }
 
 static void merge(kiln_knowledge *into, const kiln_knowledge *from) {
-    into->anywhere = later(into->anywhere, from->anywhere);
+    into->anywhere = MAX(into->anywhere, from->anywhere);
     for (unsigned k = 0; k < from->count; k++)
         learn(into, from->flags[k].address, from->flags[k].stamp);
 }
@@ -44,7 +43,7 @@ static void merge(kiln_knowledge *into, const kiln_knowledge *from) {
 static uint64_t known_until(const kiln_knowledge *k, const void *address) {
     uint64_t stamp = k->anywhere;
     for (unsigned at = 0; at < k->count; at++)
-        if (!address || k->flags[at].address == address) stamp = later(stamp, k->flags[at].stamp);
+        if (!address || k->flags[at].address == address) stamp = MAX(stamp, k->flags[at].stamp);
     return stamp;
 }
 
@@ -106,7 +105,7 @@ void kiln_order_fence(unsigned thread, bool for_device) {
     const kiln_watched_warp *warp = &b->warps[thread / b->warp_size];
     uint64_t met = warp->all_met;
     for (unsigned lane = 0; warp->met && lane < b->warp_size; lane++)
-        met = later(met, warp->met[thread % b->warp_size][lane]);
+        met = MAX(met, warp->met[thread % b->warp_size][lane]);
     t->fenced[0] = t->fenced[for_device] = (kiln_fenced){++kiln_check_clock, met, b->barrier_at};
     t->last_release = NULL;
     b->uses_flags = true;
@@ -175,7 +174,7 @@ static void pool_knowledge(kiln_watched_thread *threads, unsigned count, uint64_
                 uint64_t *shared = is_block ? &t->fenced[scope].block : &t->fenced[scope].warp;
                 if (!spreading)
                     has_fenced[scope] |=
-                        t->fenced[scope].thread > later(*shared, kiln_watched->barrier_at);
+                        t->fenced[scope].thread > MAX(*shared, kiln_watched->barrier_at);
                 else if (has_fenced[scope])
                     *shared = kiln_check_clock, t->last_release = NULL;
             }
@@ -206,7 +205,7 @@ void kiln_order_meet(unsigned first_thread, uint64_t lanes) {
     }
     for (unsigned past = 0; past < count; past++) {
         uint64_t stamp = lanes >> past & 1 ? kiln_check_clock : 0;
-        EACH_LANE (lane, lanes) stamp = later(stamp, warp->met[lane][past]);
+        EACH_LANE (lane, lanes) stamp = MAX(stamp, warp->met[lane][past]);
         EACH_LANE (lane, lanes) warp->met[lane][past] = stamp;
     }
 }

@@ -53,7 +53,6 @@ typedef struct kiln_watched_block {
     unsigned thread_count, warp_size;
     bool uses_flags;
     char *shared; /* its lowest byte */
-    size_t static_shared_bytes;
     kiln_shadow shared_shadow;
     kiln_watched_warp warps[KILN_CPU_MAX_BLOCK_THREADS / 32];
     kiln_watched_thread threads[];

@@ -76,9 +76,9 @@ static void *start_block(const kiln_cpu_run *run, uint64_t unit, char *shared,
     kiln_watched_block *b = new_block(run->observer_state, unit, thread_count);
     if (!b) return NULL;
     b->warp_size = kiln_cpu_warp_size(run->function);
-    b->static_shared_bytes = run->function->kernel->static_shared_bytes;
-    b->shared = shared - b->static_shared_bytes;
-    size_t bytes = b->static_shared_bytes + run->range.shared_bytes;
+    size_t static_bytes = run->function->kernel->static_shared_bytes;
+    b->shared = shared - static_bytes;
+    size_t bytes = static_bytes + run->range.shared_bytes;
     if (!bytes || kiln_shadow_open(&b->shared_shadow, bytes, true)) return b;
     end_block(b);
     return NULL;

@@ -1,0 +1,12 @@
+/* The characters of C's names, whatever the host's locale. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Of the names that users give as text: defines, kernels and instances. */
+#define KILN_NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
+
+/* Of a name or a number in source, which may be UTF-8. */
+static inline bool kiln_is_word_character(char c) {
+    return c == '_' || (c >= '0' && c <= '9') || ((c | ' ') >= 'a' && (c | ' ') <= 'z') || c & 0x80;
+}
