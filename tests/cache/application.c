@@ -3,6 +3,7 @@
  *
  *   application EXTRA [FILE [KERNEL]]      EXTRA is a define of its context, such as EXTRA=2 */
 #include "tests/cache/answer.h"
+#include "tools/check.h"
 
 #include <err.h>
 #include <inttypes.h>
@@ -15,10 +16,6 @@ static const int EXTRA = 0; /* for the host's check of the kernel */
 KILN_INCLUDE("answer.h")
 KILN_FOR(answer, (i), (int *out), { out[i] = answer_from_header() + EXTRA; })
 KILN_REDUCE(total, (i), int, KILN_SUM, (const int *in), { return in[i]; })
-
-static void check(kiln_status status) {
-    if (status) errx(EXIT_FAILURE, "%s", kiln_last_error());
-}
 
 static void run_own_kernels(kiln_queue *queue, int *values) {
     int sum = 0;

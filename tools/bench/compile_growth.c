@@ -1,7 +1,7 @@
 /* Shows how the CPU's compile time grows with a kernel's statements and barriers. Run it with an
  * empty KILN_CACHE_DIR. */
 #include "base/bytes.h"
-#include "check.h"
+#include "tools/check.h"
 
 #include <stdio.h>
 
@@ -26,7 +26,7 @@ static double compile_seconds(kiln_context *context, int barriers) {
     kiln_bytes_printf(&text, "out[i] = a + b;\n}\n");
     double before = kiln_context_stats(context).compile_seconds;
     kiln_program *program;
-    CHECK(kiln_program_create(context, &(kiln_source){.text = kiln_bytes_text(&text)}, &program));
+    check(kiln_program_create(context, &(kiln_source){.text = kiln_bytes_text(&text)}, &program));
     kiln_program_release(program);
     kiln_bytes_free(&text);
     return kiln_context_stats(context).compile_seconds - before;
@@ -34,7 +34,7 @@ static double compile_seconds(kiln_context *context, int barriers) {
 
 int main(void) {
     kiln_context *context;
-    CHECK(kiln_context_create(&(kiln_context_options){.device = "cpu"}, &context));
+    check(kiln_context_create(&(kiln_context_options){.device = "cpu"}, &context));
     double last = compile_seconds(context, 1); /* which also starts the compiler */
     if (kiln_context_stats(context).disk_hits) errx(1, "the cache is not empty");
     printf("%10s %10s %10s %10s\n", "statements", "barriers", "ms", "growth");

@@ -3,20 +3,16 @@
  *
  * usage: bench-workloads FILE... */
 #include "base/clock.h"
+#include "base/numbers.h"
 #include "workload.h"
 
 #include <err.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { LEAST_SAMPLES = 3, MOST_SAMPLES = 20001, BATCH = 500 };
 static const double TIMING_SECONDS = 0.2, SHORT_SECONDS = 100e-6;
-
-static int by_value(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
 
 static double median_seconds(const workload *w, int batch) {
     static double samples[MOST_SAMPLES];
@@ -27,8 +23,7 @@ static double median_seconds(const workload *w, int batch) {
         workload_run(w, batch);
         total += samples[count] = kiln_seconds() - start;
     }
-    qsort(samples, count, sizeof *samples, by_value);
-    return samples[count / 2] / batch;
+    return kiln_median(samples, count) / batch;
 }
 
 static void measure(const char *path) {

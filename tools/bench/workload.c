@@ -1,6 +1,6 @@
 #include "workload.h"
 
-#include "check.h"
+#include "tools/check.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,12 +23,12 @@ workload *workload_open(const char *path, const workload_recipe *recipe) {
     memcpy(w->range.grid, recipe->grid, sizeof recipe->grid);
     memcpy(w->range.block, recipe->block, sizeof recipe->block);
     kiln_context *context;
-    CHECK(kiln_context_create(NULL, &context) || kiln_queue_create(context, NULL, &w->queue));
+    check(kiln_context_create(NULL, &context) || kiln_queue_create(context, NULL, &w->queue));
     kiln_context_release(context);
     for (size_t k = 0; k < recipe->arg_count; k++) {
         const workload_arg *arg = &recipe->args[k];
         if (arg->values)
-            CHECK(kiln_alloc(w->queue, KILN_MEMORY_DEVICE, arg->bytes, &w->buffers[k]) ||
+            check(kiln_alloc(w->queue, KILN_MEMORY_DEVICE, arg->bytes, &w->buffers[k]) ||
                   kiln_copy(w->queue, w->buffers[k], arg->values, arg->bytes));
         w->args[k] = arg->values ? KILN_ARG(w->buffers[k]) : KILN_ARG(arg->number);
     }
@@ -37,7 +37,7 @@ workload *workload_open(const char *path, const workload_recipe *recipe) {
 
 const char *workload_build(workload *w) {
     kiln_executor executor;
-    CHECK(kiln_program_create(kiln_queue_context(w->queue), &(kiln_source){.path = w->path},
+    check(kiln_program_create(kiln_queue_context(w->queue), &(kiln_source){.path = w->path},
                               &w->program) ||
           kiln_program_kernel(w->program, "run", &w->kernel) ||
           kiln_kernel_executor(w->kernel, w->range, &executor));
@@ -46,16 +46,16 @@ const char *workload_build(workload *w) {
 
 void workload_run(const workload *w, int count) {
     while (count--)
-        CHECK(kiln_launch(w->queue, w->kernel, w->range, w->args, w->recipe->arg_count));
-    CHECK(kiln_queue_wait(w->queue));
+        check(kiln_launch(w->queue, w->kernel, w->range, w->args, w->recipe->arg_count));
+    check(kiln_queue_wait(w->queue));
 }
 
 void workload_fetch(const workload *w) {
-    CHECK(kiln_copy(w->queue, w->recipe->args->values, w->buffers[0], w->recipe->args->bytes));
+    check(kiln_copy(w->queue, w->recipe->args->values, w->buffers[0], w->recipe->args->bytes));
 }
 
 void workload_close(workload *w) {
-    for (size_t k = 0; k < w->recipe->arg_count; k++) CHECK(kiln_free(w->queue, w->buffers[k]));
+    for (size_t k = 0; k < w->recipe->arg_count; k++) check(kiln_free(w->queue, w->buffers[k]));
     kiln_program_release(w->program);
     kiln_queue_release(w->queue);
     free(w);

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { JSON = 0x100, TIER, MAX_BYTES, MAX_ENTRIES };
+enum { TIER = 0x200, MAX_BYTES, MAX_ENTRIES };
 typedef enum action { STATS, LIST, VERIFY, PRUNE, CLEAR, COPY, NO_ACTION } action;
 
 typedef struct settings {
@@ -33,7 +33,7 @@ static error_t parse(int key, char *text, struct argp_state *state) {
     static const char *const names[] = {"stats", "list", "verify", "prune", "clear", "copy"};
     settings *asked = state->input;
     switch (key) {
-    case JSON: asked->as_json = true; break;
+    case ARGP_KEY_INIT: state->child_inputs[0] = &asked->as_json; break;
     case TIER: asked->tier = text; break;
     case MAX_BYTES: asked->max_bytes = read_limit(state, text); break;
     case MAX_ENTRIES: asked->max_entries = read_limit(state, text); break;
@@ -147,7 +147,6 @@ static int run(const settings *asked, report *out) {
 
 int command_cache(int argc, char **argv) {
     static const struct argp_option options[] = {
-        {"json", JSON, NULL, 0, "print JSON", 0},
         {"tier", TIER, "FOLDER", 0, "work on this tier, and not on your cache", 0},
         {"max-bytes", MAX_BYTES, "N", 0, "prune to this size", 0},
         {"max-entries", MAX_ENTRIES, "N", 0, "prune to this many entries", 0},
@@ -156,6 +155,7 @@ int command_cache(int argc, char **argv) {
     static const struct argp parser = {
         .options = options,
         .parser = parse,
+        .children = json_option,
         .args_doc = "stats|list|verify|prune|clear|copy",
         .doc = "Looks after the cache of compiled kernels. It is safe while programs run.\v"
                "  stats   the folder, its size and its limits\n"

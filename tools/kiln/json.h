@@ -5,7 +5,7 @@
 
 #include <argp.h>
 
-/* The children of a parser whose only option is --json. Its input is a bool. */
+/* The children of a parser that takes --json. Their input is a bool. */
 extern const struct argp_child json_option[];
 
 /* These take the value over. NULL, as from a json_pack that failed, makes the command exit. */

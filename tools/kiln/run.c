@@ -1,3 +1,4 @@
+#include "base/numbers.h"
 #include "tools/kiln/call.h"
 #include "tools/kiln/commands.h"
 #include "tools/kiln/difference.h"
@@ -62,11 +63,6 @@ static int launch(const call *c, kiln_range range, double *seconds) {
     return exit_status_of(status);
 }
 
-static int by_value(const void *left, const void *right) {
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static int launch_and_time(const settings *run, const call *c) {
     double *seconds = calloc(run->repeats, sizeof *seconds);
     if (!seconds) err(EXIT_FAILURE, "cannot hold the times");
@@ -79,9 +75,8 @@ static int launch_and_time(const settings *run, const call *c) {
     }
     if (!status && !run->is_quiet) {
         const kiln_device_info *device = kiln_device_describe(kiln_context_device(c->context));
-        qsort(seconds, run->repeats, sizeof *seconds, by_value);
         printf("%s on %s (%s): %.4f ms", run->call.kernel, device->selector, device->name,
-               1e3 * seconds[run->repeats / 2]);
+               1e3 * kiln_median(seconds, run->repeats));
         if (run->repeats > 1)
             printf(", the median of %zu runs; the fastest took %.4f ms", run->repeats,
                    1e3 * seconds[0]);

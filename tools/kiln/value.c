@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { RANDOM_INTEGERS = 100 };
 
@@ -58,7 +59,7 @@ static const char *parse_struct(const char *text, const kiln_param *param, char 
         size_t name = strcspn(text, "=,"), length = strcspn(text, ",");
         const number_type *type = number_type_named(text, name);
         if (!type || name == length) return "a struct is given by its fields, as in f32=1.5,i32=2";
-        offset = (offset + type->size - 1) / type->size * type->size;
+        offset = roundup(offset, type->size);
         if (offset + type->size > param->size)
             return problem("the fields take more than the struct's %zu bytes", param->size);
         const char *wrong = parse_field(text + name + 1, length - name - 1, type, to + offset);

@@ -1,12 +1,8 @@
 #include "tools/measure/algorithms.h"
+#include "tools/measure/check_cuda.h"
 
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
-#include <err.h>
-
-static void check(cudaError_t error) {
-    if (error) errx(EXIT_FAILURE, "CUB: %s", cudaGetErrorString(error));
-}
 
 template <class T> static void run(bool scans, T *to, const T *from, int count, int times) {
     static void *scratch;

@@ -5,6 +5,7 @@
 #include "jit/origin.h"
 #include "runtime/share.h"
 #include "tests/cache/answers.h"
+#include "tools/check.h"
 
 #include <err.h>
 #include <fcntl.h>
@@ -19,10 +20,6 @@ enum { CROWD = 256, KILLS = 1000, VARIANTS = 5000, OPEN_FILES = 1024 };
 enum { FEW = 10, SOME = 1000, MANY = 50000, ROUNDS = 100, HITS = 100, STORES = 250 };
 
 static char scratch[PATH_MAX];
-
-static void check(kiln_status status) {
-    if (status) errx(EXIT_FAILURE, "%s", kiln_last_error());
-}
 
 static void use_cache(const char *name, int max_entries) {
     char text[PATH_MAX + 32];

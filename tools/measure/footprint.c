@@ -1,9 +1,8 @@
 /* The peak memory of a process that runs one kernel, then a million more with no wait between.
  * KILN_DEVICE picks the device. Run it twice for a warm cache. */
 #include "base/clock.h"
+#include "tools/check.h"
 
-#include <err.h>
-#include <kiln/kiln.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,23 +23,23 @@ static void print_peak(const char *when) {
 }
 
 int main(void) {
-    kiln_context *context = NULL;
-    kiln_queue *queue = NULL;
-    int *counts = NULL, last = 0;
-    bool failed = kiln_context_create(NULL, &context) || kiln_queue_create(context, NULL, &queue) ||
-                  KILN_ALLOC(queue, KILN_MEMORY_DEVICE, COUNT, &counts) ||
-                  KILN_ZERO(queue, counts, COUNT) ||
-                  KILN_LAUNCH(queue, increment, kiln_over(COUNT), counts) || kiln_queue_wait(queue);
-    if (failed) errx(EXIT_FAILURE, "%s", kiln_last_error());
+    kiln_context *context;
+    kiln_queue *queue;
+    int *counts, last;
+    check(kiln_context_create(NULL, &context));
+    check(kiln_queue_create(context, NULL, &queue));
+    check(KILN_ALLOC(queue, KILN_MEMORY_DEVICE, COUNT, &counts));
+    check(KILN_ZERO(queue, counts, COUNT));
+    check(KILN_LAUNCH(queue, increment, kiln_over(COUNT), counts));
+    check(kiln_queue_wait(queue));
     printf("%s, %s cache\n", kiln_device_describe(kiln_context_device(context))->name,
            kiln_context_stats(context).compiles ? "cold" : "warm");
     print_peak("one launch");
 
     double start = kiln_seconds();
-    for (int i = 0; i < LAUNCHES && !failed; i++)
-        failed = KILN_LAUNCH(queue, increment, kiln_over(COUNT), counts);
-    if (failed || KILN_COPY(queue, &last, counts + COUNT - 1, 1))
-        errx(EXIT_FAILURE, "%s", kiln_last_error());
+    for (int i = 0; i < LAUNCHES; i++)
+        check(KILN_LAUNCH(queue, increment, kiln_over(COUNT), counts));
+    check(KILN_COPY(queue, &last, counts + COUNT - 1, 1));
     double seconds = kiln_seconds() - start;
     if (last != LAUNCHES + 1) errx(EXIT_FAILURE, "%d of %d launches ran", last, LAUNCHES + 1);
     print_peak("a million more");

@@ -1,7 +1,5 @@
 #include "tools/measure/gpu_triad.h"
-
-#include <err.h>
-#include <stdlib.h>
+#include "tools/measure/check_cuda.h"
 
 __global__ void plain(float *a, const float *b, const float *c, float s, int count) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -25,7 +23,5 @@ void nvcc_triad(int way, int block, float *a, const float *b, const float *c, in
         else
             plain<<<grid, block>>>(a, b, c, 3, threads);
     }
-    cudaError_t error = cudaGetLastError();
-    if (!error) error = cudaDeviceSynchronize();
-    if (error) errx(EXIT_FAILURE, "CUDA: %s", cudaGetErrorString(error));
+    check_launches_and_wait();
 }

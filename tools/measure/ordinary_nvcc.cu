@@ -1,5 +1,6 @@
 /* The kernels as plain CUDA: a thread for each index, behind a bounds check. */
-#include <err.h>
+#include "tools/measure/check_cuda.h"
+
 #include <kiln/each.h>
 #include <kiln/launch.h>
 
@@ -34,6 +35,5 @@ static kiln_status cover(Kernel kernel, kiln_range range, Arguments... arguments
 void run_nvcc(const job *j, int way, int times) {
     chosen_way = way;
     while (times--) launch(j);
-    cudaDeviceSynchronize();
-    if (cudaError_t error = cudaGetLastError()) errx(1, "CUDA: %s", cudaGetErrorString(error));
+    check_launches_and_wait();
 }

@@ -1,6 +1,7 @@
 #include "tools/measure/race.h"
 
 #include "base/clock.h"
+#include "base/numbers.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -11,11 +12,6 @@ static double seconds_per_run(race r, int rival, int times) {
     double start = kiln_seconds();
     r.run(r.problem, rival, times);
     return (kiln_seconds() - start) / times;
-}
-
-static int by_value(const void *left, const void *right) {
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
 }
 
 void race_run(race r, double *seconds) {
@@ -32,10 +28,8 @@ void race_run(race r, double *seconds) {
             samples[rival][round] = seconds_per_run(r, rival, times);
         }
     }
-    for (int rival = 0; rival < r.rivals; rival++) {
-        qsort(samples[rival], ROUNDS, sizeof(double), by_value);
-        seconds[rival] = samples[rival][ROUNDS / 2];
-    }
+    for (int rival = 0; rival < r.rivals; rival++)
+        seconds[rival] = kiln_median(samples[rival], ROUNDS);
 }
 
 kiln_queue *open_queue(const char *device) {

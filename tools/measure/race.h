@@ -1,13 +1,7 @@
 /* Times rivals in alternating rounds, so that a machine's drift hits them alike. */
 #pragma once
 
-#include <err.h>
-#include <kiln/kiln.h>
-#include <stdlib.h>
-
-static inline void check(kiln_status status) {
-    if (status) errx(EXIT_FAILURE, "%s", kiln_last_error());
-}
+#include "tools/check.h"
 
 typedef struct race {
     /* Does one rival's work `times` over, and returns when it is finished. */

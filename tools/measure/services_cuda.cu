@@ -1,11 +1,7 @@
 #include "tools/measure/services.h"
+#include "tools/measure/check_cuda.h"
 
 #include <cub/util_allocator.cuh>
-#include <err.h>
-
-static void check(cudaError_t error) {
-    if (error) errx(EXIT_FAILURE, "CUDA: %s", cudaGetErrorString(error));
-}
 
 static cudaStream_t stream() {
     static cudaStream_t own;
