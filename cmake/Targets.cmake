@@ -12,16 +12,22 @@ function(kiln_embed target symbol base)
     target_sources(${target} PRIVATE ${output})
 endfunction()
 
+# kiln_embed_builtin_headers(TARGET FOLDER...)
+# Makes these folders of kernels/ the target's kiln_builtin_headers.
+function(kiln_embed_builtin_headers target)
+    list(TRANSFORM ARGN REPLACE ".+" "${PROJECT_SOURCE_DIR}/kernels/\\0/*" OUTPUT_VARIABLE patterns)
+    file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${patterns})
+    kiln_embed(${target} kiln_builtin_headers ${PROJECT_SOURCE_DIR}/kernels ${headers})
+endfunction()
+
 # kiln_add_worker(NAME SOURCES file... HEADERS folder...)
-# A compiler process in libexec, with these folders of kernels/ as its kiln_builtin_headers.
+# A compiler process in libexec, with these folders of kernels/ built in.
 function(kiln_add_worker name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;HEADERS")
     add_executable(${name} ${arg_SOURCES})
     target_link_libraries(${name} PRIVATE kiln-worker)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${KILN_WORKER_FOLDER})
-    list(TRANSFORM arg_HEADERS REPLACE ".+" "${PROJECT_SOURCE_DIR}/kernels/\\0/*")
-    file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${arg_HEADERS})
-    kiln_embed(${name} kiln_builtin_headers ${PROJECT_SOURCE_DIR}/kernels ${headers})
+    kiln_embed_builtin_headers(${name} ${arg_HEADERS})
     add_dependencies(kiln ${name})
     install(TARGETS ${name} DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/kiln)
 endfunction()

@@ -37,9 +37,7 @@ set(header_folders cpu common launch)
 add_executable(kiln-precompile precompile.c)
 set_target_properties(kiln-precompile PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
 target_link_libraries(kiln-precompile PRIVATE kiln-llvm-bridge)
-list(TRANSFORM header_folders REPLACE ".+" "${PROJECT_SOURCE_DIR}/kernels/\\0/*" OUTPUT_VARIABLE globs)
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${globs})
-kiln_embed(kiln-precompile kiln_builtin_headers ${PROJECT_SOURCE_DIR}/kernels ${headers})
+kiln_embed_builtin_headers(kiln-precompile ${header_folders})
 add_custom_command(OUTPUT prelude.pch
     COMMAND ${CMAKE_COMMAND} -E env ASAN_OPTIONS=detect_leaks=0
             $<TARGET_FILE:kiln-precompile> ${CMAKE_CURRENT_BINARY_DIR}/prelude.pch

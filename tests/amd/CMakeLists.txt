@@ -1,4 +1,4 @@
-# No test here needs an AMD GPU. tools/setup puts the real HIP and hipRTC in this folder.
+# No test here needs an AMD GPU. tools/setup-rocm puts the real HIP and hipRTC in this folder.
 set(KILN_TEST_ROCM ${PROJECT_SOURCE_DIR}/build/rocm CACHE PATH "The ROCm for the tests of HIP")
 
 add_library(fake-hip SHARED fake_hip.c fake_hip_shared.c)
@@ -8,14 +8,13 @@ set_target_properties(fake-hip PROPERTIES
 function(use_fake_hip test target)
     set(environment ROCM_PATH=${CMAKE_CURRENT_BINARY_DIR} FAKE_HIP_TARGET=${target}
                     KILN_HIPRTC_LIBRARY=${KILN_TEST_ROCM}/lib/libhiprtc.so)
-    set_tests_properties(${test} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS hiprtc
-                         ENVIRONMENT "${environment}")
+    set_tests_properties(${test} PROPERTIES LABELS hiprtc ENVIRONMENT "${environment}")
 endfunction()
 
 # Runs test-NAME on "hip", with the real hipRTC and a library that runs no kernel.
 function(test_on_fake_hip name target)
     add_dependencies(test-${name} fake-hip)
-    add_test(NAME ${name}.fake-${target} COMMAND test-${name} hip)
+    kiln_add_run(${name}.fake-${target} COMMAND test-${name} hip)
     use_fake_hip(${name}.fake-${target} ${target})
 endfunction()
 
@@ -42,7 +41,6 @@ foreach(target gfx90a gfx942 gfx1100)
     use_fake_hip(hip-compile-all.fake-${target} ${target})
 endforeach()
 
-add_test(NAME hip-two-warps.cpu
-         COMMAND test-conformance cpu "{active_mask,shuffle*,syncwarp,votes_*,warp_*}")
-set_tests_properties(hip-two-warps.cpu PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
-                     ENVIRONMENT CONFORMANCE_WAVEFRONT=${CMAKE_CURRENT_SOURCE_DIR}/two_warps.cu)
+kiln_add_run(hip-two-warps.cpu
+    COMMAND test-conformance cpu "{active_mask,shuffle*,syncwarp,votes_*,warp_*}"
+    ENVIRONMENT CONFORMANCE_WAVEFRONT=${CMAKE_CURRENT_SOURCE_DIR}/two_warps.cu)

@@ -2,9 +2,7 @@
 function(kiln_add_executor_test name)
     kiln_add_test(${name} ${ARGN})
     set_tests_properties(${name}.cpu PROPERTIES ENVIRONMENT KILN_CPU_EXECUTOR=vector)
-    add_test(NAME ${name}.reference COMMAND test-${name} cpu)
-    set_tests_properties(${name}.reference PROPERTIES ENVIRONMENT KILN_CPU_EXECUTOR=reference
-                         SKIP_RETURN_CODE 77 TIMEOUT 600)
+    kiln_add_run(${name}.reference COMMAND test-${name} cpu ENVIRONMENT KILN_CPU_EXECUTOR=reference)
 endfunction()
 
 kiln_add_executor_test(dialect-math SOURCES math_test.c math_functions.c DEVICES cpu cuda)

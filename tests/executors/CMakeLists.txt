@@ -4,9 +4,7 @@ endif()
 
 # Runs test-NAME on the CPU once more, with a setting.
 function(run_with name suffix setting)
-    add_test(NAME ${name}.${suffix} COMMAND test-${name} cpu ${ARGN})
-    set_tests_properties(${name}.${suffix} PROPERTIES
-        ENVIRONMENT "${setting}" SKIP_RETURN_CODE 77 TIMEOUT 600)
+    kiln_add_run(${name}.${suffix} COMMAND test-${name} cpu ${ARGN} ENVIRONMENT ${setting})
 endfunction()
 
 kiln_add_test(executor-choice SOURCES choice_test.c DEVICES cpu)

@@ -8,9 +8,8 @@ set_target_properties(fake-driver PROPERTIES
 # Runs test-NAME on "cuda", with the real NVRTC and a driver that runs no kernel.
 function(kiln_test_on_fake_driver name)
     add_dependencies(test-${name} fake-driver)
-    add_test(NAME ${name}.fake-cuda COMMAND test-${name} cuda ${ARGN})
+    kiln_add_run(${name}.fake-cuda COMMAND test-${name} cuda ${ARGN})
     set_tests_properties(${name}.fake-cuda PROPERTIES
-        SKIP_RETURN_CODE 77 TIMEOUT 600
         ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_prepend:${PROJECT_BINARY_DIR}/tests/fake)
 endfunction()
 

@@ -3,6 +3,15 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET GLOBAL cmocka)
 add_library(kiln-test-support STATIC ${CMAKE_CURRENT_LIST_DIR}/support.c)
 target_link_libraries(kiln-test-support PUBLIC kiln PkgConfig::CMOCKA m Threads::Threads)
 
+# kiln_add_run(NAME COMMAND argument... [ENVIRONMENT setting...] [LABELS label...])
+# A test that can end as skipped, and that has a time limit.
+function(kiln_add_run name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;ENVIRONMENT;LABELS")
+    add_test(NAME ${name} COMMAND ${arg_COMMAND})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
+                         ENVIRONMENT "${arg_ENVIRONMENT}" LABELS "${arg_LABELS}")
+endfunction()
+
 # kiln_add_test(NAME SOURCES file... [DEVICES selector...] [LABELS label...] [LIBRARIES target...])
 # Builds the cmocka program test-NAME. It runs as the test NAME.DEVICE for each device, with the
 # selector as its argument, or once as NAME. The label `threads` runs it under TSan too.
@@ -11,16 +20,12 @@ function(kiln_add_test name)
     add_executable(test-${name} ${arg_SOURCES})
     target_link_libraries(test-${name} PRIVATE kiln-test-support ${arg_LIBRARIES})
     target_compile_definitions(test-${name} PRIVATE TEST_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
-    set(tests)
     foreach(device IN LISTS arg_DEVICES)
-        add_test(NAME ${name}.${device} COMMAND test-${name} ${device})
-        list(APPEND tests ${name}.${device})
+        kiln_add_run(${name}.${device} COMMAND test-${name} ${device} LABELS ${arg_LABELS})
     endforeach()
-    if(NOT tests)
-        add_test(NAME ${name} COMMAND test-${name})
-        set(tests ${name})
+    if(NOT arg_DEVICES)
+        kiln_add_run(${name} COMMAND test-${name} LABELS ${arg_LABELS})
     endif()
-    set_tests_properties(${tests} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS "${arg_LABELS}")
     if("threads" IN_LIST arg_LABELS)
         add_dependencies(threaded-tests test-${name})
     endif()
@@ -37,7 +42,6 @@ endfunction()
 # kiln_add_script(NAME SCRIPT [ARGUMENT...])
 # The script gets the source folder, the build folder and its own arguments.
 function(kiln_add_script name script)
-    add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${PROJECT_SOURCE_DIR}
-                                  ${PROJECT_BINARY_DIR} ${ARGN})
-    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+    kiln_add_run(${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${PROJECT_SOURCE_DIR}
+                                 ${PROJECT_BINARY_DIR} ${ARGN})
 endfunction()
