@@ -3,16 +3,9 @@
 #include "tests/host/fake_driver.h"
 #include "tests/support/support.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 KILN_FOR(touch, (i), (int *out), { *out = 1; })
-
-static void *in_fake(const char *name) {
-    void *found = dlsym(dlopen("libamdhip64.so.6", RTLD_NOW | RTLD_NOLOAD), name);
-    assert_non_null(found);
-    return found;
-}
 
 static void a_device_is_named_by_its_bare_processor(void **state) {
     (void)state;
@@ -24,7 +17,7 @@ static void a_device_is_named_by_its_bare_processor(void **state) {
 
 static void the_hosts_current_device_is_left_alone(void **state) {
     (void)state;
-    fake_hip_state *hip = in_fake("fake_hip");
+    fake_hip_state *hip = test_fake_symbol("fake_hip");
     hip->device = 1;
     assert_ok(KILN_LAUNCH(test_queue, touch, kiln_over(1), NULL));
     assert_ok(kiln_queue_wait(test_queue));
@@ -44,7 +37,7 @@ static void rows_are_copied_and_filled(void **state) {
 
 static void no_grid_has_more_than_32_bits_of_threads_on_an_axis(void **state) {
     (void)state;
-    fake_state *driver = in_fake("fake_driver");
+    fake_state *driver = test_fake_symbol("fake_driver");
     driver->launches = 0;
     assert_ok(KILN_LAUNCH(test_queue, touch, kiln_over(INT64_C(1) << 36), NULL));
     assert_true(driver->launches > 1);
@@ -58,7 +51,7 @@ static void no_grid_has_more_than_32_bits_of_threads_on_an_axis(void **state) {
 
 static void only_a_kernel_that_can_raise_gets_an_error_buffer(void **state) {
     (void)state;
-    fake_state *driver = in_fake("fake_driver");
+    fake_state *driver = test_fake_symbol("fake_driver");
     kiln_program *program = test_program("__global__ void calm() {}\n"
                                          "__noinline__ void deep() { assert(threadIdx.x); }\n"
                                          "__global__ void loud() { deep(); }\n");

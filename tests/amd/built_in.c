@@ -2,7 +2,6 @@
 #include "tests/amd/fake_hip.h"
 #include "tests/support/support.h"
 
-#include <dlfcn.h>
 #include <kiln/dialect.h>
 
 /* clang-format off */
@@ -17,8 +16,7 @@ KILN_REDUCE(total, (i, j), double, KILN_SUM, (const float *x, char scale), { ret
 /* clang-format on */
 
 static const fake_hip_kernel *launched(void) {
-    fake_hip_state *hip = dlsym(dlopen("libamdhip64.so.6", RTLD_NOW | RTLD_NOLOAD), "fake_hip");
-    assert_non_null(hip);
+    fake_hip_state *hip = test_fake_symbol("fake_hip");
     return &hip->launched;
 }
 

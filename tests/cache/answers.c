@@ -3,7 +3,6 @@
 #include "runtime/share.h"
 
 #include <err.h>
-#include <ftw.h>
 #include <glob.h>
 #include <signal.h>
 #include <stdio.h>
@@ -107,14 +106,6 @@ int count_cache_files(const char *pattern) {
     globfree(&found);
     return count;
 }
-
-static int remove_file(const char *path, const struct stat *status, int type, struct FTW *place) {
-    (void)status, (void)type, (void)place;
-    remove(path);
-    return 0;
-}
-
-void remove_tree(const char *path) { nftw(path, remove_file, 8, FTW_DEPTH | FTW_PHYS); }
 
 static kiln_context *writers_context;
 static struct {

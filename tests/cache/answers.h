@@ -43,6 +43,3 @@ const char *cache_folder(void);
 
 /* How many files below that folder match a shell pattern. */
 int count_cache_files(const char *pattern);
-
-/* Goes on past what another process adds or takes meanwhile. */
-void remove_tree(const char *path);

@@ -95,7 +95,7 @@ static void a_slow_build_holds_up_no_other_and_ends_with_its_context(void **stat
     (void)state;
     cpu_set_t cpus;
     if (sched_getaffinity(0, sizeof cpus, &cpus) || CPU_COUNT(&cpus) < 2)
-        skip_because("two compilers at once need two CPUs");
+        test_skip("two compilers at once need two CPUs");
     kiln_context *context = open_context();
     assert_ok(kiln_program_prepare(context, &endless));
     wait_for_files("kiln-work/*.lock", 1);

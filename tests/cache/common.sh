@@ -6,10 +6,6 @@ application=$build_dir/bin/cache-application
 # kernel FILE EXPRESSION: a kernel file for the application to run.
 kernel() { echo "__global__ void run(int *out) { *out = $2; }" >"$1"; }
 
-# says TEXT: the last `expect` printed this too.
-says() { [[ $output == *"$1"* ]] || fail "expected '$1' in:"$'\n'"$output"; }
-never_says() { [[ $output != *"$1"* ]] || fail "did not expect '$1' in:"$'\n'"$output"; }
-
 # Skips the test if this machine has no compiler for the target.
 need_compiler() {
     kernel probe.cu 0

@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <spawn.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mount.h>
@@ -131,13 +132,13 @@ static bool mount_cache(const char *options) {
 
 static void run_on_own_mount(int (*work)(int), int argument) {
     int status = finish_child(start_child(work, argument));
-    if (status == UNAVAILABLE) skip_because("this user cannot mount a tmpfs in a namespace");
+    if (status == UNAVAILABLE) test_skip("this user cannot mount a tmpfs in a namespace");
     assert_int_equal(status, 0);
 }
 
 static int answer_from_noexec(int answer) {
     if (!mount_cache("size=1m")) return UNAVAILABLE;
-    return run_crowd(1, answer).compiles != 1 || get_answer(answer) != 0 || warnings;
+    return run_crowd(1, answer).compiles != 1 || get_answer(answer) != 0 || test_log_count();
 }
 
 static void a_noexec_mount_will_do(void **state) {
@@ -162,7 +163,7 @@ static void a_full_disk_fails_no_build(void **state) {
 static int answer_in_memory(int answer) {
     setenv("KILN_CACHE_DIR", "/dev/null/cache", true);
     return get_answer(answer) != 1 || get_answer(answer + 1) != 1 || get_answer(answer) != 0 ||
-           warnings != 1;
+           test_log_count() != 1;
 }
 
 static void with_no_folder_memory_serves_and_warns_once(void **state) {
@@ -182,7 +183,7 @@ static void two_users_share_a_folder_but_no_code(void **state) {
     setenv("KILN_CACHE_DIR", shared, true);
     assert_false(chmod(test_path(""), 0711) || mkdir(shared, 0) || chmod(shared, 01777));
     int compiles = finish_child(start_child(answer_as_nobody, 8));
-    if (compiles == UNAVAILABLE) skip_because("this test cannot run as a second user");
+    if (compiles == UNAVAILABLE) test_skip("this test cannot run as a second user");
     assert_int_equal(compiles, 1);
     assert_int_equal(finish_child(start_child(answer_as_nobody, 8)), 0);
 

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "tests/cache/fixture.h"
+#include "tests/support/remove_tree.h"
 
 #include <elf.h>
 #include <fcntl.h>

@@ -1,6 +1,5 @@
-#!/usr/bin/env bash
 # gdb stops in a kernel and shows its variables, and perf is told the kernels' names.
-source "$(dirname "$0")/../scripts/common.sh"
+source "${BASH_SOURCE%/*}/../scripts/common.sh"
 debuggee=("$build_dir/bin/debuggee" "$source_dir/tests/check/kernels/scale.cu")
 
 KILN_DEBUG=perf "${debuggee[@]}" >/dev/null &
@@ -19,5 +18,5 @@ expect 0 'values[70] is 303.5' gdb -q -nx -batch -ex 'set breakpoint pending on'
     --args "${debuggee[@]}"
 for text in '$1 = {x = 6, y = 0, z = 0}' '$2 = 70' '$3 = 302.5' '$4 = 2.5' '$5 = 162.5' '$6 = 1' \
     'shifted (x=302.5)' '$7 = 64'; do
-    [[ $output == *"$text"* ]] || fail "gdb should say '$text':"$'\n'"$output"
+    says "$text"
 done

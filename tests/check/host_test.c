@@ -26,17 +26,9 @@ KILN_KERNEL(leave_early, (int *out), {
     out[threadIdx.x] = 1;
 })
 
-static char warnings[4096];
-
-static void keep_warning(const char *message, void *user) {
-    (void)user;
-    snprintf(warnings + strlen(warnings), sizeof warnings - strlen(warnings), "%s\n", message);
-}
-
 static int *filled(kiln_memory_kind kind, int value) {
     int *words = NULL;
-    *warnings = '\0';
-    kiln_set_log_callback(keep_warning, NULL);
+    test_capture_log();
     assert_ok(KILN_ALLOC(test_queue, kind, COUNT, &words));
     assert_ok(KILN_LAUNCH(test_queue, fill, kiln_over(COUNT), words, value) ||
               kiln_queue_wait(test_queue));
@@ -119,7 +111,7 @@ static void the_host_may_not_read_device_memory(void **state) {
     (void)state;
     volatile int *words = filled(KILN_MEMORY_DEVICE, 7);
     assert_int_equal(words[5], 7);
-    assert_contains(warnings,
+    assert_contains(test_log,
                     "host access to device memory\n  the host reads offset 20 of 400 bytes");
     assert_finds(test_queue, "host access to device memory");
 }
@@ -181,17 +173,13 @@ static void early_returns_and_held_memory_only_warn(void **state) {
     assert_ok(
         KILN_LAUNCH(test_queue, leave_early, kiln_blocks(1, 64), filled(KILN_MEMORY_DEVICE, 0)));
     assert_ok(kiln_queue_wait(test_queue));
-    assert_contains(warnings, "return before a barrier at ");
+    assert_contains(test_log, "return before a barrier at ");
 
-    kiln_context *context = NULL;
-    kiln_queue *queue = NULL;
+    kiln_queue *queue = test_new_queue((kiln_context_options){0});
     void *block;
-    assert_ok(kiln_context_create(&(kiln_context_options){.device = "check"}, &context) ||
-              kiln_queue_create(context, NULL, &queue));
     assert_ok(kiln_alloc(queue, KILN_MEMORY_DEVICE, 123, &block));
     kiln_queue_release(queue);
-    kiln_context_release(context);
-    assert_contains(warnings, "123 bytes still held, in 1 block");
+    assert_contains(test_log, "123 bytes still held, in 1 block");
 }
 
 static void the_setting_wins_over_the_programs_choice(void **state) {

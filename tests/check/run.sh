@@ -1,6 +1,5 @@
-#!/usr/bin/env bash
 # `kiln run` on the device in $1.
-source "$(dirname "$0")/../scripts/common.sh"
+source "${BASH_SOURCE%/*}/../scripts/common.sh"
 need "$1"
 cp "$source_dir/tests/check/kernels/run.cu" "my 'kernels'.cu"
 run=("$kiln" run "my 'kernels'.cu" --device "$1")
@@ -14,7 +13,7 @@ expect 0 ' 96 98 100 102 ' "${run[@]}" saxpy -g 4 -b 32 100 1 count:100 count:10
 expect 0 'i32[3]: 2 1 0' "${run[@]}" reversed -b 3 --shared 12 zeros:3
 expect 0 'f32[4]: 0 0 0 4' "${run[@]}" mixed -b 1 i8=-1,f64=3,i32=7 18446744073709551615 true null \
     zeros:4:f32 zeros:1
-[[ $output == *'u64[1]: 18446744073709551613'* ]] || fail "$output"
+says 'u64[1]: 18446744073709551613'
 expect 1 'the code is not zero' "${run[@]}" fails -b 1 1
 
 # Random values stay in their range, and follow the seed.

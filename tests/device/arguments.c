@@ -108,13 +108,9 @@ static void a_wrong_argument_is_named_with_its_parameter(void **state) {
 static void a_kernel_stays_in_its_context(void **state) {
     (void)state;
     kiln_program *program = test_program(source);
-    kiln_context *context;
-    kiln_queue *queue;
-    assert_ok(kiln_context_create(&(kiln_context_options){.device = test_device}, &context));
-    assert_ok(kiln_queue_create(context, NULL, &queue));
+    kiln_queue *queue = test_new_queue((kiln_context_options){0});
     assert_fails(kiln_launch(queue, test_kernel(program, "nothing"), kiln_over(1), NULL, 0),
                  KILN_ERROR_ARGUMENT, "two contexts");
-    kiln_context_release(context);
     kiln_queue_release(queue);
     kiln_program_release(program);
 }

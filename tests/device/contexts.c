@@ -12,11 +12,6 @@ KILN_FOR(fresh_kernel, (i), (int *out), { out[i] = 1; })
 
 static char text[1 << 14];
 
-static void keep_line(const char *message, void *user) {
-    (void)user;
-    snprintf(text + strlen(text), sizeof text - strlen(text), "%s\n", message);
-}
-
 static kiln_status open_context(kiln_context **out) {
     return kiln_context_create(&(kiln_context_options){.device = test_device}, out);
 }
@@ -41,20 +36,19 @@ static void verbose_logs_devices_compiles_and_allocations(void **state) {
     kiln_context *context = NULL;
     kiln_queue *queue = NULL;
     int *block = NULL;
-    *text = '\0';
-    kiln_set_log_callback(keep_line, NULL);
+    test_capture_log();
     setenv("KILN_VERBOSE", "1", 1);
     assert_ok(open_context(&context) || kiln_queue_create(context, NULL, &queue));
     assert_ok(KILN_ALLOC(queue, KILN_MEMORY_DEVICE, 25, &block));
     assert_ok(KILN_LAUNCH(queue, fresh_kernel, kiln_over(1), block) || kiln_free(queue, block));
-    assert_contains(text, kiln_device_describe(kiln_context_device(context))->name);
-    assert_contains(text, ": compiled ");
-    assert_contains(text, "allocated 100 bytes of device memory");
-    assert_contains(text, "freed 100 bytes");
-    *text = '\0';
+    assert_contains(test_log, kiln_device_describe(kiln_context_device(context))->name);
+    assert_contains(test_log, ": compiled ");
+    assert_contains(test_log, "allocated 100 bytes of device memory");
+    assert_contains(test_log, "freed 100 bytes");
+    test_capture_log();
     kiln_set_verbose(false);
     assert_ok(KILN_ALLOC(queue, KILN_MEMORY_DEVICE, 25, &block) || kiln_free(queue, block));
-    assert_string_equal(text, "");
+    assert_string_equal(test_log, "");
     unsetenv("KILN_VERBOSE");
     kiln_set_log_callback(NULL, NULL);
     kiln_queue_release(queue);

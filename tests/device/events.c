@@ -45,19 +45,15 @@ static void an_event_of_another_context_or_back_end_orders_too(void **state) {
     (void)state;
     const char *devices[] = {test_device, test_is_on("cpu") ? "check" : "cpu"};
     for (int k = 0; k < 2; k++) {
-        kiln_context *context = NULL;
-        kiln_queue *queue = NULL;
         int *x = NULL, host = 0;
         if (k && kiln_backend_check(devices[k])) test_skip(kiln_last_error());
-        assert_ok(kiln_context_create(&(kiln_context_options){.device = devices[k]}, &context) ||
-                  kiln_queue_create(context, NULL, &queue));
+        kiln_queue *queue = test_new_queue((kiln_context_options){.device = devices[k]});
         assert_ok(KILN_ALLOC(test_queue, KILN_MEMORY_HOST, COUNT, &x) ||
                   STORE_LATE(test_queue, x, 5));
         hand_over(test_queue, queue);
         assert_ok(KILN_COPY(queue, &host, x + COUNT - 1, 1));
         assert_int_equal(host, 5);
         kiln_queue_release(queue);
-        kiln_context_release(context);
     }
 }
 

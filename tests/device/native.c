@@ -80,17 +80,13 @@ static void a_reset_of_kilns_own_leaves_the_runtimes_memory(void **state) {
 /* This loses the GPU, so it comes last. */
 static void every_call_after_a_fault_gives_its_cause(void **state) {
     (void)state;
-    kiln_context *context = NULL;
-    kiln_queue *queue = NULL;
+    kiln_queue *queue = test_new_queue((kiln_context_options){0});
     void *block = NULL;
-    assert_ok(kiln_context_create(&(kiln_context_options){.device = test_device}, &context) ||
-              kiln_queue_create(context, NULL, &queue));
     assert_ok(KILN_LAUNCH(queue, stray, kiln_over(1), NULL));
     assert_fails(kiln_queue_wait(queue), KILN_ERROR_KERNEL, "illegal memory access");
     assert_fails(kiln_alloc(queue, KILN_MEMORY_DEVICE, 1, &block), KILN_ERROR_KERNEL,
                  "from cuStreamSynchronize");
     kiln_queue_release(queue);
-    kiln_context_release(context);
 }
 
 TEST_MAIN(cmocka_unit_test(kernels_and_copies_take_memory_from_cuda_malloc),

@@ -132,19 +132,16 @@ static void a_failed_assert_names_its_place_and_kernel(void **state) {
     assert_contains(kiln_last_error(), "kernel \"second\"");
 }
 
-static void keep_warning(const char *message, void *user) { snprintf(user, 256, "%s", message); }
-
 static void an_error_that_no_wait_took_becomes_a_warning(void **state) {
     (void)state;
-    char warning[256] = "";
     kiln_queue *queue;
     assert_ok(kiln_queue_create(test_context, NULL, &queue));
     assert_ok(KILN_LAUNCH(queue, always, kiln_over(1)));
     assert_fails(kiln_queue_wait(NULL), KILN_ERROR_ARGUMENT, "queue is NULL");
-    kiln_set_log_callback(keep_warning, warning);
+    test_capture_log();
     kiln_queue_release(queue);
     kiln_set_log_callback(NULL, NULL);
-    assert_contains(warning, "always");
+    assert_contains(test_log, "always");
     assert_contains(kiln_last_error(), "queue is NULL");
 }
 

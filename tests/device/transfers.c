@@ -147,11 +147,8 @@ static void a_pointer_says_what_it_is(void **state) {
 
 static void another_contexts_block_can_be_copied_but_not_freed(void **state) {
     (void)state;
-    kiln_context *context = NULL;
-    kiln_queue *queue = NULL;
+    kiln_queue *queue = test_new_queue((kiln_context_options){0});
     char *theirs = NULL;
-    assert_ok(kiln_context_create(&(kiln_context_options){.device = test_device}, &context) ||
-              kiln_queue_create(context, NULL, &queue));
     assert_ok(KILN_ALLOC(queue, KILN_MEMORY_HOST, 64, &theirs));
     memcpy(theirs, pattern, 64);
     assert_int_equal(describe(theirs).origin, KILN_POINTER_FOREIGN);
@@ -160,7 +157,6 @@ static void another_contexts_block_can_be_copied_but_not_freed(void **state) {
     assert_holds(theirs, pattern, 64);
     assert_ok(kiln_free(queue, theirs));
     kiln_queue_release(queue);
-    kiln_context_release(context);
 }
 
 TEST_MAIN(cmocka_unit_test(rows_are_copied_between_all_kinds_of_memory),

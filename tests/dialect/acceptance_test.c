@@ -2,7 +2,6 @@
 #include "tests/support/support.h"
 
 #include <stdio.h>
-#include <string.h>
 
 /* `top` is the first line of a file, and `body` the second, inside a kernel. */
 static kiln_status compile(const char *top, const char *body) {
@@ -42,13 +41,12 @@ static void what_only_a_gpu_can_run_is_named_with_its_line(void **state) {
     (void)state;
     for (size_t k = 0; k < sizeof gpu_only / sizeof *gpu_only; k++) {
         kiln_status status = compile(gpu_only[k].top, gpu_only[k].body);
-        if (!strcmp(test_device, "cuda")) {
+        if (test_is_on("cuda")) {
             assert_ok(status);
             continue;
         }
         /* For AMD, some of the words are Clang's own. */
-        assert_fails(status, KILN_ERROR_COMPILE,
-                     strcmp(test_device, "hip") ? gpu_only[k].feature : "");
+        assert_fails(status, KILN_ERROR_COMPILE, !test_is_on("hip") ? gpu_only[k].feature : "");
         assert_contains(kiln_last_error(), gpu_only[k].place);
     }
 }
@@ -57,8 +55,7 @@ static void a_launch_from_a_kernel_is_refused(void **state) {
     (void)state;
     assert_fails(compile("__global__ void child() {}", "child<<<1, 1>>>();"), KILN_ERROR_COMPILE,
                  "user.cu");
-    assert_contains(kiln_last_error(),
-                    strcmp(test_device, "hip") ? "launch" : "in __global__ function");
+    assert_contains(kiln_last_error(), !test_is_on("hip") ? "launch" : "in __global__ function");
 }
 
 static void what_nvrtc_refuses_every_device_refuses(void **state) {

@@ -139,7 +139,7 @@ static void assert_chosen_executor(kiln_kernel *kernel, kiln_range range) {
     const char *chosen = getenv("KILN_CPU_EXECUTOR");
     kiln_executor executor;
     assert_ok(kiln_kernel_executor(kernel, range, &executor));
-    if (chosen && !strcmp(test_device, "cpu")) assert_string_equal(executor.name, chosen);
+    if (chosen && test_is_on("cpu")) assert_string_equal(executor.name, chosen);
 }
 
 static void check_all(int is_double) {

@@ -42,7 +42,7 @@ static uint32_t *run(kiln_queue *queue, const random_kernel *kernel, int warp_si
 }
 
 static bool agrees(kiln_queue *reference, uint64_t seed, bool *is_vector) {
-    int warp_size = !strcmp(test_device, "cpu") && seed % 8 == 0 ? 64 : 32;
+    int warp_size = test_is_on("cpu") && seed % 8 == 0 ? 64 : 32;
     random_kernel kernel = random_kernel_from(seed);
     char name[32];
     snprintf(name, sizeof name, "seed %llu", (unsigned long long)seed);
@@ -81,7 +81,7 @@ static void random_kernels_give_the_reference_executors_words(void **state) {
     kiln_queue_release(reference);
     kiln_context_release(context);
     assert_int_equal(wrong, 0);
-    if (!strcmp(test_device, "cpu")) assert_true(vectorised >= count * 3 / 4);
+    if (test_is_on("cpu")) assert_true(vectorised >= count * 3 / 4);
 }
 
 int main(int argc, char **argv) {

@@ -15,17 +15,12 @@ endfunction()
 
 kiln_add_test(bad-calls SOURCES bad_calls.c)
 
-add_executable(test-driver-use driver_use.c)
-target_link_libraries(test-driver-use PRIVATE kiln-test-support ${CMAKE_DL_LIBS})
-kiln_test_on_fake_driver(driver-use)
-
-add_executable(test-driver-services driver_services.c)
-target_link_libraries(test-driver-services PRIVATE kiln-test-support ${CMAKE_DL_LIBS})
-kiln_test_on_fake_driver(driver-services)
-
-add_executable(test-geometry geometry.c)
-target_link_libraries(test-geometry PRIVATE kiln-test-support ${CMAKE_DL_LIBS})
-kiln_test_on_fake_driver(geometry)
+foreach(file driver_services driver_use geometry)
+    string(REPLACE _ - name ${file})
+    add_executable(test-${name} ${file}.c)
+    target_link_libraries(test-${name} PRIVATE kiln-test-support)
+    kiln_test_on_fake_driver(${name})
+endforeach()
 
 find_package(CUDAToolkit 12 QUIET)
 if(CUDAToolkit_FOUND)
@@ -35,7 +30,7 @@ if(CUDAToolkit_FOUND)
     add_library(fake-profiler SHARED fake_profiler.c)
     set_target_properties(fake-profiler PROPERTIES OUTPUT_NAME roctx64 SUFFIX .so.4)
     target_include_directories(fake-profiler SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-    kiln_add_test(named-ranges SOURCES named_ranges.c LIBRARIES ${CMAKE_DL_LIBS})
+    kiln_add_test(named-ranges SOURCES named_ranges.c)
     target_compile_definitions(test-named-ranges
         PRIVATE FAKE_PROFILER="$<TARGET_FILE:fake-profiler>")
     add_dependencies(test-named-ranges fake-profiler)

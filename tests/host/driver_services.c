@@ -2,8 +2,6 @@
 #include "tests/host/fake_driver.h"
 #include "tests/support/support.h"
 
-#include <dlfcn.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 enum { NOT_READY = 600, ILLEGAL_ADDRESS = 700, MISALIGNED = 716 };
@@ -16,8 +14,8 @@ static kiln_queue *queue;
 
 static int open_all(void **state) {
     (void)state;
-    driver = dlsym(dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD), "fake_driver");
-    return !driver || kiln_context_create(&(kiln_context_options){.device = "cuda:1"}, &context) ||
+    driver = test_fake_symbol("fake_driver");
+    return kiln_context_create(&(kiln_context_options){.device = "cuda:1"}, &context) ||
            kiln_queue_create(context, NULL, &queue);
 }
 
@@ -103,21 +101,15 @@ static void caches_are_emptied_and_bins_given_up_before_memory_runs_out(void **s
     assert_contains(kiln_last_error(), "8589934592 bytes are free");
 }
 
-static char warning[512];
-static void keep_first(const char *message, void *user) {
-    (void)user;
-    if (!*warning) snprintf(warning, sizeof warning, "%s", message);
-}
-
 static void the_self_test_lowers_a_limit_that_the_driver_does_not_keep(void **state) {
     (void)state;
     const kiln_device_info *info = kiln_device_describe(kiln_context_device(context));
     void *block = NULL;
-    kiln_set_log_callback(keep_first, NULL);
+    test_capture_log();
     driver->refused_bytes = UINT64_C(1) << 31;
     assert_fails(kiln_queue_selftest(queue), KILN_ERROR_DEVICE, "index fill");
     kiln_set_log_callback(NULL, NULL);
-    assert_contains(warning, "device memory are now limited to 2 GiB");
+    assert_contains(test_log, "device memory are now limited to 2 GiB");
     assert_int_equal(info->max_allocation_bytes, INT32_MAX);
     assert_fails(kiln_alloc(queue, KILN_MEMORY_DEVICE, (size_t)3 << 30, &block), KILN_ERROR_MEMORY,
                  "the largest block is 2147483647");

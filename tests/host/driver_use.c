@@ -2,7 +2,6 @@
 #include "tests/host/fake_driver.h"
 #include "tests/support/support.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 
 KILN_FOR(touch, (i, j, k), (int *out), { *out = 1; })
@@ -12,11 +11,7 @@ KILN_FOR(probe, (i, j, k), (), {
 })
 KILN_FOR(complain, (i), (), { kiln_raise("no"); })
 
-static fake_state *driver(void) {
-    fake_state *seen = dlsym(dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD), "fake_driver");
-    assert_non_null(seen);
-    return seen;
-}
+static fake_state *driver(void) { return test_fake_symbol("fake_driver"); }
 
 static const char *chosen(const char *selector) {
     kiln_context *context;

@@ -2,7 +2,6 @@
 #include "tests/host/fake_driver.h"
 #include "tests/support/support.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,12 +26,7 @@ static kiln_geometry_query asked;
 static kiln_geometry offered, imposed;
 static float *a, *b, *c;
 
-static fake_state *driver(void) {
-    const char *file = strcmp(test_device, "hip") ? "libcuda.so.1" : "libamdhip64.so.6";
-    fake_state *seen = dlsym(dlopen(file, RTLD_NOW | RTLD_NOLOAD), "fake_driver");
-    assert_non_null(seen);
-    return seen;
-}
+static fake_state *driver(void) { return test_fake_symbol("fake_driver"); }
 
 static void watch(const kiln_geometry_query *query, kiln_geometry *geometry, void *user) {
     assert_ptr_equal(user, &asked);

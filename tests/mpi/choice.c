@@ -67,7 +67,7 @@ static void mpis_claim_decides_unless_it_is_overridden(void **state) {
     expect_transfer(KILN_MPI_AUTOMATIC, false);
     unsetenv("KILN_MPI_TRANSFER");
     expect_transfer(KILN_MPI_AUTOMATIC, true);
-    assert_int_equal(warnings, 0);
+    assert_int_equal(test_log_count(), 0);
 }
 
 static void a_claim_that_fails_the_test_on_one_rank_is_dropped_by_all(void **state) {
@@ -76,7 +76,7 @@ static void a_claim_that_fails_the_test_on_one_rank_is_dropped_by_all(void **sta
     claims_support = true;
     loses_data = rank_in(MPI_COMM_WORLD) == 2;
     expect_transfer(KILN_MPI_AUTOMATIC, false);
-    assert_int_equal(warnings, rank_in(MPI_COMM_WORLD) == 0);
+    assert_int_equal(test_log_count(), rank_in(MPI_COMM_WORLD) == 0);
     assert_fails(
         kiln_mpi_create(MPI_COMM_WORLD, test_queue, &(kiln_mpi_options){KILN_MPI_DIRECT}, &mpi),
         KILN_ERROR_DEVICE, "did not arrive intact");

@@ -1,5 +1,5 @@
 # Sourced by the scripts here, whose first arguments are mpiexec and a device.
-source "${BASH_SOURCE%/*}/../cache/common.sh"
+source "${BASH_SOURCE%/*}/../scripts/common.sh"
 mpiexec=$(command -v "$1" || command -v mpiexec) device=$2
 shift 2
 need "$device"

@@ -3,7 +3,6 @@
 #include "tests/cache/fixture.h"
 
 #include <kiln/mpi.h>
-#include <string.h>
 
 enum { RANKS = 4, COUNT = 50000 };
 
@@ -76,7 +75,7 @@ static void a_rank_with_another_header_gets_its_own_kernel(void **state) {
     assert_ok(kiln_mpi_program_create(mpi, &source, &program));
     assert_true(gives_answer(queue, program, rank == 2 ? 2 : 1));
     /* The checker's findings name each rank's own folder. */
-    assert_int_equal(compiles_of(queue), rank == 0 || rank == 2 || !strcmp(test_device, "check"));
+    assert_int_equal(compiles_of(queue), rank == 0 || rank == 2 || test_is_on("check"));
     kiln_program_release(program);
     kiln_mpi_release(mpi);
     kiln_queue_release(queue);
@@ -163,12 +162,12 @@ static void device_buffers_travel_either_way(void **state) {
     (void)state;
     for (int staged_ranks = 0; staged_ranks <= RANKS; staged_ranks += 2) {
         kiln_mpi *mpi = open_on(test_queue, rank < staged_ranks ? KILN_MPI_STAGED : 0);
-        if (rank < staged_ranks || !strcmp(test_device, "cpu"))
+        if (rank < staged_ranks || test_is_on("cpu"))
             assert_int_equal(kiln_mpi_is_direct(mpi), rank >= staged_ranks);
         check_transfers(mpi);
         kiln_mpi_release(mpi);
     }
-    assert_int_equal(warnings, 0);
+    assert_int_equal(test_log_count(), 0);
 }
 
 static void bad_messages_are_refused(void **state) {

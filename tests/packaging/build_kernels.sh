@@ -14,7 +14,7 @@ sed -i 's/put(y)/put(tpyo)/' app/kernels/fill.cu
 sed -i 's/y\[i\] = model();/int new = 1; y[i] = new;/' app/physics/physics.c
 for attempt in first second; do
     expect 1 "app/kernels/fill.cu:8:" cmake --build build
-    [[ $output == *"physics/physics.c:5:"* ]] || fail "the $attempt build missed an error: $output"
+    says "physics/physics.c:5:"
 done
 cp "${BASH_SOURCE%/*}/app/kernels/fill.cu" app/kernels
 cp "${BASH_SOURCE%/*}/app/physics/physics.c" app/physics

@@ -10,7 +10,7 @@ if [[ $generator == DEB ]]; then
     for needed in libc6 libxxhash libllvm libclang-cpp; do
         expect 0 "$needed" dpkg-deb --field "${package[0]}" Depends
     done
-    [[ $output != *mpi* ]] || fail "the package needs MPI: $output"
+    never_says mpi
     if [[ -n $(find "$build_dir"/lib* -name libkiln-mpi.so) ]]; then
         expect 0 "kiln (= $version)" dpkg-deb --field packages/kiln-mpi_*.deb Depends
     fi

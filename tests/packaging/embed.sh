@@ -32,7 +32,7 @@ alone 0 "$answers, after 6 compiles"
 alone 1 "which are: kernels/fill.cu, generated.cu," ./shipped fill.cu
 ! grep -q "Prints a number" build/app || fail "the host's source is in the binary"
 rebuild
-[[ $output != *Embedding* ]] || fail "a build with no change embedded again: $output"
+never_says Embedding
 
 # Only the kernels that can reach an edited header compile again.
 sed -i 's/29/32/' "$app/kernels/detail/put.h"
@@ -49,7 +49,7 @@ alone 1 "$app/kernels/detail/put.h:5" KILN_DEVICE=check ./shipped kernels/fill.c
 printf '\nint later = tpyo;\n' >"$app/kernels/later.h"
 rebuild
 alone 1 "$app/kernels/later.h:2:"
-[[ $output == *"$app/kernels/fill.cu:5"* ]] || fail "the includer is not named: $output"
+says "$app/kernels/fill.cu:5"
 fake_gpu=("LD_LIBRARY_PATH=$build_dir/tests/fake" KILN_DEVICE=cuda)
 if [[ $(env "${fake_gpu[@]}" "$kiln" info) != *"cuda is unavailable"* ]]; then
     alone 1 "$app/kernels/later.h:2:" "${fake_gpu[@]}" ./shipped

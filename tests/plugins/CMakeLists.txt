@@ -1,4 +1,4 @@
-kiln_add_test(libraries SOURCES libraries_test.c DEVICES cpu cuda LIBRARIES ${CMAKE_DL_LIBS})
+kiln_add_test(libraries SOURCES libraries_test.c DEVICES cpu cuda)
 foreach(factor 2 3)
     add_library(plugin-${factor} MODULE kernel.c plugin.c)
     target_link_libraries(plugin-${factor} PRIVATE kiln)

@@ -22,6 +22,10 @@ expect() {
         fail "$* should exit with $status and say '$text', but exited with $actual:"$'\n'"$output"
 }
 
+# says TEXT: the last `expect` printed this too.
+says() { [[ $output == *"$1"* ]] || fail "expected '$1' in:"$'\n'"$output"; }
+never_says() { [[ $output != *"$1"* ]] || fail "did not expect '$1' in:"$'\n'"$output"; }
+
 # Skips the test if the back end is missing.
 need() {
     local info

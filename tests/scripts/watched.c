@@ -1,4 +1,5 @@
-/* Does one of everything that a trace shows. With `keep` it exits with its objects alive. */
+/* Does one of everything that a trace shows. Unless told to `release`, it exits with its objects
+ * alive. */
 #include "tools/check.h"
 
 #include <kiln/kiln.h>

@@ -35,7 +35,7 @@ holds cold.json 'of("host function")[0].dur >= 19000'
 # Exit with live objects; a warm cache; and a second run replaces the file.
 cp cold.json warm.json
 expect 0 "" env KILN_TRACE=warm.json "$watched" keep
-[[ $output != *profile* ]] || fail "a profile that nobody asked for: $output"
+never_says profile
 holds warm.json '(of("cache hit") | length >= 2) and (of("kernel") | length == 601)'
 
 expect 0 "profile of rank 7" env PMI_RANK=7 KILN_PROFILE=1 KILN_TRACE=job.json "$watched" release

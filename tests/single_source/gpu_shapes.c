@@ -21,13 +21,7 @@ static const char sum_text[] =
 KILN_REDUCE(index_sum, (i), int64_t, KILN_SUM, (), { return i; })
 
 static kiln_queue *open_queue(const char *device, int warp_size) {
-    kiln_context *context;
-    kiln_queue *queue;
-    kiln_context_options options = {.device = device, .warp_size = warp_size};
-    assert_ok(kiln_context_create(&options, &context));
-    assert_ok(kiln_queue_create(context, NULL, &queue));
-    kiln_context_release(context);
-    return queue;
+    return test_new_queue((kiln_context_options){.device = device, .warp_size = warp_size});
 }
 
 static kiln_program *build(kiln_queue *queue, const char *text) {

@@ -93,7 +93,7 @@ static void the_users_and_the_standard_macros_work(void **state) {
 
 static void the_hosts_assert_fails_the_wait(void **state) {
     (void)state;
-    if (!runs_kernels) skip();
+    if (!runs_kernels) test_skip("this driver runs no kernel");
     assert_ok(KILN_LAUNCH(test_queue, no_parameters, kiln_blocks(1, 2)));
     assert_fails(kiln_queue_wait(test_queue), KILN_ERROR_KERNEL, "language.c:");
     assert_contains(kiln_last_error(), "assertion failed: threadIdx.x < 1");

@@ -1,6 +1,5 @@
-#!/usr/bin/env bash
 # The conjugate-gradient example on the device in $1.
-source "$(dirname "$0")/../scripts/common.sh"
+source "${BASH_SOURCE%/*}/../scripts/common.sh"
 need "$1"
 export KILN_DEVICE=$1
 

@@ -75,8 +75,6 @@ static float *random_floats(int64_t count) {
     return x;
 }
 
-static bool is_checking(void) { return !strcmp(test_device, "check"); }
-
 static void every_index_counts_once(void **state) {
     (void)state;
     for (size_t k = 0; k < sizeof sizes / sizeof *sizes; k++) {
@@ -140,7 +138,7 @@ static void ranges_of_any_shape_visit_each_index_once(void **state) {
                                         {40, 33, 2}, {300, 2, 9}, {9001, 2, 2}, {7, 301, 290}};
     for (size_t k = 0; k < sizeof shapes / sizeof *shapes; k++) {
         int64_t nx = shapes[k][0], ny = shapes[k][1], nz = shapes[k][2], want = 0, got;
-        if (is_checking() && nx * ny * nz > 100000) continue;
+        if (test_is_on("check") && nx * ny * nz > 100000) continue;
         int *visits = (int *)test_zeros((size_t)(nx * ny * nz) * sizeof(int));
         kiln_range range = kiln_starting_at(kiln_over3(nx, ny, nz), 3, -2, 7);
         assert_ok(KILN_LAUNCH(test_queue, visit, range, &got, visits, nx, ny));
@@ -164,7 +162,7 @@ static void each_index_has_its_own_struct_parameters(void **state) {
 
 static void a_float_sum_is_accurate_and_repeats_its_bits(void **state) {
     (void)state;
-    int64_t n = is_checking() ? 20001 : 3000001;
+    int64_t n = test_is_on("check") ? 20001 : 3000001;
     float *x = random_floats(n + 1), *on_device, sums[8];
     double want = 0;
     for (int64_t i = 0; i < n; i++) want += x[i];
@@ -182,10 +180,7 @@ static void a_float_sum_is_accurate_and_repeats_its_bits(void **state) {
 
 static void more_than_four_billion_indices_are_folded(void **state) {
     (void)state;
-    if (is_checking()) {
-        print_message("the checker is too slow for this\n");
-        skip();
-    }
+    if (test_is_on("check")) test_skip("the checker is too slow for this");
     uint64_t n = (UINT64_C(1) << 32) + 1001, sum;
     assert_ok(KILN_LAUNCH(test_queue, index_sum, kiln_over((int64_t)n), &sum));
     assert_int_equal(sum, n * ((n - 1) / 2));
@@ -218,7 +213,7 @@ static void a_reduction_is_a_kernel_like_any_other(void **state) {
     assert_string_equal(kiln_kernel_name(kernel), "float_sum");
     assert_null(kiln_kernel_param(kernel, 2));
     assert_ok(kiln_kernel_executor(kernel, kiln_over(100000), &executor));
-    if (!strcmp(test_device, "cpu")) assert_string_equal(executor.name, "vector");
+    if (test_is_on("cpu")) assert_string_equal(executor.name, "vector");
 }
 
 static void mistakes_are_refused(void **state) {

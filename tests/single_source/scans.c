@@ -13,8 +13,6 @@ KILN_CONSTANTS(total, times)
 KILN_REDUCE(count_wrong, (i), int64_t, KILN_SUM, (const uint8_t *x),
             { return x[i] != (uint8_t)(3 * i + (i > 1000 ? 4 : 0)); })
 
-static bool is_checking(void) { return !strcmp(test_device, "check"); }
-
 /* Around a warp, a GPU's tile, a CPU's block, and a group of tiles. */
 static const int64_t sizes[] = {1, 31, 32, 33, 6144, 12288, 12289, 16384, 16385, 50001, 530001};
 enum { MOST = 530001, GUARD = 99 };
@@ -29,7 +27,7 @@ enum { MOST = 530001, GUARD = 99 };
         item *to = (item *)test_zeros((MOST + 2) * sizeof(item));                                  \
         for (size_t k = 0; k < sizeof sizes / sizeof *sizes; k++) {                                \
             int64_t n = sizes[k], offset = k % 3 == 2;                                             \
-            if (is_checking() && n > 20000) continue;                                              \
+            if (test_is_on("check") && n > 20000) continue;                                        \
             unsigned seed = (unsigned)k, again = seed;                                             \
             item *in = from + offset;                                                              \
             for (int64_t i = 0; i < n; i++)                                                        \
@@ -58,7 +56,7 @@ DEFINE_TEST(double, double, 1000000007)
 static void a_float_scan_is_accurate_and_repeats_its_bits(void **state) {
     (void)state;
     bool is_gpu = kiln_device_describe(kiln_context_device(test_context))->is_gpu;
-    int64_t n = is_checking() ? 20001 : is_gpu ? 20000001 : 2000001;
+    int64_t n = test_is_on("check") ? 20001 : is_gpu ? 20000001 : 2000001;
     size_t bytes = (size_t)n * sizeof(float);
     float *x = (float *)malloc(3 * bytes), *first = x + n, *again = first + n, *in, *out;
     unsigned seed = 3;
@@ -84,11 +82,9 @@ static void a_float_scan_is_accurate_and_repeats_its_bits(void **state) {
 static void more_than_four_billion_items_are_scanned(void **state) {
     (void)state;
     int64_t n = (INT64_C(1) << 32) + 70001, wrong;
-    if (is_checking() ||
-        kiln_device_describe(kiln_context_device(test_context))->memory_bytes < 3 * (uint64_t)n) {
-        print_message("this device is too slow or too small\n");
-        skip();
-    }
+    if (test_is_on("check") ||
+        kiln_device_describe(kiln_context_device(test_context))->memory_bytes < 3 * (uint64_t)n)
+        test_skip("this device is too slow or too small");
     uint8_t *x, seven = 7;
     assert_ok(KILN_ALLOC(test_queue, KILN_MEMORY_DEVICE, n, &x));
     assert_ok(KILN_LAUNCH(test_queue, fill_threes, kiln_over(n), x));
@@ -106,7 +102,7 @@ static void an_out_of_order_queue_keeps_chains_in_order(void **state) {
     enum { CHAINS = 3, ROUNDS = 2 };
     kiln_queue *queue;
     uint64_t *x[CHAINS], *totals[CHAINS], got[ROUNDS];
-    int64_t n = is_checking() ? 17000 : 300000;
+    int64_t n = test_is_on("check") ? 17000 : 300000;
     assert_ok(kiln_queue_create(test_context, &(kiln_queue_options){.out_of_order = true}, &queue));
     for (int k = 0; k < CHAINS; k++) {
         assert_ok(KILN_ALLOC(queue, KILN_MEMORY_DEVICE, n, &x[k]));
@@ -134,7 +130,8 @@ static void a_graph_replays_scans_and_reductions(void **state) {
     (void)state;
     kiln_graph *graph;
     size_t filling, adding;
-    uint64_t *x, *sum = (uint64_t *)test_zeros(sizeof *sum), n = is_checking() ? 17000 : 300000;
+    uint64_t *x, *sum = (uint64_t *)test_zeros(sizeof *sum),
+                 n = test_is_on("check") ? 17000 : 300000;
     assert_ok(KILN_ALLOC(test_queue, KILN_MEMORY_DEVICE, n, &x));
     assert_ok(kiln_graph_begin(test_queue));
     assert_ok(KILN_LAUNCH(test_queue, fill_with, kiln_over((int64_t)n), x, 1));

@@ -1,6 +1,5 @@
-#!/usr/bin/env bash
 # `kiln tune` on the device in $1.
-source "$(dirname "$0")/../scripts/common.sh"
+source "${BASH_SOURCE%/*}/../scripts/common.sh"
 need "$1"
 export KILN_DEVICE=$1
 
@@ -33,7 +32,7 @@ expect 0 ': 1032 1032' "$kiln" run elsewhere/copy.cu step --over 192 zeros:192 0
 expect 0 ': 64 64' "$kiln" run elsewhere/copy.cu step --over 64 zeros:64 0
 
 expect 0 'the kernel as given is fastest' "${tune[@]}" -t WAY=2 --try-block 32 --quiet
-[[ $output != *rejected* ]] || fail "--quiet showed progress: $output"
+never_says rejected
 expect 0 ': WAY=2 block' "${tune[@]}" -t WAY=2 --try-block 32 --tolerance 0.1
 expect 0 'step 2/2' "${tune[@]}" -t WAY=2 --try-block 32 --tolerance 0.1 --again
 

@@ -2,7 +2,6 @@
 #include "tests/support/support.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -78,7 +77,7 @@ static void close_bench(bench s) {
 }
 
 static kiln_status tune_step(bench s, int64_t n, kiln_tune_options options, kiln_tuned *out) {
-    int delay = strcmp(test_device, "check") ? 300000 : 20000;
+    int delay = !test_is_on("check") ? 300000 : 20000;
     kiln_arg args[] = {KILN_ARG(s.x), KILN_ARG(1), KILN_ARG(delay)};
     return kiln_tune(s.queue, s.kernel, kiln_over(n), args, 3, &options, out);
 }

@@ -1,7 +1,8 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET GLOBAL cmocka)
 
 add_library(kiln-test-support STATIC ${CMAKE_CURRENT_LIST_DIR}/support.c)
-target_link_libraries(kiln-test-support PUBLIC kiln PkgConfig::CMOCKA m Threads::Threads)
+target_link_libraries(kiln-test-support PUBLIC kiln PkgConfig::CMOCKA m Threads::Threads
+                      ${CMAKE_DL_LIBS})
 
 # kiln_add_run(NAME COMMAND argument... [ENVIRONMENT setting...] [LABELS label...])
 # A test that can end as skipped, and that has a time limit.

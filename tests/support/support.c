@@ -1,7 +1,10 @@
 #include "tests/support/support.h"
 
+#include "tests/support/remove_tree.h"
+
+#include <dlfcn.h>
 #include <err.h>
-#include <ftw.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -60,15 +63,10 @@ void test_start(int argc, char **argv) {
 
 bool test_is_on(const char *device) { return test_device && !strcmp(test_device, device); }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
-    (void)status, (void)type, (void)place;
-    return remove(path);
-}
-
 int test_finish(int failures) {
     kiln_queue_release(test_queue);
     kiln_context_release(test_context);
-    nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    remove_tree(scratch);
     while (paths) {
         struct path *next = paths->next;
         free(paths);
@@ -91,6 +89,45 @@ void test_check_status(kiln_status got, kiln_status want, const char *part, cons
         _fail(file, line);
     }
     if (want) test_check_contains(kiln_last_error(), part, file, line);
+}
+
+char test_log[1 << 14];
+static int log_count;
+static pthread_mutex_t log_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void keep_line(const char *message, void *user) {
+    (void)user;
+    pthread_mutex_lock(&log_lock);
+    size_t length = strlen(test_log);
+    snprintf(test_log + length, sizeof test_log - length, "%s\n", message);
+    log_count++;
+    pthread_mutex_unlock(&log_lock);
+}
+
+void test_capture_log(void) {
+    *test_log = '\0';
+    log_count = 0;
+    kiln_set_log_callback(keep_line, NULL);
+}
+
+int test_log_count(void) { return log_count; }
+
+kiln_queue *test_new_queue(kiln_context_options options) {
+    kiln_context *context = NULL;
+    kiln_queue *queue = NULL;
+    if (!options.device) options.device = test_device;
+    assert_ok(kiln_context_create(&options, &context));
+    assert_ok(kiln_queue_create(context, NULL, &queue));
+    kiln_context_release(context);
+    return queue;
+}
+
+void *test_fake_symbol(const char *name) {
+    const char *file = test_is_on("hip") ? "libamdhip64.so.6" : "libcuda.so.1";
+    void *library = dlopen(file, RTLD_NOW | RTLD_NOLOAD);
+    void *symbol = library ? dlsym(library, name) : NULL;
+    assert_non_null(symbol);
+    return symbol;
 }
 
 kiln_program *test_program(const char *text) {

@@ -56,9 +56,20 @@ const char *test_path(const char *name);
 /* Writes a scratch file, with any folders above it, and returns its test_path. */
 const char *test_write(const char *name, const char *text);
 
+/* From now on Kiln's log goes into test_log, a line for each message. Both start empty. */
+void test_capture_log(void);
+extern char test_log[1 << 14];
+int test_log_count(void);
+
 /* These fail the test instead of returning an error. */
 kiln_program *test_program(const char *text);
 kiln_kernel *test_kernel(kiln_program *program, const char *name);
+
+/* A queue on a new context, which lasts as long as it does. With no device named, test_device. */
+kiln_queue *test_new_queue(kiln_context_options options);
+
+/* A symbol of the fake CUDA or HIP library that Kiln has loaded. */
+void *test_fake_symbol(const char *name);
 
 /* Zeroed memory that kernels and the host can both use. It lasts as long as test_context. */
 void *test_zeros(size_t bytes);

@@ -20,12 +20,6 @@
 enum { PAYLOAD = 1000, ENTRY = PAYLOAD + 48 };
 
 static kiln_cache cache;
-static int warnings;
-
-static void count_warning(const char *message, void *user) {
-    (void)message, (void)user;
-    warnings++;
-}
 
 static int use_new_folder(void **state) {
     (void)state;
@@ -33,7 +27,7 @@ static int use_new_folder(void **state) {
     char name[32];
     snprintf(name, sizeof name, "deep/cache %d", count++);
     setenv("KILN_CACHE_DIR", test_path(name), 1);
-    kiln_set_log_callback(count_warning, NULL);
+    test_capture_log();
     return (int)kiln_cache_init(&cache);
 }
 
@@ -108,7 +102,7 @@ static void nothing_is_loaded_that_another_user_could_write(void **state) {
     assert_false(chmod(cache.folder, 0777) || has(1));
     put(2);
     put(2);
-    assert_int_equal(warnings, 1);
+    assert_int_equal(test_log_count(), 1);
     assert_true(has(2));
     assert_int_equal(access(file_of(2, ".kiln"), F_OK), -1);
     assert_true(!chmod(cache.folder, 0700) && has(1));

@@ -5,6 +5,7 @@
 #include "jit/origin.h"
 #include "runtime/share.h"
 #include "tests/cache/answers.h"
+#include "tests/support/remove_tree.h"
 #include "tools/check.h"
 
 #include <err.h>
