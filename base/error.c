@@ -94,6 +94,14 @@ void kiln_put_error_back(kiln_saved_error saved) {
     has_failed = saved.has_failed;
 }
 
+kiln_status kiln_put_error_back_if_ok(kiln_saved_error saved, kiln_status status) {
+    if (status)
+        free(saved.message);
+    else
+        kiln_put_error_back(saved);
+    return status;
+}
+
 void kiln_warn_if_failing(const char *what, kiln_status (*step)(void *object), void *object) {
     kiln_saved_error earlier = kiln_set_error_aside();
     if (step(object) && (!earlier.message || strcmp(earlier.message, kiln_last_error()) != 0))

@@ -33,6 +33,8 @@ typedef struct kiln_saved_error {
 } kiln_saved_error;
 kiln_saved_error kiln_set_error_aside(void);
 void kiln_put_error_back(kiln_saved_error saved);
+/* For a step that may get past failures of its own. Yields `status`. */
+kiln_status kiln_put_error_back_if_ok(kiln_saved_error saved, kiln_status status);
 
 /* For clean-up. Callers print the last error after it, so its own failure becomes a warning. */
 void kiln_warn_if_failing(const char *what, kiln_status (*step)(void *object), void *object);

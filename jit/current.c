@@ -91,6 +91,7 @@ static bool is_unchanged(check *job, const kiln_jit_file *file, const char *path
     }
     kiln_bytes now = {0};
     int error = kiln_file_read(path, KILN_MAX_SOURCE_BYTES, &now);
+    job->wanted->lacked_memory |= error == ENOMEM;
     bool same = !error && kiln_hash_equal(kiln_hash_bytes(now.data, now.size), file->contents);
     if (same && folder) study(job, now.data);
     kiln_bytes_free(&now);

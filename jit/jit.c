@@ -68,7 +68,12 @@ static bool accept(kiln_bytes *payload, void *state) {
     kiln_hash contents = kiln_hash_bytes(payload->data, payload->size);
     bool is_refused = job->is_rebuild && kiln_hash_equal(contents, last_accepted);
     job->is_past_refused |= is_refused && !job->wanted.is_last_resort;
-    if (is_refused || job->is_past_refused || !kiln_stored_decode(payload, &stored)) return false;
+    if (is_refused || job->is_past_refused) return false;
+    errno = 0;
+    if (!kiln_stored_decode(payload, &stored)) {
+        job->wanted.lacked_memory |= errno == ENOMEM;
+        return false;
+    }
     if (!kiln_is_current(&stored, &job->wanted)) {
         kiln_jit_result_free(&stored.result);
         return false;
@@ -83,6 +88,7 @@ static bool look_up(build *job) {
     job->is_past_refused = false;
     bool hit = kiln_cache_find(&job->jit->cache, job->wanted.origin.key, &search);
     job->fault = search.fault;
+    job->wanted.lacked_memory |= search.fault == ENOMEM;
     job->result.is_from_cache = hit;
     return hit;
 }
@@ -193,6 +199,7 @@ static kiln_status obtain(build *job) {
     kiln_bytes_free(&job->wanted.reason);
     job->wanted.is_last_resort = true;
     if (look_up(job)) return KILN_OK;
+    if (job->wanted.lacked_memory) return kiln_out_of_memory();
     /* A specialised form has no name, and nobody reads why it is missing. */
     bool is_worth_explaining = *job->wanted.origin.name || job->jit->explains;
     return kiln_fail(KILN_ERROR_COMPILE, "%s\nThe cache missed%s%s",

@@ -165,5 +165,7 @@ kiln_status kiln_allocate(kiln_queue *queue, kiln_memory_kind kind, size_t bytes
         }
         pthread_mutex_unlock(&context->lock);
     }
-    return explain(context, &r, allocate_fresh(context, &r, out));
+    kiln_saved_error earlier = kiln_set_error_aside();
+    return kiln_put_error_back_if_ok(earlier,
+                                     explain(context, &r, allocate_fresh(context, &r, out)));
 }

@@ -60,9 +60,11 @@ static bool convert_number(const kiln_arg *arg, const kiln_param *param, unsigne
     return true;
 }
 
-/* Only pointers to numbers on both sides can be told apart. Bytes, and the two signs of one
- * integer type, may alias. */
+/* Only pointers to numbers and to pointers can be told apart. Bytes, and the two signs of one
+ * integer type, may alias. The address of a pointer is what cudaLaunchKernel would take. */
 static bool can_point_to(const kiln_arg *arg, const kiln_param *param) {
+    if (arg->pointee_kind == KILN_KIND_POINTER)
+        return !is_number(param->pointee_kind, param->pointee_size);
     if (!is_number(arg->pointee_kind, arg->pointee_size) || arg->pointee_size == 1 ||
         !is_number(param->pointee_kind, param->pointee_size) || param->pointee_size == 1)
         return true;

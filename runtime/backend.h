@@ -197,6 +197,11 @@ extern const kiln_backend kiln_cpu_backend, kiln_check_backend, kiln_cuda_backen
 kiln_status kiln_context_build(kiln_context *context, const kiln_jit_request *request, bool rebuild,
                                kiln_jit_result *out);
 
+/* Whether a load that ended with `status` refused a binary from the cache. */
+static inline bool kiln_is_worth_rebuilding(kiln_status status, const kiln_jit_result *built) {
+    return status && status != KILN_ERROR_MEMORY && built->is_from_cache;
+}
+
 /* For a back end whose device has faulted for good, as the thread's error says. From now on every
  * call gets the first such error, and so does this one. */
 kiln_status kiln_device_lose(const kiln_device *device);

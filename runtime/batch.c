@@ -15,10 +15,10 @@ void kiln_batch_note(kiln_batch *batch, kiln_status status) {
     if (!batch->status) batch->status = status;
 }
 
-static void keep(kiln_batch *batch, kiln_status status, kiln_recipe *recipe) {
+static void keep(kiln_batch *batch, kiln_status status, kiln_recipe *recipe, bool is_macro) {
     kiln_batch_note(batch, status);
     if (status) return;
-    kiln_bytes_add(&batch->items, &(kiln_batch_item){*recipe, batch->backend},
+    kiln_bytes_add(&batch->items, &(kiln_batch_item){*recipe, batch->backend, is_macro},
                    sizeof(kiln_batch_item));
     if (!batch->items.failed) return;
     kiln_recipe_free(recipe);
@@ -27,13 +27,15 @@ static void keep(kiln_batch *batch, kiln_status status, kiln_recipe *recipe) {
 
 void kiln_batch_add(kiln_batch *batch, const kiln_source *source) {
     kiln_recipe recipe = {0};
-    keep(batch, kiln_recipe_create(source, NULL, batch->defaults, batch->target, &recipe), &recipe);
+    keep(batch, kiln_recipe_create(source, NULL, batch->defaults, batch->target, &recipe), &recipe,
+         false);
 }
 
 static kiln_status add_definition(const kiln_definition_ *definition, void *state) {
     kiln_batch *batch = state;
     kiln_recipe recipe = {0};
-    keep(batch, kiln_macro_recipe(definition, batch->defaults, batch->target, &recipe), &recipe);
+    keep(batch, kiln_macro_recipe(definition, batch->defaults, batch->target, &recipe), &recipe,
+         true);
     return KILN_OK;
 }
 
@@ -65,21 +67,26 @@ const kiln_batch_item *kiln_batch_at(const kiln_batch *batch, size_t index) {
 
 void kiln_batch_start(kiln_batch *batch, kiln_jit *jit) {
     const kiln_batch_item *item;
+    kiln_saved_error earlier = kiln_set_error_aside();
     for (size_t i = 0; (item = kiln_batch_at(batch, i)); i++)
         kiln_batch_note(
             batch, kiln_jit_start(jit, kiln_compiler_if_any(item->backend), &item->recipe.request));
+    kiln_put_error_back(earlier);
 }
 
 void kiln_batch_build(kiln_batch *batch, kiln_jit *jit, kiln_batch_user *use, void *state) {
     if (kiln_batch_at(batch, 1)) kiln_batch_start(batch, jit);
     const kiln_batch_item *item;
+    kiln_saved_error earlier = kiln_set_error_aside();
     for (size_t i = 0; (item = kiln_batch_at(batch, i)); i++) {
         kiln_jit_result result = {0};
         kiln_status status = kiln_jit_build(jit, kiln_compiler_if_any(item->backend),
                                             &item->recipe.request, false, &result);
+        if (item->is_macro) kiln_macro_explain(&item->recipe, status);
         kiln_batch_note(batch, status ? status : use(&result, state));
         kiln_jit_result_free(&result);
     }
+    kiln_put_error_back(earlier);
 }
 
 kiln_status kiln_batch_finish(kiln_batch *batch) {

@@ -8,6 +8,7 @@
 typedef struct kiln_batch_item {
     kiln_recipe recipe;
     const kiln_backend *backend;
+    bool is_macro;
 } kiln_batch_item;
 
 /* Set the first three fields and zero the rest. They may change between additions. */

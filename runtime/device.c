@@ -11,13 +11,14 @@
 #include <string.h>
 
 kiln_device *kiln_device_at(size_t index) {
-    for (size_t i = 0; i <= KILN_CPU_BACKEND; i++) {
-        kiln_device_list list;
-        kiln_backend_devices(i, &list);
-        if (index < list.count) return &list.devices[index];
+    kiln_device_list list = {0};
+    kiln_saved_error earlier = kiln_set_error_aside();
+    for (size_t i = 0; i <= KILN_CPU_BACKEND && index >= list.count; i++) {
         index -= list.count;
+        kiln_backend_devices(i, &list);
     }
-    return NULL;
+    kiln_put_error_back(earlier);
+    return index < list.count ? &list.devices[index] : NULL;
 }
 
 size_t kiln_device_count(void) {
@@ -131,12 +132,14 @@ kiln_status kiln_device_choose(const char *selector, kiln_device_policy policy, 
         return kiln_fail(KILN_ERROR_ARGUMENT, "%s: %d is not a kiln_device_policy", __func__,
                          (int)policy);
     kiln_device_list list = {0};
+    kiln_saved_error earlier = kiln_set_error_aside();
     kiln_status status = allowed_devices(selector, &list);
-    if (status || !list.count) return status;
+    if (status || !list.count) return kiln_put_error_back_if_ok(earlier, status);
     size_t number = policy == KILN_BY_RANK       ? kiln_local_rank()
                     : policy == KILN_BY_WORKER   ? worker
                     : policy == KILN_ROUND_ROBIN ? list.devices->turns++
                                                  : least_loaded(list);
+    kiln_put_error_back(earlier);
     *out = &list.devices[number % list.count];
     return KILN_OK;
 }

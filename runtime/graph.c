@@ -48,7 +48,9 @@ static kiln_status change_step(kiln_graph *graph, size_t index, size_t parameter
     if (status) return status;
     memcpy(arguments + kernel->offsets[parameter], value, param->size);
     *step = changed;
+    kiln_saved_error earlier = kiln_set_error_aside();
     kiln_graph_update(graph, index);
+    kiln_put_error_back(earlier);
     return may_point ? kiln_graph_find_uses(graph) : KILN_OK;
 }
 

@@ -99,20 +99,21 @@ kiln_status kiln_graph_prepare(kiln_graph *graph) {
     const kiln_command *steps = KILN_ITEMS(kiln_command, graph->steps);
     size_t count = KILN_COUNT(kiln_command, graph->steps);
     kiln_holding_start(graph->context, &graph->natives, destroy_natives, graph);
+    kiln_saved_error earlier = kiln_set_error_aside();
     kiln_status status = graph->uses.failed ? kiln_out_of_memory() : kiln_graph_check_blocks(graph);
     if (!status) status = kiln_graph_find_uses(graph);
     for (size_t first = 0, end = 0; !status && first < count; first = end) {
         bool fits = fits_native_graph(&steps[first]);
         while (end < count && fits_native_graph(&steps[end]) == fits) end++;
         kiln_graph_part *part = (kiln_graph_part *)kiln_bytes_grow(&graph->parts, sizeof *part);
-        if (!part) return kiln_out_of_memory();
+        if (!part) return kiln_put_error_back_if_ok(earlier, kiln_out_of_memory());
         *part = (kiln_graph_part){first, end - first, NULL};
         if (fits && backend->graph_create) status = make_native(graph, part, &part->native);
         if (status != KILN_ERROR_DEVICE) continue;
         kiln_warn("a graph will queue its work piece by piece: %s", kiln_last_error());
         status = KILN_OK;
     }
-    return status;
+    return kiln_put_error_back_if_ok(earlier, status);
 }
 
 /* If the back end cannot change its graph, the part's steps are queued one by one from now on. */

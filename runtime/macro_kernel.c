@@ -1,6 +1,7 @@
 #include "runtime/macro_kernel.h"
 
 #include "base/error.h"
+#include "jit/llvm/abi.h"
 #include "runtime/context.h"
 #include "runtime/forms.h"
 #include "runtime/launch.h"
@@ -75,7 +76,7 @@ kiln_status kiln_macro_recipe(const kiln_definition_ *definition, const kiln_rec
                               .defines = (const char *const[]){definition->body, NULL}};
         return kiln_recipe_create(&source, NULL, NULL, target, out);
     }
-    kiln_macro_source text = {0};
+    kiln_macro_source text = {.is_for_debugger = strstr(target, KILN_CPU_DEBUG_SUFFIX) != NULL};
     kiln_status status = kiln_macro_source_write(definition, &text);
     kiln_source source = {.text = text.code.data,
                           .name = text.name.data,
@@ -86,12 +87,34 @@ kiln_status kiln_macro_recipe(const kiln_definition_ *definition, const kiln_rec
     return status;
 }
 
+static bool error_says(const char *from_clang, const char *from_nvrtc) {
+    return strstr(kiln_last_error(), from_clang) || strstr(kiln_last_error(), from_nvrtc);
+}
+
+kiln_status kiln_macro_explain(const kiln_recipe *recipe, kiln_status status) {
+    if (status != KILN_ERROR_COMPILE) return status;
+    const char *folder = recipe->request.folder;
+    if (folder && *folder && error_says("' file not found", "cannot open source file"))
+        return kiln_fail(status,
+                         "%snote: KILN_INCLUDE looks in %s, then in the context's headers and "
+                         "include_dirs\n",
+                         kiln_last_error(), folder);
+    if (error_says("undeclared identifier", "\" is undefined") ||
+        strstr(kiln_last_error(), "unknown type name"))
+        return kiln_fail(status,
+                         "%snote: a kernel sees only what KILN_COMMON and KILN_INCLUDE gave it "
+                         "earlier in its file\n",
+                         kiln_last_error());
+    return status;
+}
+
 static kiln_status build(kiln_context *context, const kiln_definition_ *definition,
                          kiln_module **module, kiln_kernel **kernel) {
     kiln_recipe recipe = {0};
     kiln_status status =
         kiln_macro_recipe(definition, &context->defaults, context->device->info.target, &recipe);
-    if (!status) status = kiln_module_create(context, &recipe.request, module);
+    if (!status)
+        status = kiln_macro_explain(&recipe, kiln_module_create(context, &recipe.request, module));
     kiln_recipe_free(&recipe);
     if (status) return status;
     status = find_kernel(*module, definition, kernel);

@@ -38,6 +38,9 @@ kiln_status kiln_macro_each(kiln_status (*visit)(const kiln_definition_ *, void 
 kiln_status kiln_macro_recipe(const kiln_definition_ *definition, const kiln_recipe *defaults,
                               const char *target, kiln_recipe *out);
 
+/* Adds the likely cause to the error of such a build. Yields `status`. */
+kiln_status kiln_macro_explain(const kiln_recipe *recipe, kiln_status status);
+
 /* NULL for a program's kernel. */
 const kiln_definition_ *kiln_macro_definition(const kiln_kernel *kernel);
 

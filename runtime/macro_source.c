@@ -1,12 +1,16 @@
 #include "runtime/macro_source.h"
 
 #include "base/error.h"
+#include "base/file.h"
+#include "base/statement.h"
+#include "jit/request.h"
 #include "runtime/embedded.h"
 #include "runtime/macro_text.h"
 #include "runtime/parameter_names.h"
 #include "runtime/reduction.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -71,6 +75,18 @@ static kiln_status refuse_lost_shared(const char *file, int line) {
                      file, line);
 }
 
+/* Only a debugger needs true lines. Any other build must not depend on the file being there. */
+static void write_text(const char *text, const char *path, int line, const char *opening,
+                       kiln_macro_source *out) {
+    kiln_bytes file = {0};
+    if (out->is_for_debugger) kiln_file_read(path, KILN_MAX_SOURCE_BYTES, &file);
+    /* Clang gives a macro its last line, which may be nearer to the next kernel's statements. */
+    line =
+        (int)kiln_statement_line(kiln_bytes_text(&file), opening, strlen(opening), (uint64_t)line);
+    kiln_text_translate(text, line, kiln_bytes_text(&file), &out->code);
+    kiln_bytes_free(&file);
+}
+
 static kiln_status write_fragment(const kiln_fragment_ *fragment, kiln_macro_source *out) {
     kiln_bytes_line_directive(&out->code, fragment->line, fragment->file);
     if (fragment->is_include) return write_include(fragment, out);
@@ -82,7 +98,7 @@ static kiln_status write_fragment(const kiln_fragment_ *fragment, kiln_macro_sou
                          "and the device would each have a copy; make it const, or pass it as a "
                          "parameter",
                          fragment->file, fragment->line, (int)variable.length, variable.start);
-    kiln_text_translate(fragment->text, fragment->line, &out->code);
+    write_text(fragment->text, fragment->file, fragment->line, "", out);
     return KILN_OK;
 }
 
@@ -119,12 +135,15 @@ static void write_parameters(const kiln_definition_ *definition, kiln_bytes *cod
         kiln_bytes_printf(code, "%s%s", i ? ", " : "", definition->fields[i].text);
 }
 
-static void write_body(const kiln_definition_ *definition, kiln_bytes *code) {
-    kiln_bytes_printf(code, " " KILN_MACRO_CONSTANTS " ");
-    kiln_text_translate(definition->body, definition->line, code);
+static void write_body(const kiln_definition_ *definition, kiln_macro_source *out) {
+    kiln_bytes_printf(&out->code, " " KILN_MACRO_CONSTANTS " ");
+    char opening[64];
+    snprintf(opening, sizeof opening, "(%s,", definition->name);
+    write_text(definition->body, definition->file, definition->line, opening, out);
 }
 
-static void write_kernel(const kiln_definition_ *definition, kiln_bytes *code) {
+static void write_kernel(const kiln_definition_ *definition, kiln_macro_source *out) {
+    kiln_bytes *code = &out->code;
     int index_count = kiln_macro_index_count(definition);
     kiln_bytes_printf(code, index_count ? "__KILN_INDEX_KERNEL" : "extern \"C\" __global__");
     write_parameters(definition, code);
@@ -134,8 +153,8 @@ static void write_kernel(const kiln_definition_ *definition, kiln_bytes *code) {
     } else {
         kiln_bytes_printf(code, ") {");
     }
-    write_body(definition, code);
-    kiln_bytes_printf(code, " }\n");
+    write_body(definition, out);
+    kiln_bytes_printf(code, " }");
 }
 
 static void write_fold(const kiln_definition_ *definition, kiln_bytes *code) {
@@ -144,10 +163,10 @@ static void write_fold(const kiln_definition_ *definition, kiln_bytes *code) {
                       "struct __kiln_fold { typedef %s __type; static __device__ __type "
                       "__identity() { __type kiln_a_ = ",
                       fold->type);
-    kiln_text_translate(fold->identity, definition->line, code);
+    kiln_text_translate(fold->identity, definition->line, "", code);
     kiln_bytes_printf(code, "; return kiln_a_; } static __device__ __type "
                             "__combine(__type kiln_a_, __type kiln_b_) { return ");
-    kiln_text_translate(fold->combine, definition->line, code);
+    kiln_text_translate(fold->combine, definition->line, "", code);
     kiln_bytes_printf(code,
                       "; } }; typedef __kiln_reduction<__kiln_fold, __KILN_REDUCE_THREADS(%d)> "
                       "__kiln_reducer;\n#line %d\n",
@@ -162,7 +181,8 @@ static bool is_constant_struct(const kiln_field_ *field) {
     return token.length && field->size > sizeof(void *);
 }
 
-static void write_reduction(const kiln_definition_ *definition, kiln_bytes *code) {
+static void write_reduction(const kiln_definition_ *definition, kiln_macro_source *out) {
+    kiln_bytes *code = &out->code;
     static const char kernel[] =
         "extern \"C\" __launch_bounds__(__kiln_reducer::__threads) __global__";
     write_fold(definition, code);
@@ -184,8 +204,8 @@ static void write_reduction(const kiln_definition_ *definition, kiln_bytes *code
     }
     kiln_bytes_printf(code, "](__KILN_REDUCE_INDICES_%d(%s)) mutable -> __kiln_fold::__type {",
                       axes, definition->indices);
-    write_body(definition, code);
-    kiln_bytes_printf(code, " __KILN_REDUCE_END }); }\n");
+    write_body(definition, out);
+    kiln_bytes_printf(code, " __KILN_REDUCE_END }); }");
 }
 
 kiln_status kiln_macro_source_write(const kiln_definition_ *definition, kiln_macro_source *out) {
@@ -214,9 +234,8 @@ kiln_status kiln_macro_source_write(const kiln_definition_ *definition, kiln_mac
     kiln_status status = write_fragments(definition, out);
     if (status) return status;
     kiln_bytes_line_directive(&out->code, definition->line, definition->file);
+    (definition->fold.type ? write_reduction : write_kernel)(definition, out);
     write_layout_checks(definition, &out->code);
-    kiln_bytes_line_directive(&out->code, definition->line, definition->file);
-    (definition->fold.type ? write_reduction : write_kernel)(definition, &out->code);
     kiln_bytes_add(&out->headers, &(kiln_header){0}, sizeof(kiln_header));
     bool failed = out->code.failed || out->name.failed || out->folder.failed || out->headers.failed;
     return failed ? kiln_out_of_memory() : KILN_OK;

@@ -12,6 +12,8 @@
 #define KILN_MACRO_CONSTANTS "__KILN_CONSTANTS"
 
 typedef struct kiln_macro_source {
+    bool is_for_debugger;
+
     kiln_bytes code;
     kiln_bytes name;   /* for messages */
     kiln_bytes folder; /* for quoted includes; may stay empty */
@@ -21,7 +23,7 @@ typedef struct kiln_macro_source {
     const char *const *include_dirs;
 } kiln_macro_source;
 
-/* `out` starts zeroed. Free it whether or not this succeeds. */
+/* `out` starts zeroed but for its first field. Free it whether or not this succeeds. */
 kiln_status kiln_macro_source_write(const kiln_definition_ *definition, kiln_macro_source *out);
 void kiln_macro_source_free(kiln_macro_source *source);
 

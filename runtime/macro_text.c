@@ -1,6 +1,7 @@
 #include "runtime/macro_text.h"
 
 #include "base/names.h"
+#include "base/statement.h"
 
 #include <kiln/kiln.h>
 #include <string.h>
@@ -79,20 +80,34 @@ static const char *respell(kiln_token token, kiln_bytes *out) {
     return respell_tgmath(token, out);
 }
 
-void kiln_text_translate(const char *text, int line, kiln_bytes *out) {
+static bool ends_statement(kiln_token token, int *parentheses) {
+    *parentheses += is_any(token, "(") - is_any(token, ")");
+    return !*parentheses && is_any(token, "; { }");
+}
+
+static int line_of_next(const char *text, const char *file, int near) {
+    kiln_token first = token_at(text), last = first;
+    for (int parentheses = 0; last.length && !ends_statement(last, &parentheses);)
+        last = after(last);
+    size_t length = (size_t)(last.start + last.length - first.start);
+    return (int)kiln_statement_line(file, first.start, length, (uint64_t)near);
+}
+
+void kiln_text_translate(const char *text, int line, const char *file, kiln_bytes *out) {
     int parentheses = 0;
     for (kiln_token token; (token = token_at(text)).length;) {
         kiln_bytes_add(out, text, (size_t)(token.start - text));
         text = respell(token, out);
         if (text) {
             for (; token.start + token.length <= text && token.length; token = after(token))
-                parentheses += is_any(token, "(") - is_any(token, ")");
+                ends_statement(token, &parentheses);
             continue;
         }
         kiln_bytes_add(out, token.start, token.length);
         text = token.start + token.length;
-        parentheses += is_any(token, "(") - is_any(token, ")");
-        if (!parentheses && is_any(token, "; {")) kiln_bytes_printf(out, "\n#line %d\n", line);
+        if (!ends_statement(token, &parentheses)) continue;
+        if (*file) line = line_of_next(text, file, line);
+        kiln_bytes_printf(out, "\n#line %d\n", line);
     }
 }
 

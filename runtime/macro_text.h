@@ -18,8 +18,9 @@ bool kiln_text_is_word(kiln_token token);
 
 /* Appends the text, with device spellings for the host's expansions of NULL, assert, KILN_UNROLL
  * and <tgmath.h>. Each statement gets a line of its own, numbered `line`, so that an error quotes
- * only that statement. */
-void kiln_text_translate(const char *text, int line, kiln_bytes *out);
+ * only that statement. Unless `file` is "", it is the text of the macro's file, and the statements
+ * that are found there get their true numbers. */
+void kiln_text_translate(const char *text, int line, const char *file, kiln_bytes *out);
 
 /* The first use of a name that has a meaning only in a block of threads. */
 kiln_token kiln_text_find_block_name(const char *text);

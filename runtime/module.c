@@ -36,7 +36,8 @@ kiln_status kiln_context_build(kiln_context *context, const kiln_jit_request *re
     const kiln_compiler *compiler = kiln_compiler_if_any(context->backend);
     double start = kiln_seconds();
     status = kiln_jit_build(&context->jit, compiler, request, rebuild, out);
-    KILN_REPORT(KILN_BUILD_ENDED, .context = context, .name = request->name, .status = status,
+    KILN_REPORT(KILN_BUILD_ENDED, .context = context,
+                .name = request->name ? request->name : "a specialised form", .status = status,
                 .is_hit = !status && out->is_from_cache, .seconds = kiln_seconds() - start);
     return status;
 }
@@ -64,8 +65,11 @@ kiln_status kiln_module_create(kiln_context *context, const kiln_jit_request *re
     if (!module) return kiln_out_of_memory();
     module->retired.destroy = destroy_retired;
     pthread_mutex_init(&module->specialized.lock, NULL);
+    kiln_saved_error earlier = kiln_set_error_aside();
     kiln_status status = load(context, request, false, module);
-    if (status && module->built.is_from_cache) status = load(context, request, true, module);
+    if (kiln_is_worth_rebuilding(status, &module->built))
+        status = load(context, request, true, module);
+    status = kiln_put_error_back_if_ok(earlier, status);
     if (!status) status = kiln_recipe_copy(request, &module->recipe);
     if (!status) {
         module->kernels = calloc(module->built.kernel_count + 1, sizeof *module->kernels);

@@ -183,6 +183,7 @@ kiln_status kiln_queue_selftest(kiln_queue *queue) {
     if (!queue) return kiln_null(queue);
     const kiln_device_info *device = &queue->context->device->info;
     bench test = {.queue = queue};
+    kiln_saved_error earlier = kiln_set_error_aside();
     kiln_status status = KILN_OK;
     for (size_t i = 0; !status && i < sizeof checks / sizeof *checks; i++) {
         status = checks[i].run(&test);
@@ -193,5 +194,5 @@ kiln_status kiln_queue_selftest(kiln_queue *queue) {
     for (int kind = KILN_MEMORY_DEVICE; kind <= KILN_MEMORY_SHARED; kind++)
         kiln_free(queue, test.blocks[kind]);
     kiln_program_release(test.program);
-    return status;
+    return kiln_put_error_back_if_ok(earlier, status);
 }

@@ -18,7 +18,9 @@ kiln_status kiln_share_identify_(kiln_context *context, const kiln_source *sourc
             kiln_batch_note(&batch, kiln_out_of_memory());
         *identity += origin.key.low64;
     }
+    kiln_saved_error earlier = kiln_set_error_aside();
     *can_compile = !context->jit.must_not_compile && kiln_compiler_if_any(context->backend);
+    kiln_put_error_back(earlier);
     return kiln_batch_finish(&batch);
 }
 
@@ -51,4 +53,8 @@ kiln_status kiln_share_unpack_(kiln_context *context, const void *data, size_t s
 
 void kiln_share_set_error_(const char *message) { kiln_set_error("%s", message); }
 const char *kiln_share_error_(void) { return kiln_last_error(); }
+kiln_saved_error kiln_share_set_error_aside_(void) { return kiln_set_error_aside(); }
+kiln_status kiln_share_put_error_back_if_ok_(kiln_saved_error saved, kiln_status status) {
+    return kiln_put_error_back_if_ok(saved, status);
+}
 void kiln_share_warn_(const char *message) { kiln_warn("%s", message); }

@@ -14,4 +14,7 @@ KILN_API kiln_status kiln_share_unpack_(kiln_context *context, const void *data,
 /* libkiln's own base/error.h, so that a thread has one last error and a process one log. */
 KILN_API void kiln_share_set_error_(const char *message);
 KILN_API const char *kiln_share_error_(void);
+KILN_API struct kiln_saved_error kiln_share_set_error_aside_(void);
+KILN_API kiln_status kiln_share_put_error_back_if_ok_(struct kiln_saved_error saved,
+                                                      kiln_status status);
 KILN_API void kiln_share_warn_(const char *message);

@@ -236,7 +236,9 @@ kiln_status kiln_tune(kiln_queue *queue, kiln_kernel *kernel, kiln_range range,
                          problem);
     kiln_status status = kiln_arguments_pack(kernel, args, count, &s.arguments);
     if (!status) status = kiln_range_resolve(kernel, &range);
-    return status ? status : tune(&s, out);
+    if (status) return status;
+    kiln_saved_error earlier = kiln_set_error_aside();
+    return kiln_put_error_back_if_ok(earlier, tune(&s, out));
 }
 
 void kiln_tune_print(const kiln_trial *trial, void *user) {

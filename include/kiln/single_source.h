@@ -292,7 +292,9 @@ template <class... kiln_P> struct kiln_caller_<int(kiln_range, kiln_P...)> {
 #define KILN_IS_DECLARED_(name)                                                                    \
     !__builtin_types_compatible_p(__typeof__(kiln_marker_##name), char[1])
 #define KILN_BASE_SIZE_(probe) sizeof *((probe *)0)->kiln_base_
+/* The function is never defined. A launch is checked as a call of it. */
 #define KILN_CALL_STRUCT_(tag, name, params)                                                       \
+    extern kiln_prototype_##name kiln_arguments_of_##name;                                         \
     __attribute__((unused)) static kiln_definition_ *kiln_own_##name;                              \
     struct tag { kiln_range kiln_range_; KILN_EACH_(KILN_MEMBER_, name, params) };
 
@@ -307,7 +309,7 @@ template <class... kiln_P> struct kiln_caller_<int(kiln_range, kiln_P...)> {
                                               (struct kiln_own_call_##name *)0)) kiln_call_##name;
 
 #define KILN_LAUNCH_(queue, name, ...)                                                             \
-    ((void)sizeof(((kiln_prototype_##name *)0)(__VA_ARGS__)),                                      \
+    ((void)sizeof(kiln_arguments_of_##name(__VA_ARGS__)),                                      \
      kiln_call_(queue, KILN_FIND_(name), &(kiln_call_##name){__VA_ARGS__}))
 
 /* NOLINTEND(bugprone-macro-parentheses) */

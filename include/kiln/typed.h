@@ -29,7 +29,7 @@ static inline kiln_arg kiln_arg_(kiln_kind kind, size_t size, kiln_kind pointee_
 }
 
 #define KILN_ALLOC(queue, kind, count, out)                                                        \
-    kiln_alloc(queue, kind, kiln_bytes_((size_t)(count), sizeof **(out)), kiln_any_pointer_(out))
+    kiln_alloc(queue, kind, kiln_bytes_((size_t)(count), sizeof **(out)), KILN_ANY_POINTER_(out))
 #define KILN_ZERO(queue, to, count) kiln_zero(queue, to, kiln_bytes_((size_t)(count), sizeof *(to)))
 #define KILN_COPY(queue, to, from, count)                                                          \
     kiln_copy(queue, to, from, kiln_bytes_((size_t)(count), KILN_ELEMENT_SIZE_(to, from)))
@@ -57,13 +57,17 @@ extern "C++" {
 
 template <class kiln_T, bool is_enum = __is_enum(kiln_T)> struct kiln_type_ {
     static constexpr kiln_kind kind = KILN_KIND_STRUCT;
-    static constexpr size_t number_size = 0;
+    static constexpr size_t known_size = 0;
 };
 template <class kiln_T> struct kiln_type_<kiln_T, true> : kiln_type_<__underlying_type(kiln_T)> {};
+template <class kiln_T> struct kiln_type_<kiln_T *, false> {
+    static constexpr kiln_kind kind = KILN_KIND_POINTER;
+    static constexpr size_t known_size = sizeof(void *);
+};
 #define KILN_NUMBER_TYPE_(type, number_kind)                                                       \
     template <> struct kiln_type_<type> {                                                          \
         static constexpr kiln_kind kind = number_kind;                                             \
-        static constexpr size_t number_size = sizeof(type);                                        \
+        static constexpr size_t known_size = sizeof(type);                                         \
     };
 KILN_NUMBERS_(KILN_NUMBER_TYPE_)
 
@@ -73,7 +77,7 @@ template <class kiln_T> kiln_arg kiln_arg_of_(const kiln_T &value) {
     return kiln_arg_(kiln_type_<kiln_T>::kind, sizeof value, KILN_KIND_NONE, 0, &value);
 }
 template <class kiln_T> kiln_arg kiln_pointer_arg_(const kiln_T *pointer) {
-    constexpr size_t size = kiln_type_<kiln_T>::number_size;
+    constexpr size_t size = kiln_type_<kiln_T>::known_size;
     return kiln_arg_(KILN_KIND_POINTER, sizeof(void *),
                      size ? kiln_type_<kiln_T>::kind : KILN_KIND_NONE, size, &pointer);
 }
@@ -85,29 +89,43 @@ template <class kiln_T, size_t count> kiln_arg kiln_arg_of_(const kiln_T (&array
 }
 inline kiln_arg kiln_arg_of_(decltype(nullptr)) { return kiln_pointer_arg_<void>(nullptr); }
 
+template <class kiln_T, size_t count> void **kiln_any_pointer_(kiln_T (*array)[count]) = delete;
 template <class kiln_T> kiln_T *kiln_same_elements_(kiln_T *to, const kiln_T *from);
 template <class kiln_T> kiln_type_<kiln_T> kiln_element_type_(kiln_T *pointer);
 }
 
+#define KILN_ANY_POINTER_(out) kiln_any_pointer_(out)
 #define KILN_ARG(...) kiln_arg_of_(__VA_ARGS__)
 #define KILN_ELEMENT_SIZE_(to, from) sizeof *kiln_same_elements_(to, from)
 #define KILN_ELEMENT_KIND_(pointer) decltype(kiln_element_type_(pointer))::kind
 
 #else
 
+/* Zero, where it compiles. */
+#define KILN_REQUIRE_(condition, message)                                                          \
+    (0 * sizeof(struct {                                                                           \
+         _Static_assert(condition, message);                                                       \
+         char kiln_unused_;                                                                        \
+     }))
 #define KILN_ELEMENT_SIZE_(to, from)                                                               \
-    (sizeof *(to) + 0 * sizeof(struct {                                                            \
-                        _Static_assert(KILN_SAME_ELEMENTS_(to, from),                              \
-                                       "the two pointers must point to one type");                 \
-                        char kiln_unused_;                                                         \
-                    }))
+    (sizeof *(to) +                                                                                \
+     KILN_REQUIRE_(KILN_SAME_ELEMENTS_(to, from), "the two pointers must point to one type"))
+#define KILN_ANY_POINTER_(out)                                                                     \
+    ((void)KILN_REQUIRE_(                                                                          \
+         __builtin_types_compatible_p(__typeof__(*(out)), KILN_VALUE_TYPE_(*(out))),               \
+         "KILN_ALLOC needs the address of a pointer, not of an array"),                            \
+     kiln_any_pointer_(out))
 #define KILN_SAME_ELEMENTS_(a, b) __builtin_types_compatible_p(__typeof__(*(a)), __typeof__(*(b)))
 
 /* The comma turns an array into a pointer and drops qualifiers. */
 #define KILN_VALUE_TYPE_(value) __typeof__((void)0, value)
 #define KILN_NUMBER_CASE_(type, kind) , type : kind
-#define KILN_POINTEE_CASE_(type, kind) , type * : kind, const type * : kind
-#define KILN_POINTEE_SIZE_CASE_(type, kind) , type * : sizeof(type), const type * : sizeof(type)
+#define KILN_TABLE_CASES_(type, result)                                                            \
+    , type ** : result, const type ** : result, type *const * : result, const type *const * : result
+#define KILN_POINTEE_CASE_(type, kind)                                                             \
+    , type * : kind, const type * : kind KILN_TABLE_CASES_(type, KILN_KIND_POINTER)
+#define KILN_POINTEE_SIZE_CASE_(type, kind)                                                        \
+    , type * : sizeof(type), const type * : sizeof(type) KILN_TABLE_CASES_(type, sizeof(void *))
 #define KILN_OTHER_KIND_(value)                                                                    \
     (__builtin_classify_type(value) == __builtin_classify_type((void *)0) ? KILN_KIND_POINTER      \
                                                                           : KILN_KIND_STRUCT)

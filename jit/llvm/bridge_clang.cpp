@@ -19,6 +19,7 @@ using namespace clang;
 namespace {
 
 constexpr const char *PRECOMPILED_PATH = BUILTIN_FOLDER "prelude.pch";
+constexpr const char *PRECOMPILED_SOURCE = BUILTIN_FOLDER "precompiled.h";
 constexpr const char *PRELUDE = "#include \"" BUILTIN_FOLDER "cpu/prelude.h\"\n";
 constexpr const char *ALL_ON_DEVICE = "#pragma clang force_cuda_host_device begin\n";
 /* Lets the checker tell a thread that returned from one that just missed a warp function. */
@@ -170,6 +171,13 @@ struct Job {
         memory->addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(text, path));
     }
 
+    /* What the precompiled prelude is made from. A message that points into the prelude opens it.
+     */
+    void add_prelude_source() const {
+        add(PRECOMPILED_SOURCE,
+            std::string(ALL_ON_DEVICE) + PRELUDE + "#pragma clang force_cuda_host_device end\n");
+    }
+
     bool run(FrontendAction &action, kiln_jit_reply *reply, FILE *log) const {
         auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(watched_disk(reply));
         files->pushOverlay(memory);
@@ -248,6 +256,7 @@ LLVMModuleRef bridge_compile(LLVMContextRef context, const kiln_jit_request *req
                           StringRef(getClangFullVersion()).contains(CLANG_VERSION_STRING);
     if (is_precompiled) {
         job.borrow(PRECOMPILED_PATH, precompiled);
+        job.add_prelude_source();
         job.arguments.insert(job.arguments.end(), {"-include-pch", PRECOMPILED_PATH});
     }
 
@@ -275,11 +284,9 @@ LLVMModuleRef bridge_compile(LLVMContextRef context, const kiln_jit_request *req
 
 bool bridge_precompile(const char *path) {
     Job job(PRECOMPILED_WARP_SIZE);
-    const char *header = BUILTIN_FOLDER "precompiled.h";
-    job.add(header,
-            std::string(ALL_ON_DEVICE) + PRELUDE + "#pragma clang force_cuda_host_device end\n");
-    job.arguments.insert(job.arguments.end(),
-                         {"-fpch-instantiate-templates", "-fno-pch-timestamp", "-o", path, header});
+    job.add_prelude_source();
+    job.arguments.insert(job.arguments.end(), {"-fpch-instantiate-templates", "-fno-pch-timestamp",
+                                               "-o", path, PRECOMPILED_SOURCE});
     GeneratePCHAction action;
     kiln_jit_reply unused = {};
     bool ok = job.run(action, &unused, stderr);

@@ -99,7 +99,7 @@ std::string join_repeated_lines(StringRef source) {
             text.back() = ' ';
         else
             text += line.str() + "\n";
-        can_join = !line.contains('#') && !line.contains("//");
+        can_join = !line.ltrim().starts_with("#") && !line.contains("//");
         next = number;
     }
     return text;

@@ -148,7 +148,7 @@ static kiln_status load_variant(const kiln_cpu_function *function, kiln_cpu_vari
         status = kiln_context_build(program->context->owner, &request, rebuild, &built);
         if (status) return status;
         status = kiln_image_load(built.binary, built.binary_size, &program->image, &variant->image);
-        may_retry = status && !rebuild && built.is_from_cache;
+        may_retry = !rebuild && kiln_is_worth_rebuilding(status, &built);
         kiln_jit_result_free(&built);
     }
     return status;
@@ -162,6 +162,7 @@ static const kiln_cpu_variant *build_variant(kiln_cpu_function *function,
     kiln_cpu_variant *variant = found ? NULL : malloc(sizeof *variant);
     if (variant) {
         *variant = *layout;
+        kiln_saved_error earlier = kiln_set_error_aside();
         if (load_variant(function, variant)) {
             variant->failure = strdup(kiln_last_error());
             variant->code.refusal = variant->failure ? variant->failure : "out of host memory";
@@ -172,6 +173,7 @@ static const kiln_cpu_variant *build_variant(kiln_cpu_function *function,
                 kiln_image_name_for_perf(&variant->image, (uintptr_t)variant->code.entry,
                                          function->name, "vector");
         }
+        kiln_put_error_back(earlier);
         variant->next = function->variants;
         found = function->variants = variant;
     }

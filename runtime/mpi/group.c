@@ -1,5 +1,6 @@
 /* Binding ranks to devices, and a kiln_mpi's life. */
 #include "runtime/mpi/group.h"
+#include "runtime/share.h"
 
 #include <stdlib.h>
 
@@ -48,8 +49,11 @@ kiln_status kiln_mpi_create(MPI_Comm comm, kiln_queue *queue, const kiln_mpi_opt
              : mpi    ? kiln_queue_wait(queue)
                       : kiln_out_of_memory();
     status = kiln_mpi_agree(made.own, status);
-    if (!status)
+    if (!status) {
+        kiln_saved_error earlier = kiln_share_set_error_aside_();
         status = kiln_mpi_choose_transfer(&made, options ? options->transfer : KILN_MPI_AUTOMATIC);
+        kiln_share_put_error_back_if_ok_(earlier, status);
+    }
     if (status || !mpi || !out) {
         MPI_Comm_free(&made.own);
         free(mpi);

@@ -32,43 +32,52 @@ static uint32_t pattern(int rank, int word) {
     return (uint32_t)(rank + 1) * 2654435761U + (uint32_t)word;
 }
 
-/* Passes a buffer round the ring of ranks, and reduces its first word. `device` has two buffers. */
-static kiln_status pass_round(kiln_mpi *mpi, uint32_t *host, uint32_t *device, kiln_status status) {
+/* Sends the first of two buffers on round the ring of ranks, and then reduces its first word. It
+ * needs no memory, so no rank drops out and leaves the others waiting. */
+static kiln_status pass_round(MPI_Comm comm, int after, int before, uint32_t *buffers) {
+    MPI_Request sending = MPI_REQUEST_NULL;
+    kiln_first_error first = {0};
+    kiln_keep_first_error(
+        &first, MPI_CALL(MPI_Isend, buffers, WORDS, MPI_UINT32_T, after, 0, comm, &sending));
+    kiln_keep_first_error(&first, MPI_CALL(MPI_Recv, buffers + WORDS, WORDS, MPI_UINT32_T, before,
+                                           0, comm, MPI_STATUS_IGNORE));
+    kiln_keep_first_error(&first, MPI_CALL(MPI_Wait, &sending, MPI_STATUS_IGNORE));
+    kiln_keep_first_error(
+        &first, MPI_CALL(MPI_Allreduce, MPI_IN_PLACE, buffers, 1, MPI_UINT32_T, MPI_BXOR, comm));
+    return kiln_restore_first_error(&first);
+}
+
+/* `host` and `device` each have two buffers. A rank that stages its transfers takes part with the
+ * host's. */
+static kiln_status try_ring(const kiln_mpi *mpi, uint32_t *host, uint32_t *device,
+                            kiln_status status) {
     int rank = 0, size = 1;
-    MPI_Comm_rank(mpi->comm, &rank);
-    MPI_Comm_size(mpi->comm, &size);
+    MPI_Comm_rank(mpi->own, &rank);
+    MPI_Comm_size(mpi->own, &size);
     int before = (rank + size - 1) % size;
-    for (int i = 0; !status && i < WORDS; i++) host[i] = pattern(rank, i);
-    if (!status) status = KILN_COPY(mpi->queue, device, host, WORDS);
-    if (!status) status = KILN_ZERO(mpi->queue, device + WORDS, WORDS);
+    for (int i = 0; !status && i < 2 * WORDS; i++) host[i] = i < WORDS ? pattern(rank, i) : 0;
+    if (!status) status = KILN_COPY(mpi->queue, device, host, 2 * WORDS);
+    if (!status) status = kiln_queue_wait(mpi->queue);
     status = kiln_mpi_agree(mpi->own, status);
     if (status || !host || !device) return status;
 
-    const kiln_mpi_message ring[] = {
-        {KILN_MPI_SEND, device, WORDS, MPI_UINT32_T, (rank + 1) % size, 0},
-        {KILN_MPI_RECEIVE, device + WORDS, WORDS, MPI_UINT32_T, before, 0}};
-    status = kiln_mpi_agree(mpi->own, kiln_mpi_exchange(mpi, ring, 2));
-    if (status) return status;
-    uint32_t reduced = 0;
-    status = kiln_mpi_allreduce(mpi, device, device, 1, MPI_UINT32_T, MPI_BXOR);
-    if (!status) status = KILN_COPY(mpi->queue, &reduced, device, 1);
-    if (!status) status = KILN_COPY(mpi->queue, host, device + WORDS, WORDS);
+    status = pass_round(mpi->own, (rank + 1) % size, before, mpi->is_direct ? device : host);
+    if (!status && mpi->is_direct) status = KILN_COPY(mpi->queue, host, device, 2 * WORDS);
     if (!status) status = kiln_queue_wait(mpi->queue);
-    for (int i = 0; i < size; i++) reduced ^= pattern(i, 0);
+    for (int i = 0; !status && i < size; i++) host[0] ^= pattern(i, 0);
     for (int i = 0; !status && i < WORDS; i++)
-        if (reduced || host[i] != pattern(before, i))
+        if (host[0] || host[WORDS + i] != pattern(before, i))
             status = kiln_fail(KILN_ERROR_DEVICE, "the data did not arrive intact");
     return kiln_mpi_agree(mpi->own, status);
 }
 
-static kiln_status test_transfer(kiln_mpi mpi) {
+static kiln_status test_transfer(const kiln_mpi *mpi) {
     uint32_t *host = NULL, *device = NULL;
-    mpi.comm = mpi.own;
-    kiln_status status = KILN_ALLOC(mpi.queue, KILN_MEMORY_HOST, WORDS, &host);
-    if (!status) status = KILN_ALLOC(mpi.queue, KILN_MEMORY_DEVICE, 2 * WORDS, &device);
-    status = pass_round(&mpi, host, device, status);
-    kiln_free(mpi.queue, host);
-    kiln_free(mpi.queue, device);
+    kiln_status status = KILN_ALLOC(mpi->queue, KILN_MEMORY_HOST, 2 * WORDS, &host);
+    if (!status) status = KILN_ALLOC(mpi->queue, KILN_MEMORY_DEVICE, 2 * WORDS, &device);
+    status = try_ring(mpi, host, device, status);
+    kiln_free(mpi->queue, host);
+    kiln_free(mpi->queue, device);
     return status;
 }
 
@@ -101,8 +110,8 @@ kiln_status kiln_mpi_choose_transfer(kiln_mpi *mpi, kiln_mpi_transfer asked) {
     if (status || !any[0]) return status;
 
     MPI_Comm_set_errhandler(mpi->own, MPI_ERRORS_RETURN);
-    status = test_transfer(*mpi);
-    if (!status) return KILN_OK;
+    status = test_transfer(mpi);
+    if (!status || status == KILN_ERROR_MEMORY) return status;
     if (any[1])
         return kiln_fail(status, "direct transfers were asked for, but their test failed: %s",
                          kiln_last_error());

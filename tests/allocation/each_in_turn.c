@@ -5,45 +5,24 @@
  */
 #include "tests/allocation/failing.h"
 #include "tests/allocation/scenarios.h"
+#include "tests/allocation/verdicts.h"
 
 #include <err.h>
-#include <errno.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
-enum { SECONDS_FOR_A_RUN = 60, MAX_FILES = 128 };
+enum { SECONDS_FOR_A_RUN = 60 };
 
 typedef struct outcome {
-    long allocations, blocks, files;
+    long allocations;
+    leftovers left;
     bool gave_error;
 } outcome;
-
-void require(bool holds, const char *condition, int line) {
-    if (!holds) errx(EXIT_FAILURE, "no error, but line %d does not hold: %s", line, condition);
-}
-
-kiln_status failing_with(kiln_status wanted, kiln_status status) {
-    require(status != KILN_OK, "the call fails", __LINE__);
-    return status == wanted ? KILN_OK : status;
-}
-
-static void ignore(const char *message, void *user) { (void)message, (void)user; }
-
-/* Sockets lead to compilers, which are kept for later. */
-static long count_files(void) {
-    long count = 0;
-    struct stat status;
-    for (int file = 0; file < MAX_FILES; file++)
-        count += !fstat(file, &status) && !S_ISSOCK(status.st_mode);
-    return count;
-}
 
 static kiln_status run_once(const scenario *which, long doomed, long *allocations) {
     kiln_context *context = NULL;
@@ -59,34 +38,16 @@ static kiln_status run_once(const scenario *which, long doomed, long *allocation
     return status;
 }
 
-/* A look-up that runs out of memory is a miss, as with any other fault of the cache. */
-static bool names_the_cause(kiln_status status, const char *text) {
-    return (status == KILN_ERROR_MEMORY && *text) || strstr(text, "memory") ||
-           strstr(text, strerror(EAGAIN)) || strstr(text, "The cache missed");
-}
-
 static void run_twice(const scenario *which, long doomed, const outcome *clean, outcome *out) {
     long again;
     alarm(SECONDS_FOR_A_RUN);
-    kiln_set_log_callback(ignore, NULL);
+    silence_log();
     kiln_status status = run_once(which, doomed, &out->allocations);
     out->gave_error = status != KILN_OK;
-    const char *text = kiln_last_error();
-    if (status && (!doomed || !names_the_cause(status, text)))
-        errx(EXIT_FAILURE, "%s does not name the cause: %s", kiln_status_name(status), text);
+    require_memory_as_cause(status, doomed);
     if (run_once(which, 0, &again)) errx(EXIT_FAILURE, "the next run fails: %s", kiln_last_error());
 
-    /* Every run ends with a message, and other threads may still be letting go. */
-    kiln_queue_wait(NULL);
-    for (int waits = 0;; waits++) {
-        out->blocks = failing_live_blocks();
-        out->files = count_files();
-        if (!clean || (out->blocks <= clean->blocks && out->files <= clean->files)) return;
-        if (waits == 2000)
-            errx(EXIT_FAILURE, "%ld blocks and %ld files leak", out->blocks - clean->blocks,
-                 out->files - clean->files);
-        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-    }
+    count_leftovers(clean ? &clean->left : NULL, &out->left);
 }
 
 static void print_place_on_failure(int status, void *unused) {
@@ -139,17 +100,21 @@ static bool fail_each(const scenario *which, outcome *shared) {
     return ok && errors > 0;
 }
 
+static bool suits_the_device(const scenario *which) {
+    const char *device = getenv("KILN_DEVICE");
+    if (!device || !strcmp(device, "cpu")) return which->devices != ON_GPU;
+    return which->devices == ON_ANY || (which->devices == ON_GPU && strcmp(device, "check") != 0);
+}
+
 int main(int argc, char **argv) {
     outcome *shared =
         mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED) err(EXIT_FAILURE, "mmap");
-    const char *device = getenv("KILN_DEVICE");
-    bool is_cpu = !device || !strcmp(device, "cpu"), ok = true;
+    bool ok = true;
     const scenario *lists[] = {host_scenarios, kernel_scenarios};
     for (size_t i = 0; i < sizeof lists / sizeof(const scenario *); i++) {
         for (const scenario *each = lists[i]; each->name; each++) {
-            if (argc > 1 ? strcmp(argv[1], each->name) != 0 : !is_cpu && !each->is_for_any_device)
-                continue;
+            if (argc > 1 ? strcmp(argv[1], each->name) != 0 : !suits_the_device(each)) continue;
             if (argc > 2)
                 run_twice(each, strtol(argv[2], NULL, 10), NULL, shared);
             else

@@ -83,7 +83,7 @@ static bool is_new(const void *key, void **root, __compar_fn_t order) {
 /* NOLINTBEGIN(bugprone-macro-parentheses, bugprone-reserved-identifier) */
 #define WRAP(type, name, parameters, result)                                                       \
     type __real_##name parameters;                                                                 \
-    type __wrap_##name parameters { return result; }
+    KILN_API type __wrap_##name parameters { return result; }
 #define WRAP_HEAP(type, name, parameters, arguments)                                               \
     WRAP(type, name, parameters, fails() ? NULL : hold(__real_##name arguments))
 #define WRAP_OTHER(type, name, parameters, arguments, failure)                                     \
@@ -113,6 +113,6 @@ WRAP_OTHER(int, pthread_create,
            (out, how, run, state), EAGAIN)
 
 void __real_free(void *block);
-void __wrap_free(void *block) { __real_free(drop(block)); }
+KILN_API void __wrap_free(void *block) { __real_free(drop(block)); }
 /* NOLINTEND(bugprone-macro-parentheses, bugprone-reserved-identifier) */
 /* clang-format on */

@@ -81,6 +81,25 @@ static kiln_status queues(kiln_context *context, kiln_queue *queue) {
     return status;
 }
 
+/* Only a GPU has these. */
+static kiln_status native_handles(kiln_context *context, kiln_queue *queue) {
+    kiln_status status = KILN_OK;
+    kiln_queue *wrapped = NULL;
+    kiln_event *event = NULL;
+    kiln_native_context native;
+    void *stream, *handle;
+    TRY(kiln_context_native(context, &native));
+    TRY(kiln_queue_native(queue, &stream));
+    TRY(kiln_queue_wrap(context, stream, &(kiln_queue_options){.name = "wrapped"}, &wrapped));
+    TRY(use_memory(context, wrapped));
+    TRY(kiln_event_record(wrapped, &event));
+    TRY(kiln_event_native(event, &handle));
+    TRY(kiln_event_wait(event));
+    kiln_event_release(event);
+    kiln_queue_release(wrapped);
+    return status;
+}
+
 static kiln_status selftest(kiln_context *context, kiln_queue *queue) {
     (void)context;
     /* With so many ranks it leaves out its blocks of 2 GiB, which take ASan seconds each. */
@@ -89,9 +108,10 @@ static kiln_status selftest(kiln_context *context, kiln_queue *queue) {
 }
 
 const scenario host_scenarios[] = {
-    {"contexts", contexts, .is_without_context = true, .is_for_any_device = true},
-    {"memory", use_memory, .is_for_any_device = true},
-    {"queues", queues, .is_for_any_device = true},
+    {"contexts", contexts, .is_without_context = true, .devices = ON_ANY},
+    {"memory", use_memory, .devices = ON_ANY},
+    {"queues", queues, .devices = ON_ANY},
+    {"native", native_handles, .devices = ON_GPU},
     {.name = "selftest", .run = selftest},
     {0},
 };

@@ -51,6 +51,31 @@ static kiln_status single_source(kiln_context *context, kiln_queue *queue) {
     return status;
 }
 
+/* The forms that a launch can do without: for constants, for a large range, and for a block. */
+static kiln_status forms(kiln_context *context, kiln_queue *queue) {
+    enum { LARGE = 1 << 18 };
+    kiln_status status = KILN_OK;
+    kiln_program *program = NULL;
+    kiln_kernel *kernel;
+    kiln_executor executor;
+    int *y = NULL;
+    kiln_source source = {.text = "__global__ void put(int *y, int value) {\n"
+                                  "    __syncthreads();\n"
+                                  "    y[blockIdx.x * blockDim.x + threadIdx.x] = value; }"};
+    TRY(KILN_ALLOC(queue, KILN_MEMORY_HOST, LARGE, &y));
+    kiln_arg args[] = {KILN_ARG(y), KILN_ARG(4)};
+    TRY(kiln_program_create(context, &source, &program));
+    TRY(kiln_program_kernel(program, "put", &kernel));
+    TRY(kiln_kernel_executor(kernel, kiln_blocks(LARGE / 10, 10), &executor));
+    TRY(kiln_kernel_specialize(kernel, (const char *[]){"value", NULL}));
+    TRY(kiln_launch(queue, kernel, kiln_blocks(1, COUNT), args, 2));
+    if (getenv("KERNELS_DO_NOT_RUN")) TRY(KILN_LAUNCH(queue, shift, kiln_over(LARGE), y, 1));
+    TRY(kiln_queue_wait(queue));
+    REQUIRE_OF_KERNEL(y[COUNT - 1] == 4);
+    kiln_program_release(program);
+    return status;
+}
+
 static kiln_status graphs(kiln_context *context, kiln_queue *queue) {
     (void)context;
     kiln_status status = KILN_OK;
@@ -152,6 +177,7 @@ static kiln_status ahead(kiln_context *context, kiln_queue *queue) {
     int entries = 0;
     (void)queue;
     TRY(kiln_build_all(&plan, NULL));
+    TRY(kiln_context_prepare(context));
     TRY(kiln_program_prepare(context, &source));
     TRY(kiln_program_create(context, &source, &program));
     TRY(kiln_cache_describe(NULL, &info));
@@ -167,9 +193,10 @@ static kiln_status ahead(kiln_context *context, kiln_queue *queue) {
 
 const scenario kernel_scenarios[] = {
     {.name = "ahead", .run = ahead},
-    {"programs", programs, .is_for_any_device = true},
-    {"single-source", single_source, .is_for_any_device = true},
-    {"graphs", graphs, .is_for_any_device = true},
+    {"programs", programs, .devices = ON_ANY},
+    {"single-source", single_source, .devices = ON_ANY},
+    {"forms", forms, .devices = ON_ANY},
+    {"graphs", graphs, .devices = ON_ANY},
     {"tracing", tracing, trace_is_json, .is_without_context = true},
     {.name = "cold-compile", .run = cold_compile, .compiles = true},
     {.name = "tuning", .run = tuning},

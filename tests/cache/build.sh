@@ -43,8 +43,8 @@ says '"entries": 7'
 expect 0 "x86-64-v2  k.cu" "$kiln" cache list
 expect 0 "0 of 7 entries are unusable" "$kiln" cache verify
 folder=$(echo "$KILN_CACHE_DIR"/kiln-*)
-entry=$folder/$("$kiln" cache list | awk '/caf/ { print $1 }')
-printf X | dd of="$entry" bs=1 seek=3 conv=notrunc status=none
+entry=$folder/$("$kiln" cache list | awk '/ caf/ { print $1 }')
+printf damaging | dd of="$entry" bs=1 seek=3 conv=notrunc status=none
 expect 1 '"fault": "it is damaged"' "$kiln" cache verify --json
 expect 0 "its entry is not used: it is damaged" env KILN_CACHE_EXPLAIN=1 "$application" A "$odd"
 says "value 5"

@@ -20,3 +20,10 @@ for text in '$1 = {x = 6, y = 0, z = 0}' '$2 = 70' '$3 = 302.5' '$4 = 2.5' '$5 =
     'shifted (x=302.5)' '$7 = 64'; do
     says "$text"
 done
+
+line_of() { grep -n -F "$1" "$source_dir/tests/check/debuggee.c" | cut -d: -f1; }
+expect 0 'values[70] is 303.5' gdb -q -nx -batch -ex 'set breakpoint pending on' \
+    -ex "break debuggee.c:$(line_of 'x /= 2')" \
+    -ex "break debuggee.c:$(line_of 'values[i] = before') if i == 1" -ex run -ex continue \
+    -ex 'print i' -ex continue --args "${debuggee[@]}"
+for text in 'x /= 2;' 'values[i] = before;' '$1 = 1'; do says "$text"; done

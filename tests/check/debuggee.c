@@ -1,6 +1,20 @@
-/* The program that debug.sh runs under gdb and perf: it launches a kernel file's `scale`. */
+/* The program that debug.sh runs under gdb and perf: it launches a kernel file's `scale`, and one
+ * of its own. */
 #include <kiln/kiln.h>
 #include <stdio.h>
+
+KILN_COMMON(static inline float halved(float x) {
+    x /= 2;
+    return x;
+})
+
+KILN_FOR(halve, (i), (float *values), {
+    float before = values[i];
+    if (i > 0) {
+        before = halved(before);
+    }
+    values[i] = before;
+})
 
 int main(int argc, char **argv) {
     kiln_context *context = NULL;
@@ -16,7 +30,7 @@ int main(int argc, char **argv) {
                  KILN_ALLOC(queue, KILN_MEMORY_HOST, 128, &values) ||
                  kiln_launch(queue, kernel, kiln_blocks(2, 64),
                              (kiln_arg[]){KILN_ARG(values), KILN_ARG(2.5)}, 2) ||
-                 kiln_queue_wait(queue);
+                 KILN_LAUNCH(queue, halve, kiln_over(2), values) || kiln_queue_wait(queue);
     if (failed)
         fprintf(stderr, "%s\n", kiln_last_error());
     else

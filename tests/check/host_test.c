@@ -17,6 +17,7 @@ KILN_FOR(shift, (i), (int *out, const int *in), {
     int value = in[i];
 
     out[i + 1] = value;
+    (void)"#";
 })
 // clang-format on
 

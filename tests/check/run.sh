@@ -64,6 +64,8 @@ expect 2 '--grid and --block, or --over' "${run[@]}" fails 0
 expect 2 'one to three sizes' "${run[@]}" fails -b 1,2,3,4 0
 expect 1 'missing.cu' "$kiln" run missing.cu saxpy -b 1
 
+if [[ $1 == cpu ]]; then expect 1 '--device check' "${run[@]}" saxpy --over 5 5 1 null null; fi
+
 need check
 expect 0 'all 1000 values' "${run[@]}" saxpy --over 1000 1000 0.3 random:1000 random:1000 -c check
 expect 1 '1 of 6 values differ' "${run[@]}" by_address -b 1 zeros:2x3 1e9 --compare check

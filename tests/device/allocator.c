@@ -98,8 +98,24 @@ static void idle_bytes_stay_within_the_lower_cap(void **state) {
     open_caching(
         (kiln_allocator_options){.max_cached_bytes = 3500, .max_cached_fraction = 2500 / total});
     assert_int_equal(cached_after_freeing_eight_kib(), 2048);
+    open_caching((kiln_allocator_options){.max_cached_bytes = KILN_CACHE_UNLIMITED,
+                                          .max_cached_fraction = 4500 / total});
+    assert_int_equal(cached_after_freeing_eight_kib(), 4096);
     open_caching((kiln_allocator_options){.max_cached_bytes = KILN_CACHE_NOTHING});
     assert_int_equal(cached_after_freeing_eight_kib(), 0);
+}
+
+/* A block of 1 GiB is past the CPU's default, and costs nothing while it is not touched. */
+static void the_default_cap_can_be_lifted(void **state) {
+    (void)state;
+    if (!test_is_on("cpu")) test_skip("only the CPU caps device memory by default");
+    for (int is_lifted = 0; is_lifted < 2; is_lifted++) {
+        open_caching(
+            (kiln_allocator_options){.max_cached_bytes = is_lifted ? KILN_CACHE_UNLIMITED : 0});
+        size_given_for(1 << 30);
+        assert_int_equal(device_stats().cached_bytes, is_lifted << 30);
+        close_all(NULL);
+    }
 }
 
 static void only_its_one_busy_queue_reuses_a_device_block(void **state) {
@@ -239,7 +255,7 @@ static void wrong_options_are_named(void **state) {
 #define TEST(name) cmocka_unit_test_teardown(name, close_all)
 TEST_MAIN(TEST(requests_round_up_to_bins_and_larger_ones_pass_through),
           TEST(bins_can_be_set_for_each_allocator), TEST(idle_bytes_stay_within_the_lower_cap),
-          TEST(only_its_one_busy_queue_reuses_a_device_block),
+          TEST(the_default_cap_can_be_lifted), TEST(only_its_one_busy_queue_reuses_a_device_block),
           TEST(a_block_that_another_queue_uses_is_not_reused),
           TEST(a_reused_block_is_safe_on_another_queue_too), TEST(alignment_can_be_asked_for),
           TEST(the_more_specific_debug_fill_wins), TEST(a_debug_fill_never_undoes_a_write),

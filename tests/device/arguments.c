@@ -90,6 +90,8 @@ static void a_wrong_argument_is_named_with_its_parameter(void **state) {
                  "argument 1 is an int64_t");
     assert_fails(LAUNCH(scale, KILN_ARG(doubles), KILN_ARG(y), KILN_ARG(1)), KILN_ERROR_ARGUMENT,
                  "argument 1 points to a double");
+    assert_fails(LAUNCH(scale, KILN_ARG(y), KILN_ARG(&y), KILN_ARG(1)), KILN_ERROR_ARGUMENT,
+                 "argument 2 points to a pointer, but parameter");
     assert_fails(LAUNCH(scale, KILN_ARG(y), KILN_ARG(y), KILN_ARG(0x1p31)), KILN_ERROR_ARGUMENT,
                  "out of range");
     assert_fails(LAUNCH(scale, KILN_ARG(y), KILN_ARG(y), KILN_ARG(NAN)), KILN_ERROR_ARGUMENT,

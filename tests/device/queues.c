@@ -77,6 +77,33 @@ static void objects_can_be_released_in_any_order(void **state) {
     }
 }
 
+static void a_retained_object_outlasts_one_release(void **state) {
+    (void)state;
+    kiln_queue *queue = test_new_queue((kiln_context_options){0}), *second = NULL;
+    kiln_context *context = kiln_queue_context(queue);
+    kiln_program *program = NULL;
+    kiln_source source = {.text = "__global__ void run(int *out) { *out = 7; }"};
+    int *out = NULL;
+    kiln_context_retain(context);
+    kiln_queue_release(queue);
+    assert_ok(kiln_queue_create(context, NULL, &second));
+    assert_ok(kiln_program_create(context, &source, &program));
+    kiln_context_release(context);
+    kiln_queue_retain(second);
+    kiln_program_retain(program);
+    kiln_queue_release(second);
+    kiln_program_release(program);
+
+    assert_ok(KILN_ALLOC(second, KILN_MEMORY_HOST, 1, &out));
+    assert_ok(kiln_launch(second, test_kernel(program, "run"), kiln_over(1),
+                          (kiln_arg[]){KILN_ARG(out)}, 1));
+    assert_ok(kiln_queue_wait(second));
+    assert_int_equal(*out, 7);
+    assert_ok(kiln_free(second, out));
+    kiln_program_release(program);
+    kiln_queue_release(second);
+}
+
 static void queues_have_names(void **state) {
     (void)state;
     char name[] = "halo";
@@ -116,6 +143,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(polling_ends_when_the_work_is_done),
         cmocka_unit_test(event_times_add_up),
         cmocka_unit_test(objects_can_be_released_in_any_order),
+        cmocka_unit_test(a_retained_object_outlasts_one_release),
         cmocka_unit_test(queues_have_names),
         cmocka_unit_test(exit_with_live_objects_is_clean),
     };

@@ -2,6 +2,7 @@
 #include "tests/support/support.h"
 
 #include <stdio.h>
+#include <string.h>
 
 /* `top` is the first line of a file, and `body` the second, inside a kernel. */
 static kiln_status compile(const char *top, const char *body) {
@@ -73,6 +74,7 @@ static void what_nvrtc_refuses_every_device_refuses(void **state) {
         "half x;",
         "*p = std::sqrt(*p);",
         "atomicMax(p, 1.0f);",
+        "atomicAdd(*p, 1.0f);",
         "int2 v = {.x = 1};",
         "float v[h];",
         "*p = (int2){1, 2}.x;",
@@ -83,8 +85,10 @@ static void what_nvrtc_refuses_every_device_refuses(void **state) {
         "__shared__ float v[warpSize];",
     };
     assert_ok(compile("", "*p = sqrt(2.0);"));
-    for (size_t k = 0; k < sizeof bodies / sizeof *bodies; k++)
-        assert_fails(compile("", bodies[k]), KILN_ERROR_COMPILE, "user.cu");
+    for (size_t k = 0; k < sizeof bodies / sizeof *bodies; k++) {
+        assert_fails(compile("", bodies[k]), KILN_ERROR_COMPILE, "user.cu:2:");
+        assert_null(strstr(kiln_last_error(), "fatal error"));
+    }
 }
 
 static void overloads_have_nvrtcs_types(void **state) {

@@ -14,6 +14,11 @@ int run(kiln_queue *queue, float *y, const float *from, double *other) {
     return KILN_LAUNCH(queue, fill, kiln_over(4), y, 2) ||
            KILN_COPY(queue, y, from, 4);
 }
+int take(kiln_queue *queue) {
+    static float *values, (*rows)[3];
+    return KILN_ALLOC(queue, KILN_MEMORY_DEVICE, 2, &rows) ||
+           KILN_ALLOC(queue, KILN_MEMORY_DEVICE, 2, &values);
+}
 END
 
 # refused EDIT LINE: after the sed edit the file does not compile, and the error has that line.
@@ -39,5 +44,6 @@ for language in "$cc -std=c11" "$cxx -std=c++17 -x c++"; do
     refused 's/y, 2)/y)/' 8
     refused 's/y, 2)/y, 2, 3)/' 8
     refused 's/y, from/other, from/' 9
+    refused 's/\*values,/values[2],/' 14
     refused '2s/float x/double x/' 3
 done

@@ -140,14 +140,15 @@ static void typed_calls_know_their_types(void **state) {
     assert_ok(KILN_ZERO(test_queue, device, 1));
     assert_ok(KILN_COPY(test_queue, back, device, 2));
     assert_true(back[0] == 0 && back[1] == 2);
-    const kiln_arg args[] = {KILN_ARG(array), KILN_ARG(device), KILN_ARG(r),
-                             KILN_ARG(k),     KILN_ARG(1.0),    KILN_ARG(&r)};
+    const kiln_arg args[] = {KILN_ARG(array), KILN_ARG(device), KILN_ARG(r),      KILN_ARG(k),
+                             KILN_ARG(1.0),   KILN_ARG(&r),     KILN_ARG(&device)};
     assert_true(args[0].kind == KILN_KIND_POINTER && args[0].pointee_size == sizeof(float));
     assert_true(args[1].kind == KILN_KIND_POINTER && args[1].pointee_kind == KILN_KIND_FLOAT);
     assert_true(args[2].kind == KILN_KIND_STRUCT && args[2].size == sizeof r);
     assert_int_equal(args[3].kind, KILN_KIND_UNSIGNED);
     assert_true(args[4].kind == KILN_KIND_FLOAT && args[4].size == sizeof(double));
     assert_int_equal(args[5].kind, KILN_KIND_POINTER);
+    assert_int_equal(args[6].pointee_kind, KILN_KIND_POINTER);
 }
 
 int main(int argc, char **argv) {

@@ -18,6 +18,12 @@ static int host_only(void) { return 1; }
 enum { CALLER_LINE = __LINE__ + 1 };
 KILN_FOR(calls_the_host, (i), (int *out), { out[i] = host_only(); })
 
+typedef float host_only_type;
+KILN_FOR(takes_a_host_type, (i), (host_only_type * out), { out[i] = 0; })
+
+KILN_INCLUDE("absent.h")
+KILN_FOR(lacks_a_header, (i), (int *out), { out[i] = 0; })
+
 /* What CUDA's own headers do on the host. */
 #define __shared__
 KILN_KERNEL(blank_shared, (int *out), {
@@ -51,6 +57,9 @@ static void a_device_error_has_the_macros_file_and_line(void **state) {
     snprintf(place, sizeof place, "refusals.c:%d:", CALLER_LINE);
     assert_refused(calls_the_host, place);
     assert_refused(calls_the_host, "host_only");
+    assert_refused(calls_the_host, "\nnote: a kernel sees only what KILN_COMMON");
+    assert_refused(takes_a_host_type, "\nnote: a kernel sees only what KILN_COMMON");
+    assert_refused(lacks_a_header, "single_source/, then in the context's");
     assert_refused(four_indices, "one to three indices");
     assert_refused(uses_a_thread, "uses threadIdx");
 }

@@ -81,11 +81,28 @@ void test_check_contains(const char *text, const char *part, const char *file, i
     _fail(file, line);
 }
 
+static _Thread_local const char *noted_error;
+static _Thread_local char noted_start[256];
+
+void test_note_error(void) {
+    noted_error = kiln_last_error();
+    snprintf(noted_start, sizeof noted_start, "%s", noted_error);
+}
+
+static bool has_noted_error(void) {
+    return kiln_last_error() == noted_error &&
+           !strncmp(noted_error, noted_start, sizeof noted_start - 1);
+}
+
 void test_check_status(kiln_status got, kiln_status want, const char *part, const char *call,
                        const char *file, int line) {
     if (got != want) {
         fprintf(stderr, "%s gave %s, not %s\n%s\n", call, kiln_status_name(got),
                 kiln_status_name(want), got ? kiln_last_error() : "");
+        _fail(file, line);
+    }
+    if (!part && !has_noted_error()) {
+        fprintf(stderr, "%s succeeded, but left an error:\n%s\n", call, kiln_last_error());
         _fail(file, line);
     }
     if (want) test_check_contains(kiln_last_error(), part, file, line);

@@ -39,13 +39,16 @@ int test_finish(int failures);
         return test_finish(cmocka_run_group_tests(tests, NULL, NULL));                             \
     }
 
-#define assert_ok(call) test_check_status(call, KILN_OK, "", #call, __FILE__, __LINE__)
+/* The call must succeed, and leave the last error alone. */
+#define assert_ok(call)                                                                            \
+    (test_note_error(), test_check_status(call, KILN_OK, NULL, #call, __FILE__, __LINE__))
 
 /* The call must fail with `status` and a message that contains `part`. */
 #define assert_fails(call, status, part)                                                           \
     test_check_status(call, status, part, #call, __FILE__, __LINE__)
 #define assert_contains(text, part) test_check_contains(text, part, __FILE__, __LINE__)
 
+void test_note_error(void);
 void test_check_status(kiln_status got, kiln_status want, const char *part, const char *call,
                        const char *file, int line);
 void test_check_contains(const char *text, const char *part, const char *file, int line);

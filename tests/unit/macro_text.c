@@ -50,11 +50,23 @@ static void types_constants_and_functions_pass(void **state) {
 static void null_is_respelt_except_in_literals(void **state) {
     (void)state;
     kiln_bytes out = {0};
-    kiln_text_translate("f(((void*)0), ((void *)0), '\"', \"\\\" ((void *)0)\", a+ +b)", 1, &out);
+    kiln_text_translate("f(((void*)0), ((void *)0), '\"', \"\\\" ((void *)0)\", a+ +b)", 1, "",
+                        &out);
     assert_string_equal(out.data, "f((nullptr), (nullptr), '\"', \"\\\" ((void *)0)\", a+ +b)");
     kiln_bytes_free(&out);
 }
 
-TEST_MAIN(cmocka_unit_test(mutable_variables_are_found_by_name),
+static void statements_get_their_lines_in_the_file(void **state) {
+    (void)state;
+    static const char file[] = "f();\nK(k, {\n  if (a) {\n    f();\n  }\n  g(N);\n  f();\n})\n";
+    kiln_bytes out = {0};
+    kiln_text_translate("{ if (a) { f(); } g(4); f(); }", 2, file, &out);
+    assert_string_equal(out.data, "{\n#line 3\n if (a) {\n#line 4\n f();\n#line 5\n }\n#line 5\n"
+                                  " g(4);\n#line 7\n f();\n#line 8\n }\n#line 8\n");
+    kiln_bytes_free(&out);
+}
+
+TEST_MAIN(cmocka_unit_test(statements_get_their_lines_in_the_file),
+          cmocka_unit_test(mutable_variables_are_found_by_name),
           cmocka_unit_test(types_constants_and_functions_pass),
           cmocka_unit_test(null_is_respelt_except_in_literals))

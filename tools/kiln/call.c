@@ -3,9 +3,11 @@
 #include "tools/kiln/commands.h"
 
 #include <err.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 int exit_status_of(kiln_status status) {
     if (!status) return EXIT_SUCCESS;
@@ -74,10 +76,20 @@ static kiln_status find_kernel(const call_options *options, const char *device, 
     return status ? status : kiln_program_kernel(c->program, options->kernel, &c->kernel);
 }
 
+static void explain_crash(int number) {
+    (void)number;
+    static const char text[] =
+        "kiln: a bad address ended the run; `kiln run --device check` finds a kernel's\n";
+    (void)!write(STDERR_FILENO, text, sizeof text - 1);
+    _exit(EXIT_FAILURE);
+}
+
 int call_open(const call_options *options, const char *device, call *out) {
     *out = (call){0};
     int status = exit_status_of(find_kernel(options, device, out));
     if (status) return status;
+    if (!strcmp(kiln_device_describe(kiln_context_device(out->context))->backend, "cpu"))
+        signal(SIGSEGV, explain_crash);
     size_t count = 0;
     while (kiln_kernel_param(out->kernel, count)) count++;
     if (count != options->argument_count)

@@ -1,9 +1,9 @@
 /* Words the findings, and folds their repeats. */
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/statement.h"
 #include "runtime/cpu/check/check.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,29 +24,13 @@ static const kiln_check_site *site_of(const kiln_actor *actor) {
                : NULL;
 }
 
-static bool starts_with(const char *text, const char *statement) {
-    for (; *statement; statement++) {
-        if (isspace((unsigned char)*statement)) continue;
-        while (isspace((unsigned char)*text) || *text == '\\') text++;
-        if (*text++ != *statement) return false;
-    }
-    return true;
-}
-
-/* A macro kernel reaches the compiler as one line. If its file is at hand, the statement is looked
- * up there, nearest to that line first. */
 static uint64_t true_line(const kiln_check_site *site) {
     kiln_bytes file = {0};
-    uint64_t best = site->line, least = UINT64_MAX, line = 1;
-    if (*site->statement) kiln_file_read(site->file, KILN_MAX_SOURCE_BYTES, &file);
-    for (const char *at = kiln_bytes_text(&file); *at; line += *at++ == '\n') {
-        /* Compilers give a macro its first line or its last, and more often the first. */
-        uint64_t gap = line >= site->line ? line - site->line : 8 * (site->line - line);
-        if (*at == *site->statement && gap < least && starts_with(at, site->statement))
-            least = gap, best = line;
-    }
+    kiln_file_read(site->file, KILN_MAX_SOURCE_BYTES, &file);
+    uint64_t line = kiln_statement_line(kiln_bytes_text(&file), site->statement,
+                                        strlen(site->statement), site->line);
     kiln_bytes_free(&file);
-    return best;
+    return line;
 }
 
 static uint64_t line_of(const kiln_actor *actor) {
