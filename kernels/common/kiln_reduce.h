@@ -142,7 +142,7 @@ template <class _Fold, int _Threads> struct __kiln_reduction {
 #pragma unroll
             for (unsigned __half = _Threads / 2; __half; __half /= 2)
                 __total =
-                    _Fold::__combine(__total, __kiln::shuffle(-1, __total, threadIdx.x ^ __half));
+                    _Fold::__combine(__total, __kiln::shuffle(-1, __total, __kiln_lane() ^ __half));
             return __total;
         }
 #endif
