@@ -8,7 +8,7 @@
 #include <sys/param.h>
 
 /* About what it costs to hand work to another core and hear back. */
-static const double HANDOVER_SECONDS = 2e-6;
+static const double HANDOVER_SECONDS = 3e-6;
 
 enum {
     /* A kernel with no loop needs no history to be called small. */
@@ -94,7 +94,8 @@ static bool is_small(const kiln_cpu_run *run, uint64_t units, double unit_second
     if (flags & KILN_CPU_BOUNDED &&
         threads <= (unit_seconds > 0 ? SURELY_SMALL_THREADS : UNMEASURED_SMALL_THREADS))
         return true;
-    return unit_seconds > 0 && (double)units * unit_seconds < HANDOVER_SECONDS;
+    double others_share = 1 - 1.0 / MAX(kiln_pool_size(), 2);
+    return unit_seconds > 0 && others_share * (double)units * unit_seconds < HANDOVER_SECONDS;
 }
 
 kiln_status kiln_cpu_launch_kernel(void *queue, const kiln_dispatch *dispatch) {

@@ -56,6 +56,7 @@ static void move_pieces(kiln_job *job, uint64_t first, uint64_t count) {
 
 kiln_status kiln_cpu_transfer(void *queue, const kiln_transfer *what, bool finish) {
     size_t bytes = kiln_transfer_bytes(what);
+    if (bytes <= PIECE_BYTES && finish) kiln_cpu_queue_drain(queue);
     if (bytes <= PIECE_BYTES && kiln_cpu_queue_enter(queue)) {
         kiln_transfer_on_host(what, 0, bytes);
         return kiln_cpu_queue_leave(queue, NULL);

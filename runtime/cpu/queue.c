@@ -169,10 +169,11 @@ static kiln_status report(kiln_cpu_queue *q) {
     return status;
 }
 
+void kiln_cpu_queue_drain(kiln_cpu_queue *queue) { help(queue, queue->submitted); }
+
 kiln_status kiln_cpu_queue_wait(void *queue) {
-    kiln_cpu_queue *q = queue;
-    help(q, q->submitted);
-    return report(q);
+    kiln_cpu_queue_drain(queue);
+    return report(queue);
 }
 
 bool kiln_cpu_queue_is_idle(void *queue, bool for_user) {

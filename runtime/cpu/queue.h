@@ -23,6 +23,9 @@ kiln_task *kiln_task_create(size_t size);
 bool kiln_cpu_queue_enter(kiln_cpu_queue *queue);
 kiln_status kiln_cpu_queue_leave(kiln_cpu_queue *queue, kiln_task *rest);
 
+/* Works on the queue until what it holds has run. Failures stay for the next wait. */
+void kiln_cpu_queue_drain(kiln_cpu_queue *queue);
+
 /* Takes the task over, also on failure. With `wait` it has run on return. */
 kiln_status kiln_cpu_queue_submit(kiln_cpu_queue *queue, kiln_task *task, bool wait);
 
