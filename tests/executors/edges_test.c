@@ -201,7 +201,23 @@ static void a_thread_that_writes_to_a_struct_argument_has_its_own_copy(void **st
     kiln_program_release(program);
 }
 
-TEST_MAIN(cmocka_unit_test(an_index_that_wraps_inside_a_warp_reaches_both_ends),
+static void short_private_arrays_keep_each_lanes_values(void **state) {
+    (void)state;
+    int *p = test_zeros(64 * sizeof *p);
+    assert_ok(run("template <class T> int turned(int t, int n) { T a[7] = {};\n"
+                  "  for (int k = 0; k < n + t % 3; k++) if (k != t % 5) a[(t + k) % 7] += k + 1;\n"
+                  "  return a[t % 7] + 10 * a[(t + 1) % 7] + 100 * a[(t + 6) % 7]; }\n"
+                  "__global__ void run(int *p, int n) { int t = threadIdx.x;\n"
+                  "  p[t] = turned<short>(t, n) + turned<float>(t, n) + turned<double>(t, n); }",
+                  kiln_blocks(1, 64), p, 6));
+    for (int t = 0; t < 64; t++) {
+        int first = (t % 5 != 0) + 8 * (t % 3 == 2), second = 2 * (t % 5 != 1);
+        assert_int_equal(p[t], 3 * (first + 10 * second + 700 * (t % 3 > 0)));
+    }
+}
+
+TEST_MAIN(cmocka_unit_test(short_private_arrays_keep_each_lanes_values),
+          cmocka_unit_test(an_index_that_wraps_inside_a_warp_reaches_both_ends),
           cmocka_unit_test(inactive_lanes_touch_nothing), cmocka_unit_test(division_never_traps),
           cmocka_unit_test(a_constant_that_overflows_a_cast_saturates),
           cmocka_unit_test(all_blocks_can_meet_at_a_barrier_of_their_own_making),

@@ -7,7 +7,16 @@
  * return in place of each `unreachable`. */
 void prepare_thread(ir_unit *u, ir_value function, gang_layout gang);
 
-/* private.c. Gives each private array room for a gang; after it an alloca's address is uniform. */
+/* slots.c. The second leaves variables for mem2reg. */
+bool has_short_array(ir_unit *u, ir_value function);
+void split_short_arrays(const shapes *all, ir_value function);
+
+/* private.c. Collects an alloca's loads and stores, and returns the largest size among them; 0 if
+ * its address gets further. */
+uint64_t private_accesses(ir_unit *u, ir_value array, ir_list *accesses);
+/* Builds a pointer's distance from the array's start, in bytes. */
+ir_value private_offset(ir_unit *u, ir_value array, ir_value pointer);
+/* Gives each private array room for a gang; after it an alloca's address is uniform. */
 void spread_private_memory(ir_unit *u, ir_value function, gang_layout gang);
 
 /* vet.c. Each says why the function must run on the reference executor, or returns NULL. */

@@ -6,8 +6,7 @@
 
 #include <sys/param.h>
 
-/* Collects the accesses, and returns the largest size among them; 0 if the address gets further. */
-static uint64_t find_accesses(ir_unit *u, ir_value array, ir_list *accesses) {
+uint64_t private_accesses(ir_unit *u, ir_value array, ir_list *accesses) {
     uint64_t element = 1;
     ir_list open = {0};
     ir_map seen = {0};
@@ -48,7 +47,7 @@ static void add_index(void *state, ir_value index, int64_t scale) {
     s->total = LLVMBuildAdd(b, s->total, index, "");
 }
 
-static ir_value offset_in(ir_unit *u, ir_value array, ir_value pointer) {
+ir_value private_offset(ir_unit *u, ir_value array, ir_value pointer) {
     offset_sum s = {u, ir_int(u->i64, 0)};
     for (; LLVMIsAGetElementPtrInst(pointer); pointer = LLVMGetOperand(pointer, 0))
         ir_walk_gep(u, pointer, add_index, &s);
@@ -61,7 +60,7 @@ static void interleave(ir_unit *u, ir_value array, ir_value access, ir_value lan
                        uint64_t element, unsigned width) {
     ir_before(u, access);
     uint64_t size = ir_size(u, ir_accessed_type(access));
-    ir_value offset = offset_in(u, array, ir_address(access));
+    ir_value offset = private_offset(u, array, ir_address(access));
     if (size < element) {
         ir_value within = LLVMBuildAnd(u->b, offset, ir_int(u->i64, (int64_t)element - 1), "");
         offset = LLVMBuildAnd(u->b, offset, ir_int(u->i64, -(int64_t)element), "");
@@ -74,12 +73,12 @@ static void interleave(ir_unit *u, ir_value array, ir_value access, ir_value lan
 
 static void spread(ir_unit *u, ir_value array, unsigned width) {
     ir_list accesses = {0};
-    uint64_t element = find_accesses(u, array, &accesses);
+    uint64_t element = private_accesses(u, array, &accesses);
     unsigned alignment = LLVMGetAlignment(array);
     uint64_t size = roundup(ir_size(u, LLVMGetAllocatedType(array)), MAX(alignment, 8));
 
     ir_before(u, array);
-    ir_value wide = LLVMBuildAlloca(u->b, LLVMArrayType2(u->i8, size * width), "");
+    ir_value wide = LLVMBuildAlloca(u->b, LLVMArrayType2(u->i8, size * width), GANG_ARRAY_NAME);
     LLVMSetAlignment(wide, MAX(alignment, 64));
     ir_value lane = LLVMBuildZExt(u->b, primitive_query(u, PRIMITIVE_GANG_LANE), u->i64, "");
     ir_value lane_offset =

@@ -230,6 +230,11 @@ static shape of_call(const shapes *all, ir_value i) {
         either(shape_of(all, LLVMGetOperand(i, 0)), shape_of(all, LLVMGetOperand(i, 1))));
 }
 
+static bool reads_own_array(ir_unit *u, ir_value load) {
+    ir_value object = ir_object(u, ir_address(load));
+    return object && LLVMIsAAllocaInst(object) && !ir_name_starts(object, GANG_ARRAY_NAME);
+}
+
 static shape of_instruction(const shapes *all, const cfg_node *node, ir_value i) {
     LLVMOpcode op = ir_opcode(i);
     if (op == LLVMPHI) {
@@ -245,6 +250,7 @@ static shape of_instruction(const shapes *all, const cfg_node *node, ir_value i)
     if (op == LLVMICmp || LLVMIsABinaryOperator(i)) return of_binary(all, i);
 
     shape first = ir_operand_count(i) ? shape_of(all, LLVMGetOperand(i, 0)) : UNIFORM;
+    if (op == LLVMLoad && shape_is_flat(first) && reads_own_array(all->u, i)) return VARYING;
     switch (op) {
     case LLVMTrunc:
     case LLVMFreeze: return first;

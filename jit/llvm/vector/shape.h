@@ -12,6 +12,9 @@ typedef struct {
     unsigned columns, rows, width;
 } gang_layout;
 
+/* An alloca with room for all lanes. Any other is still one thread's. */
+#define GANG_ARRAY_NAME "kiln.arrays"
+
 typedef enum {
     SHAPE_UNKNOWN,
     SHAPE_AFFINE,  /* in each active lane, its row's base + column * stride, wrapping as the type */

@@ -112,8 +112,14 @@ static void prepare(ir_unit *u, form *f) {
         return;
     }
     prepare_thread(u, f->thread, f->gang);
-    spread_private_memory(u, f->thread, f->gang);
 }
+
+static void split(ir_unit *u, form *f) {
+    shapes all = shapes_find(u, f->thread, f->gang);
+    split_short_arrays(&all, f->thread);
+}
+
+static void spread(ir_unit *u, form *f) { spread_private_memory(u, f->thread, f->gang); }
 
 /* Blocks can take turns only if none has barriers or memory of its own to keep apart. */
 static bool blocks_are_plain(ir_unit *u, ir_value thread) {
@@ -182,6 +188,16 @@ static void for_each_form(ir_unit *u, form *forms, unsigned count,
         if (!forms[k].refusal) step(u, &forms[k]);
 }
 
+static void split_arrays(ir_unit *u, form *forms, unsigned count) {
+    bool any = false;
+    for (unsigned k = 0; k < count; k++)
+        any |= !forms[k].refusal && has_short_array(u, forms[k].thread);
+    if (!any) return;
+    ir_run_passes(u, "function(" CANONICAL_FLOW ")");
+    for_each_form(u, forms, count, split);
+    ir_run_passes(u, "function(mem2reg,instcombine<no-verify-fixpoint>)");
+}
+
 void build_vector_forms(ir_unit *u, const char *variant) {
     unsigned count;
     form *forms = choose_forms(u, variant, &count);
@@ -191,6 +207,8 @@ void build_vector_forms(ir_unit *u, const char *variant) {
     if (forms->gang.form == KILN_CPU_FORM_ROWS) fix_row_length(u, forms->gang.columns);
     guard_divisions(u);
     for_each_form(u, forms, count, prepare);
+    split_arrays(u, forms, count);
+    for_each_form(u, forms, count, spread);
     ir_run_passes(u, "function(early-cse," CANONICAL_FLOW ")");
     bool unrolls = false;
     for (unsigned k = 0; k < count; k++) {
