@@ -26,4 +26,6 @@ endforeach()
 # Kernels whose vector form has a dead block, and a loop with two entries.
 run_with(random dead-block KILN_CPU_TARGET=x86-64-v3 1 280427)
 run_with(random two-entries KILN_CPU_TARGET=x86-64-v3 1 100237)
+# A kernel that joins masks made from integers.
+run_with(random row-masks "KILN_CPU_TARGET=x86-64-v4;KILN_COMPILE_TIMEOUT=30" 1 220084)
 run_with(workloads x86-64-v3 KILN_CPU_TARGET=x86-64-v3)

@@ -81,7 +81,7 @@ static void random_kernels_give_the_reference_executors_words(void **state) {
     kiln_queue_release(reference);
     kiln_context_release(context);
     assert_int_equal(wrong, 0);
-    if (test_is_on("cpu")) assert_true(vectorised >= count * 3 / 4);
+    if (test_is_on("cpu")) assert_true(4 * vectorised >= 3 * count);
 }
 
 int main(int argc, char **argv) {

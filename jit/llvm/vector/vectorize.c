@@ -168,6 +168,8 @@ static void loop_and_enter(ir_unit *u, form *f) {
                           : build_block_entry(u, name, f->whole ? f->whole : f->partial, f->fused);
 }
 
+static void pin_masks(ir_unit *u, form *f) { x86_pin_masks(u, f->entry); }
+
 static ir_value shared_parameter(ir_unit *u, ir_value entry) {
     (void)u;
     return LLVMGetParam(entry, ENTRY_SHARED_PARAMETER);
@@ -237,6 +239,7 @@ void build_vector_forms(ir_unit *u, const char *variant) {
                      "instcombine<no-verify-fixpoint>,loop-mssa(licm<allowspeculation>),"
                      "%ssimplifycfg,adce)",
                      many_loops ? "" : "loop(loop-deletion),"));
+    for_each_form(u, forms, count, pin_masks);
 
     expose_shared_uses(u);
     ir_value *records = IR_NEW(u, ir_value, count);

@@ -128,3 +128,6 @@ void lower_permutes(ir_unit *u, ir_value function);
 /* x86.c. Each returns NULL where the instruction set has nothing better than neutral IR. */
 ir_value x86_rsqrt(widener *w, ir_value x);
 ir_value x86_permute(widener *w, ir_value values, ir_value from);
+/* Hides that a mask came from an integer. LLVM 19 can move the logic on two such masks between the
+ * two forms for ever. Runs after all passes. */
+void x86_pin_masks(ir_unit *u, ir_value function);

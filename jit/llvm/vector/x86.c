@@ -41,3 +41,22 @@ ir_value x86_permute(widener *w, ir_value values, ir_value from) {
                                           part_of(w, values, 1, PART)));
     return concatenate(w, parts, 2);
 }
+
+void x86_pin_masks(ir_unit *u, ir_value function) {
+    static const char constraints[] = "=k,0";
+    if (!u->isa->has_mask_registers) return;
+    ir_list all = ir_instructions(u, function);
+    IR_EACH (i, all) {
+        ir_type type = LLVMTypeOf(i);
+        if (!LLVMIsABitCastInst(i) || !ir_is_kind(type, LLVMVectorTypeKind) ||
+            LLVMGetElementType(type) != u->i1 || LLVMGetVectorSize(type) < PART ||
+            LLVMGetVectorSize(type) > MAX_WIDTH || __builtin_popcount(LLVMGetVectorSize(type)) != 1)
+            continue;
+        ir_type signature = LLVMFunctionType(type, &type, 1, false);
+        ir_value nothing = LLVMGetInlineAsm(signature, "", 0, constraints, sizeof constraints - 1,
+                                            false, false, LLVMInlineAsmDialectATT, false);
+        ir_before(u, i);
+        ir_value mask = LLVMBuildBitCast(u->b, LLVMGetOperand(i, 0), type, "");
+        ir_replace(i, LLVMBuildCall2(u->b, signature, nothing, &mask, 1, ""));
+    }
+}
