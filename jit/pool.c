@@ -1,4 +1,5 @@
 #include "jit/pool.h"
+#include "base/error.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -94,11 +95,14 @@ kiln_outcome kiln_pool_ask(const kiln_compiler *compiler, kiln_limits limits,
     if (!wait_for_turn(limits)) return KILN_TERMINATED;
     kiln_process process;
     kiln_outcome outcome = KILN_DIED;
+    kiln_saved_error earlier = kiln_set_error_aside();
     if (check_out(compiler, &process)) outcome = kiln_process_ask(&process, limits, request, reply);
     /* A used worker may have just left, or be spoilt by earlier work. Only a new one's death is
      * this request's doing. */
     if (outcome == KILN_DIED && kiln_process_start(compiler, &process) == KILN_OK)
         outcome = kiln_process_ask(&process, limits, request, reply);
-    check_in(compiler, outcome == KILN_BUILT || outcome == KILN_REJECTED ? &process : NULL);
+    bool has_replied = outcome == KILN_BUILT || outcome == KILN_REJECTED;
+    kiln_put_error_back_if_ok(earlier, has_replied ? KILN_OK : KILN_ERROR_COMPILE);
+    check_in(compiler, has_replied ? &process : NULL);
     return outcome;
 }

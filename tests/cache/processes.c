@@ -91,13 +91,13 @@ static int answer_again_and_again(int first) {
 
 static int delete_without_end(int seed) {
     const char *folder = getenv("KILN_CACHE_DIR");
-    for (unsigned random = (unsigned)seed; folder; usleep((unsigned)rand_r(&random) % 20000)) {
+    if (!folder) return EXIT_FAILURE;
+    for (unsigned random = (unsigned)seed;; usleep((unsigned)rand_r(&random) % 20000)) {
         if (rand_r(&random) % 2)
             kiln_cache_prune(NULL, 0, 0);
         else
             remove_tree(folder);
     }
-    return EXIT_FAILURE;
 }
 
 static void the_cache_can_be_deleted_in_mid_run(void **state) {

@@ -23,7 +23,7 @@ done
 
 line_of() { grep -n -F "$1" "$source_dir/tests/check/debuggee.c" | cut -d: -f1; }
 expect 0 'values[70] is 303.5' gdb -q -nx -batch -ex 'set breakpoint pending on' \
-    -ex "break debuggee.c:$(line_of 'x /= 2')" \
-    -ex "break debuggee.c:$(line_of 'values[i] = before') if i == 1" -ex run -ex continue \
+    -ex 'tbreak kiln_kernel_halve' -ex run -ex "break debuggee.c:$(line_of 'x /= 2')" \
+    -ex "break debuggee.c:$(line_of 'values[i] = before') if i == 1" -ex continue -ex continue \
     -ex 'print i' -ex continue --args "${debuggee[@]}"
 for text in 'x /= 2;' 'values[i] = before;' '$1 = 1'; do says "$text"; done
