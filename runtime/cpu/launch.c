@@ -94,8 +94,7 @@ static bool is_small(const kiln_cpu_run *run, uint64_t units, double unit_second
     if (flags & KILN_CPU_BOUNDED &&
         threads <= (unit_seconds > 0 ? SURELY_SMALL_THREADS : UNMEASURED_SMALL_THREADS))
         return true;
-    double others_share = 1 - 1.0 / MAX(kiln_pool_size(), 2);
-    return unit_seconds > 0 && others_share * (double)units * unit_seconds < HANDOVER_SECONDS;
+    return unit_seconds > 0 && (double)units * unit_seconds < 2 * HANDOVER_SECONDS;
 }
 
 kiln_status kiln_cpu_launch_kernel(void *queue, const kiln_dispatch *dispatch) {
@@ -111,7 +110,8 @@ kiln_status kiln_cpu_launch_kernel(void *queue, const kiln_dispatch *dispatch) {
         (double)run.threads_per_unit *
         atomic_load_explicit(&run.function->seconds_per_thread, memory_order_relaxed);
 
-    if (is_small(&run, units, unit_seconds) && kiln_cpu_queue_enter(queue)) {
+    bool is_short = is_small(&run, units, unit_seconds);
+    if (is_short && kiln_cpu_queue_enter(queue)) {
         uint64_t done = run_here(&run, units);
         kiln_task *rest = NULL;
         if (done < units && !kiln_pool_open())
@@ -120,5 +120,7 @@ kiln_status kiln_cpu_launch_kernel(void *queue, const kiln_dispatch *dispatch) {
         return kiln_cpu_queue_leave(queue, rest);
     }
     kiln_task *task = make_task(&run, dispatch->argument_bytes, 0, units, unit_seconds);
-    return task ? kiln_cpu_queue_submit(queue, task, false) : kiln_out_of_memory();
+    if (!task) return kiln_out_of_memory();
+    task->is_brief = is_short && units == 1;
+    return kiln_cpu_queue_submit(queue, task, false);
 }

@@ -23,15 +23,25 @@ typedef struct {
     _Atomic uint32_t sleepers;
 } bell;
 
-/* The lock guards the list and each job's `users`. It is taken last, and never held for long. */
+/* The lock guards the list and each listed job's `users`. It is taken last, and never held for
+ * long. */
 static struct {
     bell posted;  /* workers sleep on this */
     bell changed; /* rung only if a helper sleeps */
     _Alignas(KILN_CACHE_LINE) pthread_mutex_t lock;
-    kiln_job *jobs; /* that may have units left, oldest first */
+    _Atomic(kiln_job *) jobs; /* that may have units left, oldest first */
     _Alignas(KILN_CACHE_LINE) unsigned size;
     _Atomic unsigned started;
 } pool = {.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
+
+/* A job that finds the pool empty stands here instead of in the list, since many threads that come
+ * at once would queue for the lock. The low bits of `state` count the threads that are in. Any may
+ * step in at any time, and the last to leave a job that is no longer open finishes it. */
+enum { FRONT_TAKEN = 1 << 30, FRONT_FILLED = 1 << 29, FRONT_OPEN = 1 << 28 };
+static struct {
+    _Alignas(KILN_CACHE_LINE) _Atomic uint32_t state;
+    _Alignas(KILN_CACHE_LINE) kiln_job *job;
+} front;
 
 static void ring(bell *b) {
     b->count++;
@@ -79,35 +89,71 @@ bool kiln_job_claim_next(kiln_job *job, uint64_t *unit) {
     return job->in_order && claim(job, job->shares, unit);
 }
 
-/* Waiting threads come on top of the workers, of which there is always one. */
-static bool may_join(const kiln_job *job, const void *owner, uint64_t ticket) {
-    return job->users < pool.size && (!owner || (job->owner == owner && job->ticket <= ticket));
+/* With no owner, any job will do. */
+static bool is_wanted(const kiln_job *job, const void *owner, uint64_t ticket) {
+    return !owner || (job->owner == owner && job->ticket <= ticket);
 }
 
-/* With no owner, any job will do. Returns whether there was one. */
-static bool work(unsigned seat, const void *owner, uint64_t ticket) {
-    pthread_mutex_lock(&pool.lock);
-    kiln_job *job = pool.jobs;
-    while (job && !may_join(job, owner, ticket)) job = job->next;
-    if (job) job->users++;
-    pthread_mutex_unlock(&pool.lock);
-    if (!job) return false;
-
+static void use_up(kiln_job *job, unsigned seat) {
     for (unsigned k = 0; k < job->share_count; k++) {
         kiln_share *share = &job->shares[(seat + k) % job->share_count];
         for (uint64_t first, count; (count = claim(job, share, &first));)
             job->run(job, first, count);
     }
+}
 
+static void work_in_front(unsigned seat, const void *owner, uint64_t ticket) {
+    if (!(front.state & FRONT_OPEN)) return;
+    if (front.state++ & FRONT_OPEN && is_wanted(front.job, owner, ticket)) {
+        use_up(front.job, seat);
+        /* One thread closes it, and the others spare that cache line. */
+        if (!front.job->is_used_up) {
+            front.job->is_used_up = true;
+            front.state &= ~(uint32_t)FRONT_OPEN;
+        }
+    }
+    uint32_t done = FRONT_TAKEN | FRONT_FILLED;
+    if (--front.state != done || !atomic_compare_exchange_strong(&front.state, &done, FRONT_TAKEN))
+        return;
+    kiln_job *job = front.job;
+    front.state -= FRONT_TAKEN;
+    job->finish(job);
+}
+
+static void unlist(kiln_job *job) {
+    kiln_job *before = pool.jobs;
+    while (before != job && before->next != job) before = before->next;
+    if (before == job)
+        pool.jobs = job->next;
+    else
+        before->next = job->next;
+}
+
+/* Returns whether there was a job. */
+static bool work_in_list(unsigned seat, const void *owner, uint64_t ticket) {
+    if (!pool.jobs) return false;
     pthread_mutex_lock(&pool.lock);
-    kiln_job **link = &pool.jobs;
-    while (job->is_listed && *link != job) link = &(*link)->next;
-    if (job->is_listed) *link = job->next;
-    job->is_listed = false;
+    kiln_job *job = pool.jobs;
+    /* Waiting threads come on top of the workers, of which there is always one. */
+    while (job && (job->users >= pool.size || !is_wanted(job, owner, ticket))) job = job->next;
+    if (job) job->users++;
+    pthread_mutex_unlock(&pool.lock);
+    if (!job) return false;
+
+    use_up(job, seat);
+    pthread_mutex_lock(&pool.lock);
+    if (!job->is_used_up) unlist(job);
+    job->is_used_up = true;
     bool is_last = !--job->users;
     pthread_mutex_unlock(&pool.lock);
     if (is_last) job->finish(job);
     return true;
+}
+
+/* Returns whether there may be more to do before the next job is posted. */
+static bool work(unsigned seat, const void *owner, uint64_t ticket) {
+    work_in_front(seat, owner, ticket);
+    return work_in_list(seat, owner, ticket);
 }
 
 static void *serve(void *seat) {
@@ -126,6 +172,26 @@ void kiln_pool_help(const void *owner, const _Atomic uint64_t *counter, uint64_t
     }
 }
 
+/* The front has no limit on its threads, which a pool of one needs. */
+static bool put_in_front(kiln_job *job) {
+    if (pool.size == 1 || pool.jobs || atomic_fetch_or(&front.state, FRONT_TAKEN) & FRONT_TAKEN)
+        return false;
+    front.job = job;
+    front.state |= FRONT_FILLED | FRONT_OPEN;
+    return true;
+}
+
+static void put_in_list(kiln_job *job) {
+    pthread_mutex_lock(&pool.lock);
+    kiln_job *last = pool.jobs;
+    while (last && last->next) last = last->next;
+    if (last)
+        last->next = job;
+    else
+        pool.jobs = job;
+    pthread_mutex_unlock(&pool.lock);
+}
+
 void kiln_pool_post(kiln_job *job) {
     uint64_t units = job->end - job->first, most = howmany(units, job->least_claim);
     job->share_count = job->in_order ? 1 : most < pool.size ? (unsigned)most : pool.size;
@@ -135,14 +201,9 @@ void kiln_pool_post(kiln_job *job) {
         job->shares[k].end = next;
     }
     job->users = 0;
-    job->is_listed = true;
+    job->is_used_up = false;
     job->next = NULL;
-
-    pthread_mutex_lock(&pool.lock);
-    kiln_job **link = &pool.jobs;
-    while (*link) link = &(*link)->next;
-    *link = job;
-    pthread_mutex_unlock(&pool.lock);
+    if (!put_in_front(job)) put_in_list(job);
     ring(&pool.posted);
     kiln_pool_notify();
 }
@@ -180,6 +241,7 @@ static void unlock_after_fork(void) { pthread_mutex_unlock(&pool.lock); }
 
 static void restart_in_child(void) {
     pool.jobs = NULL;
+    front.state = 0;
     pool.started = pool.posted.sleepers = pool.changed.sleepers = 0;
     unlock_after_fork();
 }

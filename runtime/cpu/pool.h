@@ -27,7 +27,7 @@ typedef struct kiln_job {
     kiln_share *shares; /* room for kiln_pool_size() */
 
     unsigned share_count, users;
-    bool is_listed;
+    _Atomic bool is_used_up;
     struct kiln_job *next;
 } kiln_job;
 

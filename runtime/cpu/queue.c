@@ -63,8 +63,9 @@ static void start(kiln_task *task) {
         kiln_pool_post(&task->job);
 }
 
-static void finish_task(kiln_job *job) {
-    kiln_task *task = (kiln_task *)job;
+/* Starts the next task, unless it is brief and the caller can run it: then it is returned. */
+static kiln_task *retire(kiln_task *task, bool can_run) {
+    const kiln_job *job = &task->job;
     kiln_cpu_queue *q = task->queue;
     pthread_mutex_lock(&q->lock);
     for (kiln_cpu_event *e; (e = q->first_event) && e->ticket == job->ticket;) {
@@ -73,11 +74,21 @@ static void finish_task(kiln_job *job) {
     }
     q->completed = job->ticket;
     q->head = task->next;
-    if (q->head) start(q->head);
+    kiln_task *brief = can_run && q->head && q->head->is_brief ? q->head : NULL;
+    if (q->head && !brief) start(q->head);
     pthread_mutex_unlock(&q->lock);
     kiln_pool_notify();
     if (kiln_cpu_awaited(task)) kiln_cpu_event_destroy(kiln_cpu_awaited(task));
     free(task);
+    return brief;
+}
+
+/* One brief task at most, as this may be the application's thread. */
+static void finish_task(kiln_job *job) {
+    kiln_task *brief = retire((kiln_task *)job, true);
+    if (!brief) return;
+    brief->job.run(&brief->job, 0, 1);
+    retire(brief, false);
 }
 
 /* While the queue waits for another's event, this thread works towards that. */

@@ -10,6 +10,7 @@ typedef struct kiln_task {
     kiln_job job;
     kiln_cpu_queue *queue;
     struct kiln_task *next;
+    bool is_brief; /* one short unit, which the thread that finishes the task before it may run */
     /* May be NULL. Called at the head in place of kiln_pool_post, with the queue's lock. */
     void (*start)(struct kiln_task *task);
 } kiln_task;
