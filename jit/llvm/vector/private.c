@@ -78,7 +78,8 @@ static void spread(ir_unit *u, ir_value array, unsigned width) {
     uint64_t size = roundup(ir_size(u, LLVMGetAllocatedType(array)), MAX(alignment, 8));
 
     ir_before(u, array);
-    ir_value wide = LLVMBuildAlloca(u->b, LLVMArrayType2(u->i8, size * width), GANG_ARRAY_NAME);
+    ir_value wide = LLVMBuildAlloca(u->b, LLVMArrayType2(u->i8, size * width),
+                                    element ? INTERLEAVED_NAME : GANG_ARRAY_NAME);
     LLVMSetAlignment(wide, MAX(alignment, 64));
     ir_value lane = LLVMBuildZExt(u->b, primitive_query(u, PRIMITIVE_GANG_LANE), u->i64, "");
     ir_value lane_offset =

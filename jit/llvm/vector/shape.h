@@ -14,6 +14,7 @@ typedef struct {
 
 /* An alloca with room for all lanes. Any other is still one thread's. */
 #define GANG_ARRAY_NAME "kiln.arrays"
+#define INTERLEAVED_NAME GANG_ARRAY_NAME ".interleaved"
 
 typedef enum {
     SHAPE_UNKNOWN,

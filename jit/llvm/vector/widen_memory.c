@@ -1,4 +1,4 @@
-/* Widens loads and stores. An inactive lane's address is never touched. */
+/* Widens loads and stores. An inactive lane's address is never touched, unless it is private. */
 #include "widen.h"
 
 #include <llvm/Config/llvm-config.h>
@@ -319,8 +319,25 @@ static group *form_group(widener *w, ir_value i) {
     return g;
 }
 
+/* Whether the access is to one element of a private array, which all lanes have side by side. */
+static bool is_private_row(const widener *w, const group *g) {
+    ir_value object = ir_object(w->u, ir_address(g->place));
+    return object && LLVMIsAAllocaInst(object) && ir_name_starts(object, INTERLEAVED_NAME) &&
+           g->field_count == 1 && g->stride > 0 && w->gang.rows == 1;
+}
+
+static ir_value access_private_row(widener *w, const group *g, ir_value row) {
+    ir_value all = LLVMConstAllOnes(LLVMTypeOf(w->mask)), held = load_vector(w, g, row, all);
+    if (LLVMIsALoadInst(g->place)) return LLVMBuildInsertValue(w->b, no_results(w, g), held, 0, "");
+    ir_value value = vector_of(w, LLVMGetOperand(g->place, 0));
+    store_vector(w, g, blend(w, w->mask, value, held), row, all);
+    return NULL;
+}
+
 /* Without mask registers, a masked store is slow enough to be worth a test for a full mask. */
 static ir_value access_with_cheapest_mask(widener *w, const group *g, const ir_value *rows) {
+    if (!mask_is_full(w->mask) && !w->u->isa->has_mask_registers && is_private_row(w, g))
+        return access_private_row(w, g, rows[0]);
     bool can_mask = has_masked_access(w, g->type);
     if (mask_is_full(w->mask) || !g->stride ||
         (can_mask && (w->u->isa->has_mask_registers || LLVMIsALoadInst(g->place))))
