@@ -113,8 +113,8 @@ static void work_in_front(unsigned seat, const void *owner, uint64_t ticket) {
         }
     }
     uint32_t done = FRONT_TAKEN | FRONT_FILLED;
-    if (--front.state != done || !atomic_compare_exchange_strong(&front.state, &done, FRONT_TAKEN))
-        return;
+    if (--front.state != done) return;
+    if (!atomic_compare_exchange_strong(&front.state, &done, FRONT_TAKEN)) return;
     kiln_job *job = front.job;
     front.state -= FRONT_TAKEN;
     job->finish(job);
