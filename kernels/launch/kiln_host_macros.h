@@ -45,3 +45,12 @@ template <class T> __device__ int __kiln_infinite_sign(T x) {
 /* Clang's <tgmath.h> casts arguments to this type. runtime/macro_text.c deals with the rest. */
 __device__ float __tg_promote(float);
 template <class T> __device__ double __tg_promote(T);
+
+/* NVRTC has none. This one takes expressions, but no types. */
+#ifndef __clang__
+template <class T> struct __kiln_unreferenced {
+    typedef T __type;
+};
+template <class T> struct __kiln_unreferenced<T &> : __kiln_unreferenced<T> {};
+#define __typeof__(...) typename __kiln_unreferenced<decltype((__VA_ARGS__))>::__type
+#endif

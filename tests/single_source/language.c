@@ -72,7 +72,8 @@ KILN_FOR(exp, (x, y), (int *out, int step), {
     if (x == y) return;
     step += (int)x;
     out += 2 * y;
-    out[x] = step + (int)exp(0.0);
+    __typeof__(*out) one = (__typeof__(step + 1))exp(0.0);
+    out[x] = step + one;
 })
 
 KILN_KERNEL(no_parameters, (void), { assert(threadIdx.x < 1); })
