@@ -80,22 +80,38 @@ static int spare_way(kiln_folder folder, const store *job) {
     return spare < 0 ? KILN_CACHE_WAYS - 1 : spare;
 }
 
+/* A written file in the work folder, and the way that it pushes out. */
+typedef struct placement {
+    const store *job;
+    int work, way;
+    const char *partial;
+} placement;
+
 /* The newer entries each move one way back, which is the direction that readers search in. */
-static int publish(kiln_folder folder, const store *job, int work, const char *partial) {
+static int place_entry(kiln_folder folder, const void *state, kiln_growth *out) {
+    const placement *ready = state;
     char name[KILN_NAME_SIZE], newer[KILN_NAME_SIZE];
     struct stat old;
-    int way = job->keeps_others ? spare_way(folder, job) : 0, place = folder.descriptor;
-    kiln_name_write(name, job->key, way, KILN_ENTRY_SUFFIX);
-    bool replaces = !fstatat(place, name, &old, AT_SYMLINK_NOFOLLOW);
-    while (way-- > 0) {
-        kiln_name_write(newer, job->key, way, KILN_ENTRY_SUFFIX);
+    int place = folder.descriptor;
+    kiln_name_write(name, ready->job->key, ready->way, KILN_ENTRY_SUFFIX);
+    bool replaces = !fstatat(place, name, &old, AT_SYMLINK_NOFOLLOW) && S_ISREG(old.st_mode);
+    /* The way before may be empty, and then nothing moves over this one. */
+    if (replaces && ready->way) replaces = !unlinkat(place, name, 0);
+    for (int way = ready->way; way-- > 0;) {
+        kiln_name_write(newer, ready->job->key, way, KILN_ENTRY_SUFFIX);
         renameat(place, newer, place, name);
         memcpy(name, newer, sizeof name);
     }
-    if (renameat(work, partial, place, name)) return errno;
-    int64_t bytes = (int64_t)(job->size + KILN_TRAILER_BYTES) - (replaces ? old.st_size : 0);
-    if (!folder.is_tier) kiln_prune_after_store(folder, job->cache->limit, bytes, !replaces);
+    if (renameat(ready->work, ready->partial, place, name)) return errno;
+    out->bytes = (int64_t)(ready->job->size + KILN_TRAILER_BYTES) - (replaces ? old.st_size : 0);
+    out->entries = !replaces;
     return 0;
+}
+
+static int publish(kiln_folder folder, const store *job, int work, const char *partial) {
+    placement ready = {job, work, job->keeps_others ? spare_way(folder, job) : 0, partial};
+    return folder.is_tier ? place_entry(folder, &ready, &(kiln_growth){0})
+                          : kiln_prune_around(folder, job->cache->limit, place_entry, &ready);
 }
 
 static int write_partial(kiln_folder folder, const store *job, int work) {

@@ -13,7 +13,7 @@
 
 #define TALLY_FILE "kiln-usage"
 
-enum { LOCK_TRIES = 500 };
+enum { TALLY_FORMAT = 1, LOCK_TRIES = 500 };
 
 /* In the file it is followed by the queue: entries from the last listing, oldest first. */
 typedef struct tally {
@@ -32,20 +32,33 @@ static bool exceeds(kiln_usage usage, kiln_usage limit) {
     return usage.bytes > limit.bytes || usage.entries > limit.entries;
 }
 
-/* A stopped holder delays a store by half a second. An update that is lost without the lock is made
- * good by the next listing. */
+/* The locked file, or -1: at once where there are no locks, and after half a second if the holder
+ * is stopped. */
 static int lock_tally(kiln_folder folder) {
-    int file = openat(folder.descriptor, TALLY_FILE,
-                      O_RDWR | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
-    for (int tries = 0; file >= 0 && tries < LOCK_TRIES; tries++) {
-        if (!flock(file, LOCK_EX | LOCK_NB) || errno != EAGAIN) break;
+    for (int tries = 0; tries < LOCK_TRIES; tries++) {
+        int file = openat(folder.descriptor, TALLY_FILE,
+                          O_RDWR | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
+        if (file < 0) break;
+        int error = flock(file, LOCK_EX | LOCK_NB) ? errno : 0;
+        if (!error && kiln_work_is_linked(file)) return file;
+        kiln_work_close(file);
+        if (error && error != EAGAIN) break;
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     }
-    return file;
+    return -1;
 }
 
 static uint64_t checksum_of(const tally *counts) {
-    return XXH3_64bits(counts, offsetof(tally, checksum));
+    return XXH3_64bits_withSeed(counts, offsetof(tally, checksum), TALLY_FORMAT);
+}
+
+static bool read_tally(int file, tally *out) {
+    return pread(file, out, sizeof *out, 0) == sizeof *out && out->checksum == checksum_of(out);
+}
+
+static bool write_tally(int file, tally counts, bool is_valid) {
+    counts.checksum = checksum_of(&counts) + !is_valid;
+    return pwrite(file, &counts, sizeof counts, 0) == sizeof counts;
 }
 
 static void add_entry(int folder, const char *name, const struct stat *status, void *list) {
@@ -96,8 +109,10 @@ static bool evict_queued(kiln_folder folder, int file, kiln_usage limit, tally *
             !kiln_name_read(victim.name, KILN_ENTRY_SUFFIX, &(kiln_hash){0}) ||
             fstatat(folder.descriptor, victim.name, &status, AT_SYMLINK_NOFOLLOW))
             return false;
-        if (!oldest_first(&victim, &(entry){.used = status.st_mtim}))
-            drop(folder, &victim, &counts->usage);
+        if (oldest_first(&victim, &(entry){.used = status.st_mtim})) continue;
+        /* A store within the same tick of the clock may have replaced it. */
+        victim.size = (uint64_t)status.st_size;
+        if (drop(folder, &victim, &counts->usage)) return false;
     }
     return true;
 }
@@ -117,31 +132,41 @@ static bool start_over(kiln_folder folder, int file, kiln_usage limit, tally *co
     return is_listed && !ftruncate(file, (off_t)(sizeof *counts + counts->queued * sizeof(entry)));
 }
 
-void kiln_prune_after_store(kiln_folder folder, kiln_usage limit, int64_t bytes, int64_t entries) {
-    int file = lock_tally(folder);
-    tally counts = {0};
-    bool is_known = pread(file, &counts, sizeof counts, 0) == sizeof counts &&
-                    counts.checksum == checksum_of(&counts);
-    counts.usage.bytes += (uint64_t)bytes;
-    counts.usage.entries += (uint64_t)entries;
-    is_known = (is_known && evict_queued(folder, file, limit, &counts)) ||
-               start_over(folder, file, limit, &counts);
-    counts.checksum = checksum_of(&counts);
-    /* Without a tally every store lists the folder, which is slow but right. */
-    if (!is_known || pwrite(file, &counts, sizeof counts, 0) != sizeof counts)
-        unlinkat(folder.descriptor, TALLY_FILE, 0);
-    if (file >= 0) kiln_work_close(file);
-}
-
-int kiln_prune_to(kiln_folder folder, kiln_usage limit) {
+/* The tally goes first: a store that finds its own still linked relies on this listing. */
+static int prune_without_tally(kiln_folder folder, kiln_usage limit) {
+    if (!folder.is_tier) unlinkat(folder.descriptor, TALLY_FILE, 0);
     kiln_bytes list = {0};
     int error = list_and_evict(folder, limit, &(tally){0}, &list);
     kiln_bytes_free(&list);
+    return error;
+}
+
+int kiln_prune_around(kiln_folder folder, kiln_usage limit, kiln_entry_placer *place,
+                      const void *state) {
+    int file = lock_tally(folder);
+    tally counts = {0};
+    bool is_known = file >= 0 && read_tally(file, &counts);
+    /* The tally is invalid meanwhile, so that the next store lists the folder if this one dies. */
+    bool has_tally = file >= 0 && (!is_known || write_tally(file, counts, false));
+    kiln_growth growth = {0};
+    int error = place(folder, state, &growth);
+    counts.usage.bytes += (uint64_t)growth.bytes;
+    counts.usage.entries += (uint64_t)growth.entries;
+    if (!has_tally || !kiln_work_is_linked(file))
+        prune_without_tally(folder, limit);
+    else if (!error && ((is_known && evict_queued(folder, file, limit, &counts)) ||
+                        start_over(folder, file, limit, &counts)))
+        write_tally(file, counts, true);
+    if (file >= 0) kiln_work_close(file);
+    return error;
+}
+
+int kiln_prune_to(kiln_folder folder, kiln_usage limit) {
+    int error = prune_without_tally(folder, limit);
     int work = kiln_work_open(folder, false);
     if (work >= 0) {
         kiln_work_sweep(work);
         close(work);
     }
-    if (!folder.is_tier) unlinkat(folder.descriptor, TALLY_FILE, 0);
     return error;
 }

@@ -1,6 +1,7 @@
 # Tests of parts that the public interface cannot reach.
 
 kiln_add_test(cache SOURCES cache.c LIBRARIES kiln-cache)
+kiln_add_test(cache-limits SOURCES cache_limits.c LIBRARIES kiln-cache)
 kiln_add_test(macro-text SOURCES macro_text.c ${PROJECT_SOURCE_DIR}/runtime/macro_text.c
               LIBRARIES kiln-base)
 

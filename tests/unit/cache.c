@@ -1,68 +1,11 @@
 /* The disk cache, with real files and processes. */
-#include "cache/cache.h"
-#include "cache/prune.h"
-#include "tests/support/support.h"
+#include "tests/unit/cache_fixture.h"
 
-#include <fcntl.h>
 #include <linux/magic.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/file.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/vfs.h>
-#include <sys/wait.h>
 #include <time.h>
-#include <unistd.h>
-
-enum { PAYLOAD = 1000, ENTRY = PAYLOAD + 48 };
-
-static kiln_cache cache;
-
-static int use_new_folder(void **state) {
-    (void)state;
-    static int count;
-    char name[32];
-    snprintf(name, sizeof name, "deep/cache %d", count++);
-    setenv("KILN_CACHE_DIR", test_path(name), 1);
-    test_capture_log();
-    return (int)kiln_cache_init(&cache);
-}
-
-static void put(int key) {
-    char payload[PAYLOAD];
-    memset(payload, key, sizeof payload);
-    kiln_cache_put(&cache, (kiln_hash){.low64 = (uint64_t)key}, payload, sizeof payload);
-}
-
-/* Aborts on wrong bytes, so that child processes can use it too. */
-static bool has(int key) {
-    kiln_bytes got = {0};
-    bool hit = kiln_cache_get(&cache, (kiln_hash){.low64 = (uint64_t)key}, &got);
-    if (got.size != (hit ? PAYLOAD : 0)) abort();
-    for (size_t i = 0; i < got.size; i++)
-        if (got.data[i] != key) abort();
-    kiln_bytes_free(&got);
-    return hit;
-}
-
-/* Valid for two calls. */
-static const char *file_of(int key, const char *suffix) {
-    static char paths[2][PATH_MAX + 64];
-    static int turn;
-    char *path = paths[turn ^= 1];
-    snprintf(path, sizeof *paths, "%s/%s%032x-0%s", cache.folder,
-             strcmp(suffix, ".kiln") ? "kiln-work/" : "", (unsigned)key, suffix);
-    return path;
-}
-
-static void make_old(const char *path, time_t seconds) {
-    close(open(path, O_WRONLY | O_CREAT, 0600));
-    const struct timespec times[] = {{seconds, 0}, {seconds, 0}};
-    assert_int_equal(utimensat(AT_FDCWD, path, times, 0), 0);
-}
 
 static void any_cut_or_flipped_byte_is_a_miss(void **state) {
     (void)state;
@@ -108,88 +51,6 @@ static void nothing_is_loaded_that_another_user_could_write(void **state) {
     assert_true(!chmod(cache.folder, 0700) && has(1));
 }
 
-static void the_least_recently_used_go_first(void **state) {
-    (void)state;
-    cache.limit.bytes = UINT64_C(4) * ENTRY - 1;
-    for (int key = 1; key <= 3; key++) {
-        put(key);
-        make_old(file_of(key, ".kiln"), key);
-    }
-    assert_true(has(1));
-    put(4);
-    assert_int_equal(access(file_of(2, ".kiln"), F_OK), -1);
-    cache.limit.entries = 2;
-    put(4);
-    assert_true(has(1) && !has(3) && has(4));
-    cache.limit.bytes = ENTRY - 1;
-    put(5);
-    assert_true(has(5));
-    assert_int_equal(access(file_of(5, ".kiln"), F_OK), -1);
-}
-
-static void count_file(int folder, const char *name, const struct stat *status, void *sum) {
-    (void)folder, (void)name;
-    ((kiln_usage *)sum)->bytes += (uint64_t)status->st_size;
-    ((kiln_usage *)sum)->entries++;
-}
-
-static kiln_usage usage(void) {
-    kiln_usage sum = {0};
-    int folder = open(cache.folder, O_RDONLY);
-    assert_int_equal(kiln_folder_visit(folder, ".kiln", count_file, &sum), 0);
-    close(folder);
-    return sum;
-}
-
-static void thousands_of_entries_stay_within_the_limits(void **state) {
-    (void)state;
-    static const char data[3 * PAYLOAD];
-    char tally[PATH_MAX + 16];
-    snprintf(tally, sizeof tally, "%s/kiln-usage", cache.folder);
-    cache.limit = (kiln_usage){.bytes = UINT64_C(100) * ENTRY, .entries = 150};
-    for (uint64_t i = 0; i < 2000; i++) {
-        if (i % 500 == 250) assert_int_equal(truncate(tally, 7), 0);
-        kiln_cache_put(&cache, (kiln_hash){.low64 = i}, data, i < 1000 ? 1 : i * 7 % sizeof data);
-        if (i % 7 || i < 200) continue;
-        kiln_usage now = usage();
-        assert_true(now.bytes <= cache.limit.bytes && now.entries <= cache.limit.entries);
-        assert_true(now.bytes > cache.limit.bytes * 8 / 10 || now.entries > 120);
-    }
-}
-
-/* Times are set by hand, since the file system's clock is coarse. */
-static void a_use_saves_an_entry_that_was_next_to_go(void **state) {
-    (void)state;
-    cache.limit.entries = 20;
-    for (int key = 1; key <= 20; key++) {
-        put(key);
-        make_old(file_of(key, ".kiln"), key);
-    }
-    put(21);
-    assert_true(has(2) && has(4));
-    put(22);
-    assert_int_equal(unlink(file_of(5, ".kiln")), 0);
-    put(23);
-    put(24);
-    for (int key = 1; key <= 24; key++)
-        assert_int_equal(has(key), key != 1 && key != 3 && key != 5 && key != 6);
-}
-
-static void a_limit_on_file_size_raises_no_signal(void **state) {
-    (void)state;
-    int status;
-    if (!fork()) {
-        cache.limit.entries = 60;
-        if (setrlimit(RLIMIT_FSIZE, &(struct rlimit){ENTRY, ENTRY})) _exit(1);
-        for (int key = 1; key < 100; key++) put(key);
-        static const char large[ENTRY];
-        kiln_cache_put(&cache, (kiln_hash){0}, large, sizeof large);
-        _exit(0);
-    }
-    assert_true(wait(&status) > 0 && !status);
-    assert_int_equal(usage().entries, 60);
-}
-
 static bool note_first_byte(kiln_bytes *entry, void *order) {
     kiln_bytes_add(order, entry->data, 1);
     return false;
@@ -228,22 +89,6 @@ static void a_deleted_folder_comes_back(void **state) {
     assert_false(rename(cache.folder, test_path("deleted")) || has(1));
     put(1);
     assert_int_equal(access(file_of(1, ".kiln"), F_OK), 0);
-}
-
-static void processes_that_store_and_prune_together_never_read_half(void **state) {
-    (void)state;
-    cache.limit.entries = 3;
-    for (int child = 0; child < 8; child++) {
-        if (fork()) continue;
-        for (int i = 0; i < 200; i++)
-            if (!has(1 + (i + child) % 5)) put(1 + (i + child) % 5);
-        _exit(0);
-    }
-    for (int child = 0, status; child < 8; child++) {
-        assert_true(wait(&status) > 0);
-        assert_int_equal(status, 0);
-    }
-    assert_in_range(usage().entries, 1, 3);
 }
 
 /* The cache's calls arrive here, so that folders with this in their path seem remote. */
@@ -296,17 +141,11 @@ static void the_default_folder_falls_back_to_temporary_storage(void **state) {
     assert_false(has(9));
 }
 
-#define CACHE_TEST(name) cmocka_unit_test_setup(name, use_new_folder)
 TEST_MAIN(CACHE_TEST(any_cut_or_flipped_byte_is_a_miss),
           CACHE_TEST(an_entry_under_another_name_is_a_miss),
           CACHE_TEST(nothing_is_loaded_that_another_user_could_write),
-          CACHE_TEST(the_least_recently_used_go_first),
-          CACHE_TEST(thousands_of_entries_stay_within_the_limits),
-          CACHE_TEST(a_use_saves_an_entry_that_was_next_to_go),
-          CACHE_TEST(a_limit_on_file_size_raises_no_signal),
           CACHE_TEST(a_key_keeps_its_newest_few_entries),
           CACHE_TEST(a_store_sweeps_only_what_killed_writers_left),
           CACHE_TEST(by_default_nothing_is_written_to_a_network),
           CACHE_TEST(a_deleted_folder_comes_back),
-          CACHE_TEST(processes_that_store_and_prune_together_never_read_half),
           CACHE_TEST(the_default_folder_falls_back_to_temporary_storage))
