@@ -31,7 +31,7 @@ static int save_source(int folder, const kiln_origin *origin, const kiln_jit_req
     /* The source of a CPU variant is bitcode. */
     if (!request->source || memchr(request->source, '\0', request->source_size)) return 0;
     kiln_bytes text = {0};
-    kiln_jit_request_write_defines(request, &text);
+    kiln_jit_request_write_defines(request, KILN_DEFINES_ALL, &text);
     if (text.size && request->name) kiln_bytes_line_directive(&text, 1, request->name);
     kiln_bytes_add(&text, request->source, request->source_size);
     int error = text.failed ? ENOMEM : save(folder, origin, "cu", text.data, text.size);

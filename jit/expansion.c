@@ -229,7 +229,7 @@ static void add_request(survey *all) {
     const kiln_jit_request *request = all->request;
     const char *folder = request->folder ? request->folder : "";
     kiln_bytes defines = {0};
-    kiln_jit_request_write_defines(request, &defines);
+    kiln_jit_request_write_defines(request, KILN_DEFINES_ALL, &defines);
     add_text(all, "", 0, name, kiln_bytes_text(&defines));
     kiln_bytes_free(&defines);
     add_text(all, folder, strlen(folder), name, request->source ? request->source : "");

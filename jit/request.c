@@ -88,17 +88,20 @@ void kiln_jit_request_free(kiln_jit_request *decoded) {
     *decoded = (kiln_jit_request){0};
 }
 
-void kiln_jit_request_write_defines(const kiln_jit_request *request, kiln_bytes *out) {
-    for (const char *const *each = request->defines; each && *each; each++) {
-        int length = (int)strcspn(*each, "=");
-        kiln_bytes_printf(out, "#define %.*s %s\n\n", length, *each,
-                          (*each)[length] ? *each + length + 1 : "1");
-    }
+static kiln_jit_defines place_of(const char *name, size_t length) {
+    static const char *const read_by_prelude[] = {"NDEBUG", "KILN_NO_STDINT"};
+    for (size_t i = 0; i < sizeof read_by_prelude / sizeof *read_by_prelude; i++)
+        if (strlen(read_by_prelude[i]) == length && !memcmp(read_by_prelude[i], name, length))
+            return KILN_DEFINES_BEFORE_PRELUDE;
+    return KILN_DEFINES_AFTER_PRELUDE;
 }
 
-bool kiln_jit_define_is_for_prelude(const char *name, size_t length) {
-    static const char *const names[] = {"NDEBUG", "KILN_NO_STDINT"};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (strlen(names[i]) == length && !memcmp(names[i], name, length)) return true;
-    return false;
+void kiln_jit_request_write_defines(const kiln_jit_request *request, kiln_jit_defines which,
+                                    kiln_bytes *out) {
+    for (const char *const *each = request->defines; each && *each; each++) {
+        size_t length = strcspn(*each, "=");
+        if (which != KILN_DEFINES_ALL && which != place_of(*each, length)) continue;
+        kiln_bytes_printf(out, "#define %.*s %s\n\n", (int)length, *each,
+                          (*each)[length] ? *each + length + 1 : "1");
+    }
 }

@@ -35,8 +35,13 @@ void kiln_jit_request_encode(const kiln_jit_request *request, kiln_bytes *out);
 bool kiln_jit_request_decode(const kiln_bytes *encoded, kiln_jit_request *out);
 void kiln_jit_request_free(kiln_jit_request *decoded);
 
-/* Appends a #define line for each of the request's. */
-void kiln_jit_request_write_defines(const kiln_jit_request *request, kiln_bytes *out);
+/* Only the macros that the prelude reads come before it, so that the others cannot rewrite it. */
+typedef enum kiln_jit_defines {
+    KILN_DEFINES_ALL,
+    KILN_DEFINES_BEFORE_PRELUDE,
+    KILN_DEFINES_AFTER_PRELUDE,
+} kiln_jit_defines;
 
-/* Whether the prelude reads this macro. Other defines come after it, and cannot rewrite it. */
-bool kiln_jit_define_is_for_prelude(const char *name, size_t length);
+/* Appends a #define line for each of these. */
+void kiln_jit_request_write_defines(const kiln_jit_request *request, kiln_jit_defines which,
+                                    kiln_bytes *out);

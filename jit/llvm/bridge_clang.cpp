@@ -143,12 +143,17 @@ class Action : public EmitLLVMOnlyAction {
     }
 };
 
-std::string line_directive(const char *file) {
-    kiln_bytes bytes = {};
-    kiln_bytes_line_directive(&bytes, 1, file);
+std::string take_text(kiln_bytes &bytes) {
+    if (bytes.failed) abort();
     std::string text = kiln_bytes_text(&bytes);
     kiln_bytes_free(&bytes);
     return text;
+}
+
+std::string line_directive(const char *file) {
+    kiln_bytes bytes = {};
+    kiln_bytes_line_directive(&bytes, 1, file);
+    return take_text(bytes);
 }
 
 struct Job {
@@ -216,22 +221,17 @@ struct Job {
     }
 };
 
-/* The user's macros come after the prelude, whose own names they might otherwise replace, except
- * for those that it reads. */
-std::string define_lines(const kiln_jit_request &request, bool for_prelude) {
-    std::string text;
-    for (const char *const *define = request.defines; *define; define++) {
-        auto [name, value] = StringRef(*define).split('=');
-        if (kiln_jit_define_is_for_prelude(name.data(), name.size()) == for_prelude)
-            text += line_directive("<defines>") + "#define " + name.str() + " " +
-                    (name == *define ? "1" : value.str()) + "\n\n";
-    }
-    return text;
+std::string define_lines(const kiln_jit_request &request, kiln_jit_defines which) {
+    kiln_bytes lines = {};
+    kiln_jit_request_write_defines(&request, which, &lines);
+    std::string text = take_text(lines);
+    return text.empty() ? text : line_directive("<defines>") + text;
 }
 
 std::string main_text(const kiln_jit_request &request, bool is_precompiled, bool for_checking) {
-    std::string text = ALL_ON_DEVICE + define_lines(request, true) +
-                       (is_precompiled ? "" : PRELUDE) + define_lines(request, false);
+    std::string text = ALL_ON_DEVICE + define_lines(request, KILN_DEFINES_BEFORE_PRELUDE) +
+                       (is_precompiled ? "" : PRELUDE) +
+                       define_lines(request, KILN_DEFINES_AFTER_PRELUDE);
     if (for_checking) text += MARK_RETURNS;
     StringRef source(request.source, request.source_size);
     text +=
@@ -252,7 +252,8 @@ LLVMModuleRef bridge_compile(LLVMContextRef context, const kiln_jit_request *req
     StringRef precompiled(precompiled_prelude, precompiled_prelude_end - precompiled_prelude);
     /* The library may have been upgraded since Kiln was built. */
     bool is_precompiled = !precompiled.empty() && request->warp_size == PRECOMPILED_WARP_SIZE &&
-                          !*arguments && define_lines(*request, true).empty() &&
+                          !*arguments &&
+                          define_lines(*request, KILN_DEFINES_BEFORE_PRELUDE).empty() &&
                           StringRef(getClangFullVersion()).contains(CLANG_VERSION_STRING);
     if (is_precompiled) {
         job.borrow(PRECOMPILED_PATH, precompiled);

@@ -48,22 +48,17 @@ void rtc_add_folders(const kiln_jit_request *request, const char *vendor, const 
 }
 
 /* As an option, a define such as T=float would rewrite NVRTC's own header and the prelude. */
-static void add_defines(const kiln_jit_request *request, bool before_prelude, kiln_bytes *text) {
+static void add_defines(const kiln_jit_request *request, kiln_jit_defines which, kiln_bytes *text) {
     kiln_bytes_line_directive(text, 1, "<defines>");
-    for (const char *const *define = request->defines; *define; define++) {
-        size_t length = strcspn(*define, "=");
-        if (kiln_jit_define_is_for_prelude(*define, length) != before_prelude) continue;
-        kiln_bytes_printf(text, "#define %.*s %s\n\n", (int)length, *define,
-                          (*define)[length] ? *define + length + 1 : "1");
-    }
+    kiln_jit_request_write_defines(request, which, text);
 }
 
 void rtc_write_source(const kiln_jit_request *request, const rtc_pass *pass, const char *vendor,
                       kiln_bytes *text) {
-    add_defines(request, true, text);
+    add_defines(request, KILN_DEFINES_BEFORE_PRELUDE, text);
     kiln_bytes_printf(text, "#include \"" RTC_BUILTIN_FOLDER "%s/prelude.h\"\n%s", vendor,
                       pass->prologue ? pass->prologue : "");
-    add_defines(request, false, text);
+    add_defines(request, KILN_DEFINES_AFTER_PRELUDE, text);
     kiln_bytes_line_directive(text, 1, request->name);
     kiln_bytes_add(text, request->source, request->source_size);
     kiln_bytes_printf(text, "\n\n%s", pass->epilogue ? pass->epilogue : "");
