@@ -80,8 +80,10 @@ static const char *respell(kiln_token token, kiln_bytes *out) {
     return respell_tgmath(token, out);
 }
 
+static int depth_change(kiln_token token) { return is_any(token, "(") - is_any(token, ")"); }
+
 static bool ends_statement(kiln_token token, int *parentheses) {
-    *parentheses += is_any(token, "(") - is_any(token, ")");
+    *parentheses += depth_change(token);
     return !*parentheses && is_any(token, "; { }");
 }
 
@@ -100,7 +102,7 @@ void kiln_text_translate(const char *text, int line, const char *file, kiln_byte
         text = respell(token, out);
         if (text) {
             for (; token.start + token.length <= text && token.length; token = after(token))
-                ends_statement(token, &parentheses);
+                parentheses += depth_change(token);
             continue;
         }
         kiln_bytes_add(out, token.start, token.length);

@@ -111,6 +111,8 @@ ir_value ir_address(ir_value instruction);
 ir_type ir_accessed_type(ir_value instruction);
 bool ir_is_atomic(ir_value instruction);
 bool ir_is_division(ir_value instruction);
+/* Whether it only tells the optimiser of a lifetime, an assumption or a scope without aliases. */
+bool ir_is_marker(ir_value instruction);
 /* Whether it neither reads nor writes memory, and computes its result from its operands alone. */
 bool ir_is_pure(ir_value instruction);
 /* The one object that a pointer is derived from, through offsets, selects and phis; else NULL. */

@@ -138,6 +138,11 @@ static unsigned attribute_kind(const char *name) {
     return LLVMGetEnumAttributeKindForName(name, strlen(name));
 }
 
+bool ir_is_marker(ir_value instruction) {
+    return ir_calls(instruction, "llvm.lifetime") || ir_calls(instruction, "llvm.assume") ||
+           ir_calls(instruction, "llvm.experimental.noalias");
+}
+
 bool ir_is_pure(ir_value instruction) {
     if (LLVMIsACallInst(instruction)) {
         ir_value callee = ir_callee(instruction);

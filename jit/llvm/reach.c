@@ -67,8 +67,7 @@ static role role_in_call(ir_value call, unsigned k) {
     primitive p = primitive_of(call);
     if (LLVMIsAMemIntrinsic(call)) return k ? READS : WRITES;
     if (p == PRIMITIVE_PRINTF || p == PRIMITIVE_RAISE || ir_calls(call, CHECK_PREFIX) ||
-        ir_calls(call, "llvm.lifetime") || ir_calls(call, "llvm.assume") ||
-        ir_calls(call, "llvm.ptrmask"))
+        ir_is_marker(call) || ir_calls(call, "llvm.ptrmask"))
         return PASSES_ON;
     return WRITES;
 }
@@ -92,9 +91,7 @@ static role role_of(ir_value i, unsigned k) {
 
 static bool synchronizes(ir_value i) {
     if (LLVMIsALoadInst(i) || LLVMIsAStoreInst(i)) return ir_is_atomic(i) || LLVMGetVolatile(i);
-    if (LLVMIsACallInst(i))
-        return !ir_is_pure(i) && !ir_calls(i, "llvm.lifetime") && !ir_calls(i, "llvm.assume") &&
-               !ir_calls(i, "llvm.experimental.noalias");
+    if (LLVMIsACallInst(i)) return !ir_is_pure(i) && !ir_is_marker(i);
     return ir_address(i) || LLVMIsAFenceInst(i);
 }
 

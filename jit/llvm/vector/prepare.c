@@ -7,9 +7,8 @@
 enum { UNROLLED_PIECES = 16 };
 
 static bool is_hint(ir_value i) {
-    return ir_calls(i, "llvm.lifetime") || ir_calls(i, "llvm.assume") ||
-           ir_calls(i, "llvm.experimental.noalias") || ir_calls(i, "llvm.prefetch") ||
-           ir_calls(i, "llvm.invariant") || ir_calls(i, "llvm.sideeffect");
+    return ir_is_marker(i) || ir_calls(i, "llvm.prefetch") || ir_calls(i, "llvm.invariant") ||
+           ir_calls(i, "llvm.sideeffect");
 }
 
 /* In the flat form the layout's x is a thread's rank in the block. */
