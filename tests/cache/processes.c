@@ -33,8 +33,9 @@ static void killed_writers_harm_nobody_and_are_swept(void **state) {
     assert_int_equal(count_cache_files("kiln-work/*"), 0);
 }
 
-/* libkiln's call arrives here, when the process holds the right to compile. */
-static int signal_at_spawn;
+/* libkiln's call arrives here, when the process holds the right to compile. It says so through
+ * the pipe, since a lock file is there a moment before anyone holds it. */
+static int signal_at_spawn, holding[2];
 static bool stops_compiler;
 
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved. */
@@ -42,7 +43,8 @@ KILN_API int posix_spawn(pid_t *id, const char *path, const posix_spawn_file_act
                          const posix_spawnattr_t *attributes, char *const argv[],
                          char *const environment[]) {
     int error = posix_spawnp(id, path, files, attributes, argv, environment);
-    if (!error && signal_at_spawn) kill(stops_compiler ? *id : getpid(), signal_at_spawn);
+    if (!error && signal_at_spawn && write(holding[1], "", 1) == 1)
+        kill(stops_compiler ? *id : getpid(), signal_at_spawn);
     return error;
 }
 
@@ -56,10 +58,14 @@ static int answer_with_stopped_compiler(int signal) {
     return answer_with_signal(signal);
 }
 
-static void others_get_past(pid_t holder) {
+static void others_get_past(int (*hold)(int), int signal) {
+    char byte;
+    assert_int_equal(pipe2(holding, O_CLOEXEC), 0);
+    pid_t holder = start_child(hold, signal);
+    close(holding[1]);
+    assert_int_equal(read(holding[0], &byte, 1), 1);
+    close(holding[0]);
     double start = kiln_seconds();
-    while (!count_cache_files("kiln-work/*.lock") && kiln_seconds() < start + PATIENCE_SECONDS)
-        usleep(1000);
     crowd result = run_crowd(FEW, 7);
     kill(holder, SIGKILL);
     assert_int_equal(finish_child(holder), ANSWER_FAILED);
@@ -70,17 +76,17 @@ static void others_get_past(pid_t holder) {
 
 static void a_killed_holder_is_replaced_by_one_other(void **state) {
     (void)state;
-    others_get_past(start_child(answer_with_signal, SIGKILL));
+    others_get_past(answer_with_signal, SIGKILL);
 }
 
 static void a_stopped_holder_is_replaced_by_one_other(void **state) {
     (void)state;
-    others_get_past(start_child(answer_with_signal, SIGSTOP));
+    others_get_past(answer_with_signal, SIGSTOP);
 }
 
 static void so_is_a_holder_whose_compiler_is_stopped(void **state) {
     (void)state;
-    others_get_past(start_child(answer_with_stopped_compiler, SIGSTOP));
+    others_get_past(answer_with_stopped_compiler, SIGSTOP);
 }
 
 static int answer_again_and_again(int first) {
