@@ -56,9 +56,8 @@ static bool read_tally(int file, tally *out) {
     return pread(file, out, sizeof *out, 0) == sizeof *out && out->checksum == checksum_of(out);
 }
 
-static bool write_tally(int file, tally counts, bool is_valid) {
-    counts.checksum = checksum_of(&counts) + !is_valid;
-    return pwrite(file, &counts, sizeof counts, 0) == sizeof counts;
+static bool write_tally(int file, const tally *counts) {
+    return pwrite(file, counts, sizeof *counts, 0) == sizeof *counts;
 }
 
 static void add_entry(int folder, const char *name, const struct stat *status, void *list) {
@@ -146,17 +145,19 @@ int kiln_prune_around(kiln_folder folder, kiln_usage limit, kiln_entry_placer *p
     int file = lock_tally(folder);
     tally counts = {0};
     bool is_known = file >= 0 && read_tally(file, &counts);
-    /* The tally is invalid meanwhile, so that the next store lists the folder if this one dies. */
-    bool has_tally = file >= 0 && (!is_known || write_tally(file, counts, false));
+    /* The tally is blank meanwhile, so that the next store lists the folder if this one dies. */
+    bool has_tally = file >= 0 && (!is_known || write_tally(file, &(tally){0}));
     kiln_growth growth = {0};
     int error = place(folder, state, &growth);
     counts.usage.bytes += (uint64_t)growth.bytes;
     counts.usage.entries += (uint64_t)growth.entries;
-    if (!has_tally || !kiln_work_is_linked(file))
+    if (!has_tally || !kiln_work_is_linked(file)) {
         prune_without_tally(folder, limit);
-    else if (!error && ((is_known && evict_queued(folder, file, limit, &counts)) ||
-                        start_over(folder, file, limit, &counts)))
-        write_tally(file, counts, true);
+    } else if (!error && ((is_known && evict_queued(folder, file, limit, &counts)) ||
+                          start_over(folder, file, limit, &counts))) {
+        counts.checksum = checksum_of(&counts);
+        write_tally(file, &counts);
+    }
     if (file >= 0) kiln_work_close(file);
     return error;
 }

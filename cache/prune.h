@@ -4,8 +4,10 @@
  * half of the last listing, from which each store past a limit evicts just enough. So the folder is
  * listed once for each half of it that is replaced.
  *
- * A tally may be too high, which the next listing mends, but is never too low. So anyone may remove
- * an entry, while whoever adds one either holds the tally's lock or discards the tally. */
+ * A tally may be too high, which the next listing mends, but must not be too low. So anyone may
+ * remove an entry, while whoever adds one either holds the tally's lock or then discards the tally.
+ * Only a writer that dies between those last two steps leaves its entry uncounted until a listing.
+ */
 #pragma once
 
 #include "cache/folder.h"

@@ -41,11 +41,13 @@ static void put_in_order(int count) {
     }
 }
 
-static void forget_tally(void) {
-    char path[PATH_MAX + 16];
+static const char *tally_file(void) {
+    static char path[PATH_MAX + 16];
     snprintf(path, sizeof path, "%s/kiln-usage", cache.folder);
-    assert_int_equal(unlink(path), 0);
+    return path;
 }
+
+static void forget_tally(void) { assert_int_equal(unlink(tally_file()), 0); }
 
 static void the_least_recently_used_go_first(void **state) {
     (void)state;
@@ -80,11 +82,9 @@ static kiln_usage usage(void) {
 static void thousands_of_entries_stay_within_the_limits(void **state) {
     (void)state;
     static const char data[3 * PAYLOAD];
-    char tally[PATH_MAX + 16];
-    snprintf(tally, sizeof tally, "%s/kiln-usage", cache.folder);
     cache.limit = (kiln_usage){.bytes = UINT64_C(100) * ENTRY, .entries = 150};
     for (uint64_t i = 0; i < 2000; i++) {
-        if (i % 500 == 250) assert_int_equal(truncate(tally, 7), 0);
+        if (i % 500 == 250) assert_int_equal(truncate(tally_file(), 7), 0);
         kiln_cache_put(&cache, (kiln_hash){.low64 = i}, data, i < 1000 ? 1 : i * 7 % sizeof data);
         if (i % 7 || i < 200) continue;
         kiln_usage now = usage();
@@ -198,7 +198,7 @@ static void store_and_prune_together(bool without_locks) {
         assert_true(wait(&status) > 0);
         assert_int_equal(status, 0);
     }
-    assert_true(usage().entries <= 3);
+    assert_in_range(usage().entries, 1, 3);
     for (int key = 6; key < 10; key++) put(key);
     assert_int_equal(usage().entries, 3);
 }
