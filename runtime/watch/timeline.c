@@ -9,12 +9,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <float.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 /* Tracks pose as threads, with numbers that no real one has. */
-enum { FLUSH_BYTES = 64 << 10, FIRST_TRACK = 1 << 22, TIME_DIGITS = 15 };
+enum { FLUSH_BYTES = 64 << 10, FIRST_TRACK = 1 << 22 };
 
 /* Nothing is locked while the lock is held. */
 static struct {
@@ -46,15 +47,22 @@ static void stop(int error) {
     if (error) kiln_warn("the file that KILN_TRACE names is cut short: %s", strerror(error));
 }
 
+/* A span's length in microseconds, less what rounding can add to its end: Perfetto drops a span
+ * that starts inside the one before. It counts whole nanoseconds, and a double that holds months of
+ * uptime is coarser still. */
+static json_t *duration(double start, double seconds) {
+    double rounding = 2e-9 + 4 * DBL_EPSILON * start;
+    return json_real(seconds > rounding ? 1e6 * (seconds - rounding) : 0);
+}
+
 /* Takes over `args`, which may be NULL. */
 static void add(const char *phase, int track, const char *category, const char *name, double start,
                 double seconds, json_t *args) {
     json_t *event = json_pack("{ss si si ss* so sf so* so*}", "ph", phase, "pid", getpid(), "tid",
                               track, "cat", category, "name", json_of_text(name), "ts", 1e6 * start,
-                              "dur", *phase == 'X' ? json_real(1e6 * seconds) : NULL, "args", args);
+                              "dur", *phase == 'X' ? duration(start, seconds) : NULL, "args", args);
     kiln_bytes text = {0};
-    bool is_whole =
-        !json_dump_callback(event, append, &text, JSON_COMPACT | JSON_REAL_PRECISION(TIME_DIGITS));
+    bool is_whole = !json_dump_callback(event, append, &text, JSON_COMPACT);
     json_decref(event);
     pthread_mutex_lock(&trace.lock);
     if (trace.file >= 0 && is_whole && !text.failed) {

@@ -10,6 +10,8 @@ kiln_add_script(manual manual.sh)
 
 add_executable(watched watched.c)
 target_link_libraries(watched PRIVATE kiln)
+add_executable(watched-late watched.c late_clock.c)
+target_link_libraries(watched-late PRIVATE kiln ${CMAKE_DL_LIBS})
 foreach(device cpu check cuda)
     kiln_add_script(watching.${device} watching.sh ${device})
 endforeach()

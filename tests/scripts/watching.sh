@@ -12,6 +12,10 @@ holds() {
         "$1" >/dev/null || fail "not $2 in:"$'\n'"$(grep -v '"step"' "$1")"
 }
 
+# Perfetto cuts times to whole nanoseconds, and drops a span that then starts inside the one before.
+steps_are_apart='[one("step") | [.ts, .dur] | map(. * 1000 | floor)] | [.[:-1], .[1:]] | transpose |
+    length == 599 and all(.[1][0] - .[0][0] >= .[0][1])'
+
 expect 0 "kiln: profile" env KILN_TRACE=cold.json KILN_PROFILE=1 "$watched" release
 registers=-
 [[ $1 != cuda ]] || registers='[1-9][0-9]*'
@@ -28,7 +32,7 @@ holds cold.json 'map(select(.name == "thread_name") | .args.name) | any(startswi
 holds cold.json '[one("step").tid] | unique | length == 1'
 holds cold.json '[one("step")][0].tid != one("last").tid'
 # Device times are in order, and on the host's clock: within the range that waited for them.
-holds cold.json '[one("step")] | [.[:-1], .[1:]] | transpose | all(.[0].ts + .[0].dur <= .[1].ts + 0.01)'
+holds cold.json "$steps_are_apart"
 holds cold.json 'of("range") as $r | of("kernel") | all(.ts > $r[0].ts and .ts < $r[3].ts + 1e6)'
 holds cold.json 'of("host function")[0].dur >= 19000'
 
@@ -37,6 +41,13 @@ cp cold.json warm.json
 expect 0 "" env KILN_TRACE=warm.json "$watched" keep
 never_says profile
 holds warm.json '(of("cache hit") | length >= 2) and (of("kernel") | length == 601)'
+
+# Times are coarser on a machine that has long been up. A GPU's driver needs the true clock.
+if [[ $1 != cuda ]]; then
+    expect 0 "" env KILN_TRACE=late.json "$watched-late" release
+    holds late.json 'of("kernel")[0].ts > 8e13'
+    holds late.json "$steps_are_apart"
+fi
 
 expect 0 "profile of rank 7" env PMI_RANK=7 KILN_PROFILE=1 KILN_TRACE=job.json "$watched" release
 holds job.7.json '.[0].args.name == "watched, rank 7"'
