@@ -5,6 +5,10 @@
 
 /* NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses) */
 
+/* A NaN loses to any number. */
+#define KILN_MIN_OF_(a, b) b < a || a != a ? b : a
+#define KILN_MAX_OF_(a, b) b > a || a != a ? b : a
+
 #define KILN_SCOPES_(X, name) X(name) X(name##_block) X(name##_system)
 /* clang-format off */
 #define KILN_EACH_ATOMIC_(X)                                                                       \
@@ -24,12 +28,12 @@ extern "C++" {
 template <class First, class Second, class Value = decltype(+First() * +Second() * 1)>
 Value(min)(First x, Second y) {
     Value a = Value(x), b = Value(y);
-    return KILN_LOWER_(a, b);
+    return KILN_MIN_OF_(a, b);
 }
 template <class First, class Second, class Value = decltype(+First() * +Second() * 1)>
 Value(max)(First x, Second y) {
     Value a = Value(x), b = Value(y);
-    return KILN_HIGHER_(a, b);
+    return KILN_MAX_OF_(a, b);
 }
 
 #define KILN_ATOMIC_(name)                                                                         \
@@ -127,8 +131,8 @@ __attribute__((weak)) void __syncwarp(unsigned long long mask);
 #define __syncwarp(...) __syncwarp((__VA_ARGS__ + 0U) - (sizeof #__VA_ARGS__ == 1))
 
 #define KILN_ORDER_(T, suffix)                                                                     \
-    static inline T kiln_min_##suffix(T a, T b) { return KILN_LOWER_(a, b); }                      \
-    static inline T kiln_max_##suffix(T a, T b) { return KILN_HIGHER_(a, b); }
+    static inline T kiln_min_##suffix(T a, T b) { return KILN_MIN_OF_(a, b); }                     \
+    static inline T kiln_max_##suffix(T a, T b) { return KILN_MAX_OF_(a, b); }
 KILN_ORDER_(int, i_)
 KILN_ORDER_(unsigned, u_)
 KILN_ORDER_(long, l_)

@@ -127,11 +127,13 @@ static inline kiln_definition_ *kiln_nearest_(kiln_definition_ *own, kiln_defini
 #define KILN_MIN KILN_OPERATOR(KILN_LOWER_, kiln_highest_)
 #define KILN_MAX KILN_OPERATOR(KILN_HIGHER_, kiln_lowest_)
 
-/* The device knows each type's extremes. A NaN loses to any number. */
-enum { kiln_highest_, kiln_lowest_ };
+/* The device knows each type's extremes. A choice keeps its first value against a NaN, so starting
+ * from the extreme skips NaNs. On x86 two choices take half the instructions of a test for NaN. */
+enum { kiln_lowest_, kiln_highest_ };
 #define KILN_PLUS_(a, b) a + b
-#define KILN_LOWER_(a, b) b < a || a != a ? b : a
-#define KILN_HIGHER_(a, b) b > a || a != a ? b : a
+#define KILN_CHOOSE_(a, beats, b) (b beats a ? b : a)
+#define KILN_LOWER_(a, b) KILN_CHOOSE_(KILN_CHOOSE_((__typeof__(a))kiln_highest_, <, a), <, b)
+#define KILN_HIGHER_(a, b) KILN_CHOOSE_(KILN_CHOOSE_((__typeof__(a))kiln_lowest_, >, a), >, b)
 #define KILN_COMBINE_(function, ...) function(kiln_a_, kiln_b_)
 #define KILN_IDENTITY_(function, ...) __VA_ARGS__
 #define KILN_NO_FOLD_ (NULL, NULL, NULL, 0)

@@ -33,6 +33,8 @@ KILN_REDUCE(float_min, (i), float, KILN_MIN, (const float *x), { return x[i]; })
 KILN_REDUCE(double_max, (i), double, KILN_MAX, (const float *x), { return x[i]; })
 KILN_REDUCE(short_max, (i), short, KILN_MAX, (), { return (short)(-5 - i % 100); })
 KILN_REDUCE(unsigned_min, (i), uint64_t, KILN_MIN, (), { return UINT64_MAX - (uint64_t)i; })
+KILN_REDUCE(any_is_77, (i), bool, KILN_MAX, (), { return i == 77; })
+KILN_REDUCE(none_is_77, (i), bool, KILN_MIN, (), { return i != 77; })
 KILN_REDUCE(factorial, (i), int64_t, KILN_OPERATOR(TIMES, 1), (), { return i + 1; })
 KILN_REDUCE(place_of_min, (i), minimum, KILN_OPERATOR(lower, {INFINITY, -1}), (const float *x), {
     minimum here = {x[i], i};
@@ -120,6 +122,34 @@ static void extremes_are_found_and_nans_skipped(void **state) {
     assert_ok(KILN_LAUNCH(test_queue, place_of_min, kiln_over(N), &found, x));
     assert_true(least == 0.125f && most == 3 && narrow == -5 && wide == UINT64_MAX - (N - 1));
     assert_true(found.value == 0.125f && found.place == 1234);
+}
+
+static void one_number_among_nans_is_found_at_any_place(void **state) {
+    (void)state;
+    enum { N = 40000, STEP = 131 };
+    float *x = random_floats(N), least;
+    double most;
+    for (int i = 0; i < N; i++) x[i] = NAN;
+    for (int place = 0; place < N; place += STEP) {
+        x[place] = 7;
+        assert_ok(KILN_LAUNCH(test_queue, float_min, kiln_over(N), &least, x));
+        assert_ok(KILN_LAUNCH(test_queue, double_max, kiln_over(N), &most, x));
+        assert_true(least == 7 && most == 7);
+        x[place] = NAN;
+    }
+    assert_ok(KILN_LAUNCH(test_queue, float_min, kiln_over(N), &least, x));
+    assert_ok(KILN_LAUNCH(test_queue, double_max, kiln_over(N), &most, x));
+    assert_true(least == INFINITY && most == -INFINITY);
+}
+
+static void the_extremes_of_truth_values_are_any_and_all(void **state) {
+    (void)state;
+    for (int count = 77; count <= 78; count++) {
+        bool any, none;
+        assert_ok(KILN_LAUNCH(test_queue, any_is_77, kiln_over(count), &any));
+        assert_ok(KILN_LAUNCH(test_queue, none_is_77, kiln_over(count), &none));
+        assert_true(any == (count == 78) && none == !any);
+    }
 }
 
 static void the_users_operator_folds_numbers_and_large_structs(void **state) {
@@ -234,6 +264,8 @@ static void mistakes_are_refused(void **state) {
 TEST_MAIN(cmocka_unit_test(every_index_counts_once),
           cmocka_unit_test(an_empty_range_gives_the_identity),
           cmocka_unit_test(extremes_are_found_and_nans_skipped),
+          cmocka_unit_test(one_number_among_nans_is_found_at_any_place),
+          cmocka_unit_test(the_extremes_of_truth_values_are_any_and_all),
           cmocka_unit_test(the_users_operator_folds_numbers_and_large_structs),
           cmocka_unit_test(ranges_of_any_shape_visit_each_index_once),
           cmocka_unit_test(each_index_has_its_own_struct_parameters),
