@@ -30,13 +30,20 @@ void kiln_cpu_count_units(kiln_cpu_run *run) {
     run->threads_per_unit = KILN_UNIT_INDICES;
 }
 
+/* The lesser of the last two times. Otherwise one interrupt would send every launch to the pool,
+ * until a worker had woken and measured again. */
+static void update_estimate(kiln_cpu_function *function, float latest) {
+    float before = atomic_load_explicit(&function->last_measured, memory_order_relaxed);
+    atomic_store_explicit(&function->last_measured, latest, memory_order_relaxed);
+    atomic_store_explicit(&function->seconds_per_thread, before > 0 ? MIN(before, latest) : latest,
+                          memory_order_relaxed);
+}
+
 static double run_and_measure(kiln_cpu_run *run, uint64_t first, uint64_t count) {
     double start = kiln_seconds();
     kiln_cpu_execute(run, first, count);
     double seconds = kiln_seconds() - start;
-    atomic_store_explicit(&run->function->seconds_per_thread,
-                          (float)(seconds / ((double)count * run->threads_per_unit)),
-                          memory_order_relaxed);
+    update_estimate(run->function, (float)(seconds / ((double)count * run->threads_per_unit)));
     return seconds;
 }
 
@@ -121,6 +128,6 @@ kiln_status kiln_cpu_launch_kernel(void *queue, const kiln_dispatch *dispatch) {
     }
     kiln_task *task = make_task(&run, dispatch->argument_bytes, 0, units, unit_seconds);
     if (!task) return kiln_out_of_memory();
-    task->is_brief = is_short && units == 1;
+    task->is_short = is_short;
     return kiln_cpu_queue_submit(queue, task, false);
 }

@@ -56,8 +56,9 @@ static void move_pieces(kiln_job *job, uint64_t first, uint64_t count) {
 
 kiln_status kiln_cpu_transfer(void *queue, const kiln_transfer *what, bool finish) {
     size_t bytes = kiln_transfer_bytes(what);
-    if (bytes <= PIECE_BYTES && finish) kiln_cpu_queue_drain(queue);
-    if (bytes <= PIECE_BYTES && kiln_cpu_queue_enter(queue)) {
+    bool is_short = bytes <= PIECE_BYTES;
+    if (is_short && finish) kiln_cpu_queue_drain(queue);
+    if (is_short && kiln_cpu_queue_enter(queue)) {
         kiln_transfer_on_host(what, 0, bytes);
         return kiln_cpu_queue_leave(queue, NULL);
     }
@@ -66,6 +67,7 @@ kiln_status kiln_cpu_transfer(void *queue, const kiln_transfer *what, bool finis
     t->task.job.run = move_pieces;
     t->task.job.end = howmany(bytes, PIECE_BYTES);
     t->task.job.least_claim = 1;
+    t->task.is_short = is_short;
     t->what = *what;
     return kiln_cpu_queue_submit(queue, &t->task, finish);
 }

@@ -34,7 +34,7 @@ typedef struct kiln_cpu_function {
     kiln_cpu_variant usual;
     kiln_cpu_variant *_Atomic variants;
     _Atomic uint64_t threads_without_variant;
-    _Atomic float seconds_per_thread; /* as last measured; 0 before that */
+    _Atomic float seconds_per_thread, last_measured; /* 0 before the first launch */
 } kiln_cpu_function;
 
 kiln_status kiln_cpu_module_load(void *context, const kiln_jit_result *built, void **module);

@@ -21,6 +21,7 @@ struct kiln_cpu_queue {
     kiln_cpu_event *first_event, *last_event;
     _Atomic uint64_t submitted, completed;
     _Atomic uint64_t last_follower; /* the last task that waits for an event */
+    uint64_t last_long;             /* the last task that is not short */
 
     kiln_cpu_queue *leader; /* hears of its kernels' failures, if not NULL */
     pthread_mutex_t failure_lock;
@@ -63,6 +64,9 @@ static void start(kiln_task *task) {
         kiln_pool_post(&task->job);
 }
 
+/* The thread that finishes the task before such a one may run it. */
+static bool is_brief(const kiln_task *task) { return task->is_short && task->job.end == 1; }
+
 /* Starts the next task, unless it is brief and the caller can run it: then it is returned. */
 static kiln_task *retire(kiln_task *task, bool can_run) {
     const kiln_job *job = &task->job;
@@ -74,7 +78,7 @@ static kiln_task *retire(kiln_task *task, bool can_run) {
     }
     q->completed = job->ticket;
     q->head = task->next;
-    kiln_task *brief = can_run && q->head && q->head->is_brief ? q->head : NULL;
+    kiln_task *brief = can_run && q->head && is_brief(q->head) ? q->head : NULL;
     if (q->head && !brief) start(q->head);
     pthread_mutex_unlock(&q->lock);
     kiln_pool_notify();
@@ -122,6 +126,7 @@ static kiln_status append(kiln_cpu_queue *q, kiln_task *task, bool wait) {
     task->job.owner = task->queue = q;
     task->job.finish = finish_task;
     if (kiln_cpu_awaited(task)) q->last_follower = ticket;
+    if (!task->is_short) q->last_long = ticket;
     if (q->head) q->tail->next = task;
     q->tail = task;
     if (!q->head) start(q->head = task);
@@ -140,6 +145,12 @@ kiln_status kiln_cpu_queue_submit(kiln_cpu_queue *queue, kiln_task *task, bool w
 
 bool kiln_cpu_queue_enter(kiln_cpu_queue *queue) {
     pthread_mutex_lock(&queue->lock);
+    if (queue->head && queue->completed >= queue->last_long) {
+        uint64_t last_short = queue->submitted;
+        pthread_mutex_unlock(&queue->lock);
+        help(queue, last_short);
+        pthread_mutex_lock(&queue->lock);
+    }
     if (!queue->head) return true;
     pthread_mutex_unlock(&queue->lock);
     return false;

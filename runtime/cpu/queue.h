@@ -10,7 +10,7 @@ typedef struct kiln_task {
     kiln_job job;
     kiln_cpu_queue *queue;
     struct kiln_task *next;
-    bool is_brief; /* one short unit, which the thread that finishes the task before it may run */
+    bool is_short; /* too small for the pool, and queued only because the queue was busy */
     /* May be NULL. Called at the head in place of kiln_pool_post, with the queue's lock. */
     void (*start)(struct kiln_task *task);
 } kiln_task;
@@ -20,7 +20,8 @@ kiln_task *kiln_task_create(size_t size);
 
 /* Runs work that is too small for the pool, on the calling thread: if `enter` succeeds, the queue
  * is idle and stays locked until `leave`, which queues `rest` ahead of all others unless it is
- * NULL. */
+ * NULL. `enter` first finishes a backlog of nothing but short tasks: the pool runs them more slowly
+ * than they are launched, so the queue would never be idle again. */
 bool kiln_cpu_queue_enter(kiln_cpu_queue *queue);
 kiln_status kiln_cpu_queue_leave(kiln_cpu_queue *queue, kiln_task *rest);
 

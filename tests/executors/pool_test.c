@@ -3,6 +3,7 @@
 
 #include <kiln/dialect.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdlib.h>
 
 enum { HOST_THREADS = 4, CELLS = 40000, ROUNDS = 1500 };
@@ -56,6 +57,28 @@ static void work_goes_on_while_nobody_waits(void **state) {
     for (int i = 0; i < CELLS; i++) assert_int_equal(cells[i], 1000);
 }
 
+KILN_FOR(append_digit, (i), (unsigned *number, unsigned digit),
+         { number[i] = number[i] * 3 + digit; })
+
+static void wait_for_gate(void *gate) { sem_wait(gate); }
+
+/* Before the gate opens, a launch that worked off the backlog would hang. */
+static void short_launches_keep_their_order_while_a_backlog_clears(void **state) {
+    (void)state;
+    enum { BEFORE_OPENING = 500, LAUNCHES = 5000 };
+    unsigned *number = test_zeros(sizeof *number), expected = 0;
+    sem_t gate;
+    sem_init(&gate, 0, 0);
+    assert_ok(kiln_queue_call(test_queue, wait_for_gate, &gate));
+    for (unsigned k = 0; k < LAUNCHES; k++) {
+        if (k == BEFORE_OPENING) sem_post(&gate);
+        assert_ok(KILN_LAUNCH(test_queue, append_digit, kiln_over(1), number, k));
+        expected = expected * 3 + k;
+    }
+    assert_ok(kiln_queue_wait(test_queue));
+    assert_int_equal(*number, expected);
+}
+
 KILN_KERNEL(count_company, (int *running, int *most), {
     atomicMax(most, atomicAdd(running, 1) + 1);
     for (int k = 0; k < 2000; k++) atomicAdd(running + 1, 1);
@@ -73,4 +96,5 @@ static void a_launch_gets_no_more_threads_than_were_asked_for(void **state) {
 
 TEST_MAIN(cmocka_unit_test(a_launch_gets_no_more_threads_than_were_asked_for),
           cmocka_unit_test(queues_of_many_threads_each_keep_their_order),
+          cmocka_unit_test(short_launches_keep_their_order_while_a_backlog_clears),
           cmocka_unit_test(work_goes_on_while_nobody_waits))
