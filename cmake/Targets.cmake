@@ -32,6 +32,12 @@ function(kiln_add_worker name)
     install(TARGETS ${name} DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/kiln)
 endfunction()
 
+# kiln_has_assembly(TARGET FILE)
+# Link-time optimisation would lose the file's assembler options, and can lose its symbols.
+function(kiln_has_assembly target file)
+    set_property(SOURCE ${file} TARGET_DIRECTORY ${target} APPEND PROPERTY COMPILE_OPTIONS -fno-lto)
+endfunction()
+
 # kiln_export_only_own_names(LIBRARY)
 # Hidden visibility covers Kiln's code. This also covers what toolchains and archives link in.
 function(kiln_export_only_own_names library)

@@ -45,6 +45,7 @@ add_custom_command(OUTPUT prelude.pch
 set_source_files_properties(precompiled.c PROPERTIES
     OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/prelude.pch
     COMPILE_OPTIONS "-Wa,-I${CMAKE_CURRENT_BINARY_DIR}")
+kiln_has_assembly(kiln-precompile precompile.c)
 
 kiln_add_worker(kiln-llvm HEADERS ${header_folders} SOURCES
     arguments.c cfg.c cfg_flow.c debug.c instrument.c
@@ -56,6 +57,7 @@ kiln_add_worker(kiln-llvm HEADERS ${header_folders} SOURCES
     vector/widen_call.c vector/widen_control.c vector/widen_lanes.c vector/widen_memory.c
     vector/widen_serial.c vector/widen_value.c vector/x86.c)
 target_link_libraries(kiln-llvm PRIVATE kiln-llvm-bridge m)
+kiln_has_assembly(kiln-llvm precompiled.c)
 
 # The libraries' build IDs are part of each cache key.
 file(REAL_PATH ${KILN_LLVM_LIBRARY} llvm_library)

@@ -18,6 +18,7 @@ endfunction()
 add_compile_options(-Wconversion -Werror)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(BUILD_SHARED_LIBS ON)
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)
 enable_testing()
 
 include(FetchContent)
