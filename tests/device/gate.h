@@ -24,8 +24,14 @@ static inline void close_gate(gate *g, kiln_queue *queue) {
     assert_ok(kiln_queue_call(queue, wait_at_gate, g));
 }
 
-static inline void open_gate_and_wait(gate *g, kiln_queue *queue) {
-    sem_post(&g->is_open);
+static inline void open_gate(gate *g) { sem_post(&g->is_open); }
+
+static inline void wait_past_gate(gate *g, kiln_queue *queue) {
     assert_ok(kiln_queue_wait(queue));
     assert_false(g->has_timed_out);
+}
+
+static inline void open_gate_and_wait(gate *g, kiln_queue *queue) {
+    open_gate(g);
+    wait_past_gate(g, queue);
 }

@@ -1,9 +1,9 @@
 /* The pool, with more threads than this machine may have processors. */
+#include "tests/device/gate.h"
 #include "tests/support/support.h"
 
 #include <kiln/dialect.h>
 #include <pthread.h>
-#include <semaphore.h>
 #include <stdlib.h>
 
 enum { HOST_THREADS = 4, CELLS = 40000, ROUNDS = 1500 };
@@ -60,22 +60,19 @@ static void work_goes_on_while_nobody_waits(void **state) {
 KILN_FOR(append_digit, (i), (unsigned *number, unsigned digit),
          { number[i] = number[i] * 3 + digit; })
 
-static void wait_for_gate(void *gate) { sem_wait(gate); }
-
-/* Before the gate opens, a launch that worked off the backlog would hang. */
+/* Before the gate opens, a launch that worked off the backlog would make it time out. */
 static void short_launches_keep_their_order_while_a_backlog_clears(void **state) {
     (void)state;
     enum { BEFORE_OPENING = 500, LAUNCHES = 5000 };
     unsigned *number = test_zeros(sizeof *number), expected = 0;
-    sem_t gate;
-    sem_init(&gate, 0, 0);
-    assert_ok(kiln_queue_call(test_queue, wait_for_gate, &gate));
+    gate g;
+    close_gate(&g, test_queue);
     for (unsigned k = 0; k < LAUNCHES; k++) {
-        if (k == BEFORE_OPENING) sem_post(&gate);
+        if (k == BEFORE_OPENING) open_gate(&g);
         assert_ok(KILN_LAUNCH(test_queue, append_digit, kiln_over(1), number, k));
         expected = expected * 3 + k;
     }
-    assert_ok(kiln_queue_wait(test_queue));
+    wait_past_gate(&g, test_queue);
     assert_int_equal(*number, expected);
 }
 
