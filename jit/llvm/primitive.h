@@ -36,6 +36,8 @@
     X(RAISE, "__kiln_stop")                                                                        \
     X(RETURNING, "__kiln_returning") /* for the checker: a return statement follows */             \
     X(DIVIDING, "__kiln_dividing")   /* for the checker: whether the next divisor is 0 */          \
+    X(NAMED_BARRIER, "kiln_cpu_named_barrier")                                                     \
+    X(CLOCK, "kiln_cpu_clock")                                                                     \
     X(PRINTF, "kiln_cpu_printf")
 
 typedef enum {

@@ -25,7 +25,8 @@ enum {
     KILN_CPU_MAX_BLOCK_THREADS = 1024,
     KILN_CPU_MAX_STATIC_SHARED = 48 << 10,
     KILN_CPU_MAX_PRIVATE = 512 << 10,
-    KILN_CPU_MAX_ROWS = 8, /* of a gang */
+    KILN_CPU_NAMED_BARRIERS = 48, /* in a block */
+    KILN_CPU_MAX_ROWS = 8,        /* of a gang */
     KILN_CPU_MAX_FOLDED = 1 << 30,
     /* The smallest page size, for spreading data over caches; never use it for mprotect. */
     KILN_CPU_PAGE = 4096,
@@ -165,6 +166,7 @@ void kiln_cpu_raise(int64_t x, int64_t y, int64_t z, const char *message, uint32
                     uint64_t v0, uint64_t v1, uint64_t v2, uint64_t v3, uint64_t v4, uint64_t v5,
                     uint64_t v6, uint64_t v7);
 int kiln_cpu_printf(const char *format, const void *values);
+uint64_t kiln_cpu_clock(void); /* in nanoseconds */
 
 /* For the vector executor: atomically adds up to 64 values to as many items at `address`, at some
  * time before the launch ends. Where a value is 0, or -0.0, the memory is not touched. */
@@ -187,6 +189,8 @@ kiln_cpu_thread *kiln_cpu_self(void);
 /* The thread's index, or its place in the grid. */
 int64_t kiln_cpu_index(const kiln_cpu_thread *self, uint32_t axis);
 void kiln_cpu_barrier(kiln_cpu_thread *self);
+/* One lane of each warp calls it. If it waits, it returns the sum of the warps' `votes`. */
+uint32_t kiln_cpu_named_barrier(uint32_t id, uint32_t threads, uint32_t waits, uint32_t votes);
 /* Lets other threads run. It is called before a fence, which has no address, or an access that
  * another thread may see or wait for. */
 void kiln_cpu_yield(kiln_cpu_thread *self, const void *address, uint32_t is_store);

@@ -1,4 +1,4 @@
-/* Atomics, fences and the barrier. */
+/* Atomics, fences, the barrier and the clock. */
 #pragma once
 
 #define __KILN_ATOMIC(name, operation, T)                                                          \
@@ -92,3 +92,8 @@ inline void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 
 /* A sleep of no time is within what CUDA promises. */
 inline void __nanosleep(unsigned) { __threadfence_block(); }
+
+/* The clock ticks once a nanosecond, as if the device ran at 1 GHz. */
+inline unsigned long long __kiln_nanoseconds() { return kiln_cpu_clock(); }
+inline long long clock64() { return kiln_cpu_clock(); }
+inline clock_t clock() { return kiln_cpu_clock(); }

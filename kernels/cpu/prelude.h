@@ -24,6 +24,7 @@
 #include "kiln_builtin/refusals.h"
 #include "kiln_builtin/warp.h"
 #include "math.h"
+#include "named_barriers.h"
 
 #include "kiln_launch.h"
 

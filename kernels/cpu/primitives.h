@@ -23,6 +23,13 @@ __KILN_QUERY float __kiln_rsqrtf(float x);
 /* Waits for every thread of the block that has not returned. */
 __KILN_ACTION void __kiln_barrier();
 
+/* One lane of a warp calls this for all of them; see named_barriers.h. */
+__KILN_ACTION unsigned kiln_cpu_named_barrier(unsigned id, unsigned threads, unsigned waits,
+                                              unsigned votes);
+
+/* Nanoseconds, from an arbitrary start. */
+__KILN_ACTION unsigned long kiln_cpu_clock();
+
 /* Each of these waits for the lanes of `mask` that exist and have not returned. Disjoint groups of
  * lanes may call one together, each with its own mask. */
 __KILN_ACTION void __kiln_warp_sync(unsigned long long mask);

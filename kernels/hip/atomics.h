@@ -1,4 +1,4 @@
-/* Atomics in their three scopes, and the barrier. */
+/* Atomics in their three scopes, the barrier and the clock. */
 #pragma once
 
 namespace __kiln {
@@ -111,3 +111,6 @@ inline void __syncthreads() { __kiln_barrier(); }
 inline void __kiln_see_other_blocks() { __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "agent"); }
 
 inline void __nanosleep(unsigned) { __builtin_amdgcn_s_sleep(1); }
+
+inline long long clock64() { return __builtin_readcyclecounter(); }
+inline clock_t clock() { return __builtin_readcyclecounter(); }

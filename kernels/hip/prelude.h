@@ -37,6 +37,11 @@
 #include "kiln_builtin/warp.h"
 #include "ocml.h"
 
+__KILN_REFUSED("named barriers") void __barrier_sync(unsigned);
+__KILN_REFUSED("named barriers") void __barrier_sync_count(unsigned, unsigned);
+__KILN_REFUSED("named barriers") void __kiln_barrier_arrive(unsigned, unsigned);
+__KILN_REFUSED("the global timer") unsigned long long __kiln_nanoseconds();
+
 /* These replace Clang's implicit declarations, which would fail only in the linker. */
 #pragma clang force_cuda_host_device end
 __KILN_REFUSED("the device heap (new and delete)") __device__ void *operator new(size_t);

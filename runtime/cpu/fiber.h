@@ -3,7 +3,16 @@
 
 #include "runtime/cpu/fibers.h"
 
-typedef enum { UNSTARTED, PAUSED, READY, YIELDED, IN_WARP_CALL, AT_BARRIER, DONE } fiber_state;
+typedef enum {
+    UNSTARTED,
+    PAUSED,
+    READY,
+    YIELDED,
+    IN_WARP_CALL,
+    AT_BARRIER,
+    AT_NAMED_BARRIER,
+    DONE
+} fiber_state;
 
 typedef struct fiber {
     kiln_cpu_thread thread; /* first, as kernels know only this */
@@ -35,6 +44,12 @@ typedef struct kiln_gang {
     char *copies;    /* room for the state of each fiber; NULL until the gang is split */
 } kiln_gang;
 
+/* What has arrived since the barrier was last passed. */
+typedef struct {
+    unsigned warps, votes;
+    unsigned threads; /* that it expects, or 0 for all that have not returned */
+} kiln_named_barrier;
+
 struct kiln_block {
     kiln_cpu_run *run;
     void *scheduler, *observed;
@@ -42,6 +57,8 @@ struct kiln_block {
     char *shared;     /* its dynamic part */
     unsigned thread_count, warp_size, live, at_barrier;
     char *fresh_stacks;
+    kiln_named_barrier named[KILN_CPU_NAMED_BARRIERS];
+    bool has_woken; /* a named barrier has made threads ready in this round */
     /* A thread that never waits passes its stack, still cached, to the next. */
     unsigned spare_count;
     char *spare_stacks[KILN_CPU_MAX_BLOCK_THREADS];
@@ -50,6 +67,10 @@ struct kiln_block {
 
 /* fibers.c. Returns when the scheduler gives the fiber its next turn. */
 void kiln_fiber_suspend(fiber *f, fiber_state state);
+
+/* named_barrier.c. Call it when no thread can go on. It lets the warps at one barrier pass, and
+ * returns false if none wait. */
+bool kiln_named_barriers_release(kiln_block *block);
 
 /* turns.c. A gang's frame lies above its stack. */
 size_t kiln_gang_stack_bytes(const kiln_cpu_run *run);

@@ -248,6 +248,8 @@ unsigned kiln_block_advance(kiln_block *block) {
                 run_warp(block, &block->fibers[first], fibers_from(block, first), is_stuck);
         }
         is_stuck = !any_ready && block->at_barrier < block->live;
+        if (block->has_woken || (is_stuck && !block->gangs && kiln_named_barriers_release(block)))
+            any_ready = true, is_stuck = block->has_woken = false;
         if (any_ready || is_stuck) continue;
         if (observer && block->at_barrier) observer->pass_barrier();
         pass_barrier(block);

@@ -26,6 +26,11 @@ typedef struct kiln_observer {
     void (*meet_in_warp)(unsigned first_thread, uint64_t lanes);
     void (*give_way)(void); /* lets other work run, since the blocks may be waiting for the host */
     const char *(*find_string)(const char *pointer); /* for printf */
+    /* One thread reaches and leaves a named barrier for its whole warp. `is_short` means that
+     * warps which it waited for can never come. */
+    void (*reach_named_barrier)(unsigned thread, unsigned id);
+    void (*leave_named_barrier)(unsigned thread, unsigned id, bool is_short);
+    void (*reset_named_barrier)(unsigned id);
 } kiln_observer;
 
 #define EACH_LANE(lane, set)                                                                       \

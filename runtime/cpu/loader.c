@@ -36,7 +36,8 @@ static uintptr_t find_import(const kiln_image *parent, const char *name) {
                  CALL(kiln_check_access),     CALL(kiln_check_step),    CALL(kiln_check_mirror),
                  CALL(kiln_check_copy_masks), CALL(kiln_check_use),     CALL(kiln_check_copied),
                  CALL(kiln_check_offer),      CALL(kiln_check_receive), CALL(kiln_check_store),
-                 CALL(kiln_check_load),       CALL(kiln_cpu_wait)};
+                 CALL(kiln_check_load),       CALL(kiln_cpu_wait),      CALL(kiln_cpu_clock),
+                 CALL(kiln_cpu_named_barrier)};
 #undef CALL
     for (size_t k = 0; k < sizeof calls / sizeof *calls; k++)
         if (!strcmp(name, calls[k].name)) return calls[k].address;

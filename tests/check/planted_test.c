@@ -103,6 +103,11 @@ static void dynamic_shared_arrays_have_their_own_names(void **state) {
     kiln_program_release(program);
 }
 
+static void named_barriers_order_only_their_own_warps(void **state) {
+    (void)state;
+    check_at_both_sizes("named_barriers.cu", 3);
+}
+
 static void correct_idioms_have_no_finding(void **state) {
     (void)state;
     check_at_both_sizes("innocent.cu", 0);
@@ -113,4 +118,5 @@ TEST_MAIN(cmocka_unit_test(bad_accesses_are_found_at_their_lines),
           cmocka_unit_test(unset_values_are_found_where_they_are_used),
           cmocka_unit_test(broken_promises_of_scope_and_restrict_are_found),
           cmocka_unit_test(dynamic_shared_arrays_have_their_own_names),
+          cmocka_unit_test(named_barriers_order_only_their_own_warps),
           cmocka_unit_test(correct_idioms_have_no_finding))

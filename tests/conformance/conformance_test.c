@@ -6,7 +6,8 @@
  * and starts as zeros; another buffer holds fixed pseudo-random words. A kernel that is at fault
  * though a GPU runs it has a line `// check finds KIND`. One whose threads wait for others of their
  * warp, or for other warps, has a line `// needs independent lanes` or `// needs independent
- * warps`, and is skipped on the AMD GPUs that run those in lockstep.
+ * warps`, and is skipped on the AMD GPUs that run those in lockstep. One with a line
+ * `// needs named barriers` is skipped on all of them.
  *
  * usage: test-conformance DEVICE [PATTERN [FOLDER]]
  * PATTERN picks kernels by name. With FOLDER the answers are written there, and not compared.
@@ -31,7 +32,7 @@ typedef struct launch {
     unsigned arg_count, numbers[MAX_ARGS];
     bool is_buffer[MAX_ARGS];
     char finding[LINE_BYTES];
-    bool needs_free_lanes, needs_free_warps;
+    bool needs_free_lanes, needs_free_warps, needs_named_barriers;
 } launch;
 
 /* Reads the numbers that follow `key`, if the line starts with it. */
@@ -60,6 +61,7 @@ static launch read_launch(const char *path) {
         if (!strncmp(line, FINDS, strlen(FINDS))) sscanf(line, FINDS "%200[^\n]", how.finding);
         how.needs_free_lanes |= !strcmp(line, "// needs independent lanes\n");
         how.needs_free_warps |= !strcmp(line, "// needs independent warps\n");
+        how.needs_named_barriers |= !strcmp(line, "// needs named barriers\n");
     }
     fclose(file);
     if (!how.grid[0] || !how.block[0] || !how.is_buffer[0])
@@ -97,6 +99,8 @@ static const char *reason_to_skip(launch how) {
 static uint32_t *run(const char *path, launch how) {
     kiln_program *program = NULL;
     kiln_kernel *kernel = NULL;
+    if (how.needs_named_barriers && test_is_on("hip"))
+        test_skip("AMD's GPUs have no named barriers");
     char define[PATH_MAX + sizeof "KERNEL=<>"];
     snprintf(define, sizeof define, "KERNEL=\"%s\"", path);
     kiln_source wrapped = {.path = getenv("CONFORMANCE_WAVEFRONT"),

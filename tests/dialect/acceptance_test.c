@@ -35,7 +35,6 @@ static const struct {
      "using namespace cooperative_groups; tiled_partition<128>(this_thread_block()).sync();"},
     {"heap", "user.cu:2", "", "*(void **)p = malloc(4);"},
     {"heap", "user.cu:2", "", "*(int **)p = new int[h];"},
-    {"clock", "user.cu:2", "", "*p = clock64();"},
 };
 
 static void what_only_a_gpu_can_run_is_named_with_its_line(void **state) {

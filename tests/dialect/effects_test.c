@@ -84,7 +84,17 @@ static void a_users_defines_do_not_reach_the_dialects_own_code(void **state) {
     assert_int_equal(*run(source, 1), 28);
 }
 
-TEST_MAIN(cmocka_unit_test(printf_formats_each_threads_arguments),
+static void a_loop_that_waits_for_the_clock_ends(void **state) {
+    (void)state;
+    kiln_source source = {
+        .text = KERNEL(long long start = clock64(); while (clock64() - start < 10000){};
+                       out[threadIdx.x] = clock64() - start;)
+    };
+    assert_in_range(run(source, 40)[39], 10000, INT64_MAX);
+}
+
+TEST_MAIN(cmocka_unit_test(a_loop_that_waits_for_the_clock_ends),
+          cmocka_unit_test(printf_formats_each_threads_arguments),
           cmocka_unit_test(a_failed_assertion_stops_its_thread_and_names_its_place),
           cmocka_unit_test(ndebug_turns_assertions_off),
           cmocka_unit_test(the_host_reads_and_writes_variables_by_name),

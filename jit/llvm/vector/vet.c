@@ -35,6 +35,8 @@ static const char *objection_to(ir_value i) {
     if (LLVMIsACallInst(i)) {
         ir_value callee = ir_callee(i);
         if (!callee) return "a call through a function pointer";
+        if (primitive_of(i) == PRIMITIVE_NAMED_BARRIER)
+            return "a barrier for only some of the block's warps";
         if (ir_name_starts(callee, DEFINITION_PREFIX))
             return "a call that is recursive, or too large to inline";
     }

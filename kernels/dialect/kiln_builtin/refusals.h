@@ -37,9 +37,6 @@ __KILN_SURFACE(surfCubemapLayered)
 
 __KILN_REFUSED("the device heap (malloc, free, new and delete)") void *malloc(size_t);
 __KILN_REFUSED("the device heap (malloc, free, new and delete)") void free(void *);
-__KILN_REFUSED("the GPU's clock") clock_t clock();
-__KILN_REFUSED("the GPU's clock") long long clock64();
-__KILN_REFUSED("barriers for part of a block") void __barrier_sync_count(unsigned, unsigned);
 __KILN_REFUSED("GPU address spaces") unsigned __isGlobal(const void *);
 __KILN_REFUSED("GPU address spaces") unsigned __isShared(const void *);
 __KILN_REFUSED("GPU address spaces") size_t __cvta_generic_to_shared(const void *);

@@ -91,6 +91,8 @@ bool kiln_is_before(kiln_record r, unsigned thread, kiln_actor *other) {
     if (other->unit == b->unit) {
         const kiln_watched_warp *warp = &b->warps[thread / b->warp_size];
         if (r.thread == thread || r.stamp < b->barrier_at) return true;
+        if (b->named && r.stamp < b->named->past[thread / b->warp_size][r.thread / b->warp_size])
+            return true;
         if (r.thread / b->warp_size == thread / b->warp_size &&
             (r.stamp < warp->all_met ||
              (warp->met && r.stamp < warp->met[thread % b->warp_size][r.thread % b->warp_size])))
@@ -106,7 +108,10 @@ void kiln_order_fence(unsigned thread, bool for_device) {
     uint64_t met = warp->all_met;
     for (unsigned lane = 0; warp->met && lane < b->warp_size; lane++)
         met = MAX(met, warp->met[thread % b->warp_size][lane]);
-    t->fenced[0] = t->fenced[for_device] = (kiln_fenced){++kiln_check_clock, met, b->barrier_at};
+    uint64_t passed = b->barrier_at;
+    for (unsigned other = 0; b->named && other < KILN_MAX_WARPS; other++)
+        passed = MAX(passed, b->named->past[thread / b->warp_size][other]);
+    t->fenced[0] = t->fenced[for_device] = (kiln_fenced){++kiln_check_clock, met, passed};
     t->last_release = NULL;
     b->uses_flags = true;
 }
@@ -217,6 +222,43 @@ void kiln_order_meet(unsigned first_thread, uint64_t lanes, bool is_syncwarp) {
         EACH_LANE (lane, lanes) stamp = MAX(stamp, warp->met[lane][past]);
         EACH_LANE (lane, lanes) warp->met[lane][past] = stamp;
     }
+}
+
+void kiln_order_reach_named(unsigned thread, unsigned id) {
+    kiln_watched_block *b = kiln_watched;
+    if (!b->named && !(b->named = calloc(1, sizeof *b->named))) {
+        kiln_watch_out_of_memory();
+        return;
+    }
+    struct kiln_brought *brought = &b->named->brought[id];
+    const kiln_watched_thread *t = &b->threads[thread];
+    unsigned warp = thread / b->warp_size;
+    for (unsigned other = 0; other < KILN_MAX_WARPS; other++)
+        brought->past[other] = MAX(brought->past[other], b->named->past[warp][other]);
+    brought->past[warp] = ++kiln_check_clock;
+    merge(&brought->knows, &t->knows);
+    for (int scope = 0; scope < 2; scope++)
+        brought->has_fenced[scope] |=
+            t->fenced[scope].warp > MAX(t->fenced[scope].block, b->barrier_at);
+}
+
+void kiln_order_leave_named(unsigned thread, unsigned id) {
+    kiln_watched_block *b = kiln_watched;
+    if (!b->named) return;
+    const struct kiln_brought *brought = &b->named->brought[id];
+    unsigned warp = thread / b->warp_size, first = warp * b->warp_size;
+    for (unsigned other = 0; other < KILN_MAX_WARPS; other++)
+        b->named->past[warp][other] = MAX(b->named->past[warp][other], brought->past[other]);
+    EACH_MEMBER (t, &b->threads[first], MIN(b->thread_count - first, b->warp_size), 0ULL) {
+        merge(&t->knows, &brought->knows);
+        for (int scope = 0; scope < 2; scope++)
+            if (brought->has_fenced[scope])
+                t->fenced[scope].block = kiln_check_clock, t->last_release = NULL;
+    }
+}
+
+void kiln_order_reset_named(unsigned id) {
+    if (kiln_watched->named) kiln_watched->named->brought[id] = (struct kiln_brought){0};
 }
 
 void kiln_order_end(kiln_watched_op *in) {

@@ -39,6 +39,20 @@ typedef struct kiln_watched_warp {
     uint64_t (*met)[64]; /* met[a][b]: lane a is past what lane b did before this stamp */
 } kiln_watched_warp;
 
+enum { KILN_MAX_WARPS = KILN_CPU_MAX_BLOCK_THREADS / 32 };
+
+/* What named barriers have ordered in a block. */
+typedef struct kiln_watched_barriers {
+    /* past[a][b]: warp a is past what warp b did before this stamp */
+    uint64_t past[KILN_MAX_WARPS][KILN_MAX_WARPS];
+    /* What the warps that have reached each barrier bring to those that will leave it. */
+    struct kiln_brought {
+        uint64_t past[KILN_MAX_WARPS];
+        kiln_knowledge knows;
+        bool has_fenced[2];
+    } brought[KILN_CPU_NAMED_BARRIERS];
+} kiln_watched_barriers;
+
 typedef struct kiln_watched_op {
     kiln_op *op;
     uint64_t settled; /* all earlier stamps are ordered before this operation */
@@ -57,8 +71,9 @@ typedef struct kiln_watched_block {
     bool uses_flags;
     char *shared; /* its lowest byte */
     kiln_shadow shared_shadow;
-    void *unset_stores; /* a tree, for unset.c */
-    kiln_watched_warp warps[KILN_CPU_MAX_BLOCK_THREADS / 32];
+    void *unset_stores;           /* a tree, for unset.c */
+    kiln_watched_barriers *named; /* NULL until the block uses one */
+    kiln_watched_warp warps[KILN_MAX_WARPS];
     kiln_watched_thread threads[];
 } kiln_watched_block;
 
@@ -107,6 +122,10 @@ void kiln_order_barrier(void);
 /* Lanes that meet at a warp function share what they have acquired through atomics. Only __syncwarp
  * also orders their own accesses. */
 void kiln_order_meet(unsigned first_thread, uint64_t lanes, bool is_syncwarp);
+/* A warp that leaves a named barrier is past what the others did before they reached it. */
+void kiln_order_reach_named(unsigned thread, unsigned id);
+void kiln_order_leave_named(unsigned thread, unsigned id);
+void kiln_order_reset_named(unsigned id);
 void kiln_order_end(kiln_watched_op *in);
 
 /* watch.c. Runs an operation in its turn. Outside a launch's blocks, kiln_watched has one thread.

@@ -61,6 +61,7 @@ static void end_block(void *block) {
     kiln_watched_block *b = block;
     if (kiln_watched == b) pause_block();
     for (unsigned k = 0; k * b->warp_size < b->thread_count; k++) free((void *)b->warps[k].met);
+    free(b->named);
     kiln_shadow_close(&b->shared_shadow);
     tdestroy(b->unset_stores, free);
     free(b);
@@ -143,6 +144,13 @@ static void pass_barrier(void) {
     kiln_order_barrier();
 }
 
+static void leave_named_barrier(unsigned thread, unsigned id, bool is_short) {
+    if (is_short && !kiln_cpu_stream_has_failed(kiln_cpu_current_run()->task.stream))
+        report_pair(thread, "barrier divergence",
+                    "the other warps that this named barrier waits for never reach it\n", thread);
+    kiln_order_leave_named(thread, id);
+}
+
 static void report_mask(unsigned thread, const char *format, unsigned lane) {
     kiln_bytes text = {0};
     unsigned long long mask = kiln_watched->threads[thread].mask;
@@ -205,9 +213,11 @@ KILN_SWITCHES void kiln_check_step(kiln_cpu_thread *self, uint32_t site, uint64_
 }
 
 void kiln_watch_launch(kiln_op *op) {
-    static const kiln_observer observer = {start_block,      resume_block, end_block,
-                                           pass_barrier,     meet_in_warp, give_way,
-                                           kiln_check_string};
+    static const kiln_observer observer = {start_block,         resume_block,
+                                           end_block,           pass_barrier,
+                                           meet_in_warp,        give_way,
+                                           kiln_check_string,   kiln_order_reach_named,
+                                           leave_named_barrier, kiln_order_reset_named};
     kiln_cpu_run *run = &op->launch;
     kiln_watched_op *in = kiln_watched->in;
     kiln_share share = {.end = run->units[0] * run->units[1] * run->units[2]};
