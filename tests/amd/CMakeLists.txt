@@ -55,5 +55,6 @@ kiln_add_run(hip-swapping.cpu COMMAND test-conformance cpu "atomics*"
     ENVIRONMENT CONFORMANCE_WAVEFRONT=${CMAKE_CURRENT_SOURCE_DIR}/swapping.cu)
 
 kiln_add_script(algorithms-ahead.gfx942 ../algorithms/ahead.sh gfx942)
-set_tests_properties(algorithms-ahead.gfx942 PROPERTIES LABELS hiprtc
+kiln_add_script(dialect-table.gfx942 ../dialect/table.sh gfx942)
+set_tests_properties(algorithms-ahead.gfx942 dialect-table.gfx942 PROPERTIES LABELS hiprtc
                      ENVIRONMENT KILN_HIPRTC_LIBRARY=${KILN_TEST_ROCM}/lib/libhiprtc.so)

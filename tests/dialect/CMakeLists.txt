@@ -11,6 +11,9 @@ kiln_add_executor_test(dialect-numbers SOURCES numbers_test.c DEVICES cpu check 
 kiln_add_executor_test(dialect-wide-warp SOURCES wide_warp_test.c DEVICES cpu check)
 kiln_add_test(dialect-acceptance SOURCES acceptance_test.c DEVICES cpu cuda)
 kiln_test_on_fake_driver(dialect-acceptance)
+foreach(target cpu sm_90)
+    kiln_add_script(dialect-table.${target} table.sh ${target})
+endforeach()
 kiln_add_test(dialect-macros SOURCES macro_test.c DEVICES cpu check cuda)
 kiln_add_test(dialect-macros-cpp SOURCES macro_test.cpp DEVICES cpu cuda)
 

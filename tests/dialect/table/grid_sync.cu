@@ -1,0 +1,4 @@
+// row: Grid-wide
+// refusal: grid-wide
+#include <cooperative_groups.h>
+__global__ void k() { cooperative_groups::this_grid().sync(); }

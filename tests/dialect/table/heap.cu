@@ -1,0 +1,3 @@
+// row: `malloc`
+// refusal: heap
+__global__ void k(void **p) { *p = malloc(4); }
