@@ -42,5 +42,4 @@ while IFS='|' read -r -a cells; do
     ((checked > before)) || fail "no file in tests/dialect/table is for the row: $row"
 done < <(sed -n '/^| Feature | CPU | CUDA | HIP |$/,/^$/p' "$source_dir/docs/dialect.md" | sed '1,2d; /^$/d')
 ((checked == ${#files[@]})) || fail "${#files[@]} files matched rows $checked times"
-expect 0 "1 built" "$kiln" build "${plain[@]}" --target "$target"
-[[ $(grep -c '1 built' <<<"$output") == "${#plain[@]}" ]] || fail "some files were not built: $output"
+expect 0 ": ${#plain[@]} built" "$kiln" build "${plain[@]}" --target "$target"
