@@ -72,6 +72,10 @@ typedef struct kiln_context_options {
 
     /* Managed memory has a cache of its own, with the settings of pinned memory. */
     kiln_allocator_options device_memory, host_memory;
+
+    /* The most that kernels may hold from their own malloc and new; by default 8 MiB. An NVIDIA GPU
+     * has one such heap for the process, which can grow only until a kernel first uses it. */
+    size_t heap_bytes;
 } kiln_context_options;
 
 typedef struct kiln_stats {

@@ -43,7 +43,7 @@ constexpr const char *FIXED_ARGUMENTS[] = {
     /* These keep code working that C++ leaves undefined but NVRTC accepts. undefined.c has the
      * rest. */
     "-relaxed-aliasing", "-fno-strict-float-cast-overflow", "-no-enable-noundef-analysis",
-    "-fno-strict-return", "-fno-finite-loops",
+    "-fno-strict-return", "-fno-finite-loops", "-fcheck-new",
     /* These accept what NVRTC accepts or ignores, and refuse what it refuses. */
     "-Wno-c++11-narrowing", "-Wno-unknown-attributes", "-Wno-pass-failed",
     "-Werror=vla", "-Werror=reorder-init-list", "-Werror=c99-designator",

@@ -48,6 +48,8 @@ static void hear_kernel(void *state, ir_value function, const kiln_jit_kernel *k
     record->symbol = ir_format(found->u, "%s", ir_name(function));
     ir_put(found->u, &found->records, thread_function(found->u, number), record);
     kiln_jit_reply_kernel(found->reply, record);
+    if (!kiln_jit_params_fit(record, KILN_MAX_ARGUMENT_BYTES, &found->reply->log))
+        found->u->failed = true;
 }
 
 static void hear_variable(void *state, ir_value global, const kiln_jit_variable *variable) {

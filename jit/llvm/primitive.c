@@ -27,6 +27,11 @@ bool primitive_is_warp_call(primitive p) {
     return p >= PRIMITIVE_WARP_SYNC && p <= PRIMITIVE_ACTIVE_MASK;
 }
 
+bool primitive_is_service(primitive p) {
+    return p == PRIMITIVE_PRINTF || p == PRIMITIVE_JOIN_GRID || p == PRIMITIVE_MALLOC ||
+           p == PRIMITIVE_FREE;
+}
+
 ir_value primitive_query(ir_unit *u, primitive p) {
     bool is_long = p == PRIMITIVE_GANG_MASK || (p >= PRIMITIVE_INDEX_X && p <= PRIMITIVE_INDEX_Z);
     ir_value call = ir_call_import(u, names[p], is_long ? u->i64 : u->i32, NULL, 0);

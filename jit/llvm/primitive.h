@@ -38,6 +38,10 @@
     X(DIVIDING, "__kiln_dividing")   /* for the checker: whether the next divisor is 0 */          \
     X(NAMED_BARRIER, "kiln_cpu_named_barrier")                                                     \
     X(CLOCK, "kiln_cpu_clock")                                                                     \
+    X(IS_COOPERATIVE, "kiln_cpu_is_cooperative")                                                   \
+    X(JOIN_GRID, "kiln_cpu_join_grid")                                                             \
+    X(MALLOC, "kiln_cpu_heap_take")                                                                \
+    X(FREE, "kiln_cpu_heap_give_back")                                                             \
     X(PRINTF, "kiln_cpu_printf")
 
 typedef enum {
@@ -70,6 +74,8 @@ primitive primitive_of(ir_value value);
 const char *primitive_name(primitive p);
 bool primitive_is_query(primitive p);
 bool primitive_is_warp_call(primitive p);
+/* Whether it is a call of the runtime through which threads can see each other's order. */
+bool primitive_is_service(primitive p);
 /* Builds a call of a query. */
 ir_value primitive_query(ir_unit *u, primitive p);
 /* Builds a RAISE that carries no values. */

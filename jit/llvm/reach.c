@@ -112,8 +112,9 @@ static void judge_order(const analysis *a, ir_value i) {
     bool is_ordered = LLVMIsAFenceInst(i) || (is_plain && (ir_is_atomic(i) || LLVMGetVolatile(i)));
     bool is_exchange = ir_address(i) && !is_plain;
     bool may_poll = is_exchange && a->kernel->outline.has_loop && LLVMGetFirstUse(i);
-    reach->synchronizes |= is_ordered || is_exchange || p == PRIMITIVE_PRINTF ||
+    reach->synchronizes |= is_ordered || is_exchange || primitive_is_service(p) ||
                            p == PRIMITIVE_BARRIER || primitive_is_warp_call(p);
+    reach->may_wait |= p == PRIMITIVE_JOIN_GRID;
     if (!is_ordered && !may_poll) return;
     ir_value object = ir_address(i) ? ir_object(a->u, ir_address(i)) : NULL;
     reach->may_wait |= !object || !is_shared_variable(object);

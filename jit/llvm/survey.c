@@ -92,6 +92,7 @@ static uint64_t survey_function(ir_unit *u, ir_value function, bool repeats) {
             if (p == PRIMITIVE_LANE || primitive_is_warp_call(p)) flags |= KILN_CPU_WARP_AWARE;
             if (calls_own_code(i)) flags |= KILN_CPU_HAS_CALLS | KILN_CPU_SUSPENDS;
             if (repeats && is_yield_point(i)) flags |= KILN_CPU_MAY_WAIT | KILN_CPU_SUSPENDS;
+            if (p == PRIMITIVE_JOIN_GRID) flags |= KILN_CPU_MAY_WAIT;
             if (needs_lockstep(u, i)) flags |= KILN_CPU_WARP_AWARE | KILN_CPU_SUSPENDS;
         }
     return flags;
@@ -123,7 +124,8 @@ static const char *missing_definition(ir_unit *u, ir_value declared) {
     static const char *const heap[] = {"_Znwm", "_Znam", "_ZdlPv", "_ZdaPv"};
     for (size_t k = 0; k < sizeof heap / sizeof *heap; k++)
         if (ir_name_starts(declared, heap[k]))
-            return "the device heap (new and delete) is not supported on the CPU";
+            return "new and delete of a type that is aligned to more than 16 bytes are not "
+                   "supported";
     if (ir_name_starts(declared, "llvm.nvvm"))
         return ir_format(u, "the NVVM built-in %s is not supported on the CPU", ir_name(declared));
     return ir_format(u, "\"%s\" is used, but never defined", bridge_demangle(ir_name(declared)));

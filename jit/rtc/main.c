@@ -59,6 +59,11 @@ static bool compile_general(const kiln_jit_request *request, rtc_output *output,
               (rtc_probes_read(&probes, output) ||
                rtc_find_types(request, probes.subjects.count > 0, &output->contents, log));
     rtc_probes_free(&probes);
+    bool is_amd = !strncmp(request->target, "gfx", 3);
+    for (size_t i = 0; ok && i < output->contents.kernel_count; i++)
+        ok = kiln_jit_params_fit(&output->contents.kernels[i],
+                                 is_amd ? KILN_MAX_AMD_ARGUMENT_BYTES : KILN_MAX_ARGUMENT_BYTES,
+                                 log);
     if (ok) rtc_inspect(request, output);
     return ok;
 }

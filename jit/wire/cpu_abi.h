@@ -167,6 +167,12 @@ void kiln_cpu_raise(int64_t x, int64_t y, int64_t z, const char *message, uint32
                     uint64_t v6, uint64_t v7);
 int kiln_cpu_printf(const char *format, const void *values);
 uint64_t kiln_cpu_clock(void); /* in nanoseconds */
+/* A kernel's malloc and free. The second returns 0 for a pointer that is not the heap's. */
+void *kiln_cpu_heap_take(uint64_t bytes);
+uint32_t kiln_cpu_heap_give_back(void *pointer);
+uint32_t kiln_cpu_is_cooperative(void);
+/* On a fiber of a cooperative launch: makes the block's next barrier wait for the whole grid. */
+void kiln_cpu_join_grid(void);
 
 /* For the vector executor: atomically adds up to 64 values to as many items at `address`, at some
  * time before the launch ends. Where a value is 0, or -0.0, the memory is not touched. */

@@ -101,6 +101,17 @@ typedef struct kiln_jit_kernel {
     kiln_jit_outline outline;
 } kiln_jit_kernel;
 
+/* The limits on a kernel's parameters. The first is NVIDIA's. */
+enum {
+    KILN_MAX_ARGUMENT_BYTES = 32764,
+    KILN_MAX_AMD_ARGUMENT_BYTES = 4096,
+    KILN_MAX_ARGUMENT_ALIGNMENT = 128,
+};
+
+/* parameters.c. Whether a launch can pass the kernel's parameters in `most_bytes`. If not, it
+ * appends the reason to `why`. */
+bool kiln_jit_params_fit(const kiln_jit_kernel *kernel, size_t most_bytes, kiln_bytes *why);
+
 /* A __device__ or __constant__ variable of the user's. */
 typedef struct kiln_jit_variable {
     const char *name, *symbol;

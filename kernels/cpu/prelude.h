@@ -17,6 +17,7 @@
 #include "kiln_builtin/indices.h"
 
 #include "atomics.h"
+#include "heap.h"
 #include "kiln_builtin/barrier_votes.h"
 #include "kiln_builtin/cache_hints.h"
 #include "kiln_builtin/integers.h"

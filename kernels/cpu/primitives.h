@@ -30,6 +30,16 @@ __KILN_ACTION unsigned kiln_cpu_named_barrier(unsigned id, unsigned threads, uns
 /* Nanoseconds, from an arbitrary start. */
 __KILN_ACTION unsigned long kiln_cpu_clock();
 
+/* These are the runtime's own; see jit/wire/cpu_abi.h. */
+__KILN_QUERY unsigned kiln_cpu_is_cooperative();
+__KILN_ACTION void kiln_cpu_join_grid();
+__KILN_ACTION void *kiln_cpu_heap_take(unsigned long bytes);
+__KILN_ACTION unsigned kiln_cpu_heap_give_back(void *pointer);
+
+inline bool __kiln_is_cooperative() { return kiln_cpu_is_cooperative(); }
+/* In a cooperative launch, waits for every thread of the grid. */
+inline void __kiln_grid_barrier() { kiln_cpu_join_grid(), __kiln_barrier(); }
+
 /* Each of these waits for the lanes of `mask` that exist and have not returned. Disjoint groups of
  * lanes may call one together, each with its own mask. */
 __KILN_ACTION void __kiln_warp_sync(unsigned long long mask);

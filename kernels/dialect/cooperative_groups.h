@@ -52,8 +52,14 @@ template <unsigned n> thread_block this_thread_block(block_tile_memory<n> &) {
 
 class grid_group {
   public:
-    __KILN_REFUSED("grid-wide synchronisation") void sync() const;
-    static bool is_valid() { return false; }
+    static bool is_valid() { return __kiln_is_cooperative(); }
+    static void sync() {
+        if (!is_valid()) __KILN_REFUSE_SYNC;
+        __kiln_grid_barrier();
+    }
+    typedef unsigned arrival_token;
+    static arrival_token barrier_arrive() { return __kiln_barrier(), 0; }
+    static void barrier_wait(arrival_token &&) { sync(); }
     static unsigned long long num_blocks() { return 1ull * gridDim.x * gridDim.y * gridDim.z; }
     static unsigned long long block_rank() {
         return (1ull * blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
@@ -220,7 +226,6 @@ template <class Group> coalesced_group binary_partition(const Group &parent, boo
 
 template <class Group> void sync(const Group &group) { group.sync(); }
 template <class Group> void synchronize(const Group &group) { group.sync(); }
-__KILN_REFUSED("grid-wide synchronisation") void sync(const grid_group &);
 template <class Group> auto thread_rank(const Group &group) { return group.thread_rank(); }
 template <class Group> auto group_size(const Group &group) { return group.size(); }
 

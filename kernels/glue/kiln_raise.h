@@ -5,6 +5,9 @@
 #include "kiln_gpu_abi.h"
 
 #define kiln_raise(...) __kiln_raise(__VA_ARGS__)
+#define __KILN_REFUSE_SYNC                                                                         \
+    __kiln_raise("a grid-wide sync needs a cooperative launch; wrap the range in "                 \
+                 "kiln_cooperative")
 
 struct __kiln_value {
     unsigned kind;

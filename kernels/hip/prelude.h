@@ -41,11 +41,19 @@ __KILN_REFUSED("named barriers") void __barrier_sync(unsigned);
 __KILN_REFUSED("named barriers") void __barrier_sync_count(unsigned, unsigned);
 __KILN_REFUSED("named barriers") void __kiln_barrier_arrive(unsigned, unsigned);
 __KILN_REFUSED("the global timer") unsigned long long __kiln_nanoseconds();
+__KILN_REFUSED("the device heap (malloc, free, new and delete)") void *malloc(size_t);
+__KILN_REFUSED("the device heap (malloc, free, new and delete)") void free(void *);
 
 /* These replace Clang's implicit declarations, which would fail only in the linker. */
 #pragma clang force_cuda_host_device end
 __KILN_REFUSED("the device heap (new and delete)") __device__ void *operator new(size_t);
 __KILN_REFUSED("the device heap (new and delete)") __device__ void *operator new[](size_t);
+/* Every virtual destructor refers to this, though without `new` there is nothing to delete. */
+__device__ inline void operator delete(void *object) noexcept {
+    if (object)
+        __kiln_raise(__KILN_DEVICE_NAME " does not support the device heap (new and delete)");
+}
+__device__ inline void operator delete(void *object, size_t) noexcept { operator delete(object); }
 #pragma clang force_cuda_host_device begin
 
 #include "kiln_launch.h"

@@ -27,6 +27,11 @@ __KILN_INLINE void __kiln_barrier() {
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
 
+extern "C" __attribute__((device, const)) int __ockl_grid_is_valid();
+extern "C" __attribute__((device, convergent)) void __ockl_grid_sync();
+__KILN_INLINE bool __kiln_is_cooperative() { return __ockl_grid_is_valid(); }
+__KILN_INLINE void __kiln_grid_barrier() { __ockl_grid_sync(); }
+
 /* Stops one lane. Clang has no built-in for this, and s_endpgm would end the whole wavefront. */
 extern "C" __attribute__((device, convergent)) void
 __kiln_keep_lane(bool) __asm("llvm.amdgcn.kill");

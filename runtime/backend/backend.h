@@ -19,8 +19,6 @@
 #include <time.h>
 
 enum {
-    KILN_MAX_ARGUMENT_BYTES = 4096,
-    KILN_MAX_ARGUMENT_ALIGNMENT = 128,
     KILN_MAX_PATTERN_BYTES = 64,
     KILN_GUARD_BYTES = 32,
     /* How many streams an out-of-order queue uses at most. NVIDIA's driver has this many hardware
@@ -52,6 +50,8 @@ typedef struct kiln_context_table {
     kiln_status (*create)(const kiln_device *device, void **context);
     void (*destroy)(void *context);
     void (*flush_profiler)(void *context); /* may be NULL */
+    /* May be NULL. Lets kernels hold that much from malloc. It is called before any work. */
+    kiln_status (*size_heap)(void *context, size_t bytes);
     kiln_status (*free_memory)(const kiln_device *device, uint64_t *bytes);
     /* May be NULL. Resets the device state that the process shares with other GPU code. Kiln has no
      * context left on the device by then. */
@@ -127,6 +127,8 @@ typedef struct kiln_module_table {
      * module owns its result. A variable's address must be usable in a transfer. */
     kiln_status (*find_function)(void *module, const kiln_jit_kernel *kernel, kiln_function *out);
     kiln_status (*find_variable)(void *module, const kiln_jit_variable *variable, void **address);
+    /* For a block that is within the function's limits. */
+    kiln_status (*occupancy)(void *function, int threads, size_t shared_bytes, kiln_occupancy *out);
     /* For kiln_kernel_executor. */
     kiln_executor (*executor)(void *function, const kiln_range *range);
 } kiln_module_table;
@@ -274,7 +276,8 @@ typedef struct kiln_native_table {
 
 /* Graphs */
 
-/* A node is a launch that cannot raise, or a transfer that is not wholly in pinned memory. */
+/* A node is a launch that cannot raise and is not cooperative, or a transfer that is not wholly in
+ * pinned memory. */
 typedef struct kiln_graph_node {
     const kiln_dispatch *dispatch;
     const kiln_transfer *transfer;

@@ -33,8 +33,11 @@ static kiln_status open_context(kiln_context *context, const kiln_context_option
     status = kiln_context_check(context);
     if (!status) status = context->backend->contexts->create(context->device, &context->native);
     if (status) return status;
-    status =
-        kiln_memory_create(context->device, context->native, options, trim_all, &context->memory);
+    if (options->heap_bytes && context->backend->contexts->size_heap)
+        status = context->backend->contexts->size_heap(context->native, options->heap_bytes);
+    if (!status)
+        status = kiln_memory_create(context->device, context->native, options, trim_all,
+                                    &context->memory);
     if (status) context->backend->contexts->destroy(context->native);
     return status;
 }

@@ -72,12 +72,19 @@ static kiln_status context_create(const kiln_device *device, void **out) {
     void *copy = malloc(sizeof context);
     if (!copy) return kiln_out_of_memory();
     *out = memcpy(copy, &context, sizeof context);
+    kiln_cpu_heap_open(copy, NULL);
     return KILN_OK;
+}
+
+static void context_destroy(void *context) {
+    kiln_cpu_heap_close(context);
+    free(context);
 }
 
 static const kiln_context_table contexts = {
     .create = context_create,
-    .destroy = free,
+    .destroy = context_destroy,
+    .size_heap = kiln_cpu_heap_size,
     .free_memory = kiln_cpu_free_memory,
 };
 

@@ -46,6 +46,7 @@ kiln_cpu_run *kiln_cpu_current_run(void) { return own.run; }
 void kiln_cpu_out_of_memory(void) {
     kiln_cpu_stream_fail(own.run->task.stream, KILN_ERROR_MEMORY, own.run->name, "could not run",
                          "out of host memory");
+    own.run->has_lost_block = true;
 }
 
 int64_t kiln_cpu_index(const kiln_cpu_thread *self, uint32_t axis) {

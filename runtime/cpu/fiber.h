@@ -56,6 +56,8 @@ struct kiln_block {
     kiln_gang *gangs; /* NULL on the reference executor */
     char *shared;     /* its dynamic part */
     unsigned thread_count, warp_size, live, at_barrier;
+    enum { KILN_GRID_APART, KILN_GRID_JOINING, KILN_GRID_WAITING } grid_state;
+    uint64_t grid_syncs; /* that it has arrived at */
     char *fresh_stacks;
     kiln_named_barrier named[KILN_CPU_NAMED_BARRIERS];
     bool has_woken; /* a named barrier has made threads ready in this round */
@@ -72,6 +74,10 @@ void kiln_fiber_suspend(fiber *f, fiber_state state);
  * returns false if none wait. */
 bool kiln_named_barriers_release(kiln_block *block);
 
+/* grid.c. For a block that has joined the grid, once all its threads are at the barrier. Returns
+ * whether they may go on. If they never can, it fails the launch and ends the block. */
+bool kiln_grid_pass(kiln_block *block);
+
 /* turns.c. A gang's frame lies above its stack. */
 size_t kiln_gang_stack_bytes(const kiln_cpu_run *run);
 /* Sets up the block's gangs, and the first fiber of each. */
@@ -82,5 +88,7 @@ void kiln_gang_run(fiber *f);
 void kiln_gang_resume(fiber *f);
 /* Call it when a fiber has ended. Returns whether its gang has too. */
 bool kiln_gang_end(fiber *f);
+/* Ends the block's threads where they are. */
+void kiln_block_abandon(kiln_block *block);
 /* Call it before each round, with a gang's first fiber. It splits the fibers that are due. */
 void kiln_gang_review(fiber *first);

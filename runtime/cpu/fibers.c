@@ -251,9 +251,11 @@ unsigned kiln_block_advance(kiln_block *block) {
         if (block->has_woken || (is_stuck && !block->gangs && kiln_named_barriers_release(block)))
             any_ready = true, is_stuck = block->has_woken = false;
         if (any_ready || is_stuck) continue;
+        if (block->grid_state && !kiln_grid_pass(block)) break;
         if (observer && block->at_barrier) observer->pass_barrier();
         pass_barrier(block);
     }
+    if (!block->live && block->run->range.is_cooperative) block->run->has_lost_block = true;
     if (observer && !block->live) observer->end_block(block->observed);
     return block->gangs ? MIN(block->live * block->warp_size, block->thread_count) : block->live;
 }

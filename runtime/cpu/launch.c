@@ -88,6 +88,8 @@ static kiln_task *fill_task(kiln_task *task, const kiln_cpu_run *run, size_t arg
         if (least < fused) least = fused;
     }
     if (least > part) least = part;
+    /* Blocks that wait for each other stay on the thread that starts them. */
+    if (run->range.is_cooperative) least = howmany(end - first, kiln_cpu_threads_count());
     copy->task.job = (kiln_job){.run = run_as_job,
                                 .first = first,
                                 .end = end,

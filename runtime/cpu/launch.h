@@ -10,6 +10,7 @@ enum {
     KILN_UNIT_INDICES = 32,
     KILN_UNITS_FOR_A_THREAD = 8, /* so many keep the threads evenly busy */
     KILN_MAX_FUSED_GANGS = 256,
+    KILN_MAX_RESIDENT_THREADS = 300 << 10, /* as many as the largest GPUs hold at once */
 };
 
 struct kiln_cpu_run;
@@ -23,6 +24,7 @@ typedef struct kiln_observer {
     void (*resume_block)(void *block);
     void (*end_block)(void *block);
     void (*pass_barrier)(void);
+    void (*pass_grid)(uint64_t count); /* the block passes its count-th grid sync, from 1 */
     void (*meet_in_warp)(unsigned first_thread, uint64_t lanes);
     void (*give_way)(void); /* lets other work run, since the blocks may be waiting for the host */
     const char *(*find_string)(const char *pointer); /* for printf */
@@ -60,6 +62,10 @@ typedef struct kiln_cpu_run {
     /* The threads of all the extra blocks that reference.c has started. */
     _Atomic uint64_t guest_threads;
     _Atomic uint64_t halvings; /* of the patience in turns.c */
+    /* For grid.c: how often a block has arrived at a grid sync, and whether one never will again.
+     */
+    _Atomic uint64_t grid_arrivals;
+    atomic_bool has_lost_block;
     kiln_cpu_trial trial;
     const kiln_observer *observer; /* may be NULL */
     void *observer_state;

@@ -1,9 +1,11 @@
 #include "runtime/cpu/module.h"
 
 #include "base/error.h"
+#include "runtime/cpu/launch.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* That of a few cores with vector code. A result's bits must not depend on their real number. */
 static const double PACE = 2e11;
@@ -95,6 +97,14 @@ unsigned kiln_cpu_warp_size(const kiln_cpu_function *function) {
     return (unsigned)function->program->module->warp_size;
 }
 
+static kiln_status occupancy(void *function, int threads, size_t shared_bytes,
+                             kiln_occupancy *out) {
+    (void)function, (void)shared_bytes;
+    int64_t most = KILN_MAX_RESIDENT_THREADS / threads;
+    *out = (kiln_occupancy){1, MIN(most, kiln_cpu_threads_count()), most};
+    return KILN_OK;
+}
+
 static kiln_executor executor(void *function, const kiln_range *range) {
     const char *refusal = kiln_cpu_refusal(function, range);
     return refusal ? (kiln_executor){"reference", refusal} : kiln_cpu_describe_way(function, range);
@@ -105,5 +115,6 @@ const kiln_module_table kiln_cpu_modules = {
     .unload = kiln_cpu_module_unload,
     .find_function = kiln_cpu_function_find,
     .find_variable = kiln_cpu_variable_find,
+    .occupancy = occupancy,
     .executor = executor,
 };

@@ -3,6 +3,7 @@
 
 #include "jit/wire/cpu_abi.h"
 #include "runtime/backend/backend.h"
+#include "runtime/cpu/heap.h"
 #include "runtime/cpu/host.h"
 #include "runtime/cpu/loader.h"
 #include "runtime/cpu/pace.h"
@@ -15,6 +16,7 @@ typedef struct kiln_cpu_context {
     kiln_debugging debugging;
     enum { KILN_EXECUTOR_BY_SIZE, KILN_EXECUTOR_VECTOR, KILN_EXECUTOR_REFERENCE } executor;
     const struct kiln_cpu_way *way; /* the one that KILN_CPU_EXECUTOR names, or NULL */
+    kiln_cpu_heap heap;
 } kiln_cpu_context;
 
 /* Vector code for one mapping of threads to lanes. */
@@ -37,7 +39,7 @@ typedef struct kiln_cpu_function {
 /* A variant for a block shape is a program too, with one function. It shares its parent's
  * `module`. */
 typedef struct kiln_cpu_program {
-    const kiln_cpu_context *context;
+    kiln_cpu_context *context;
     kiln_image image;
     const kiln_cpu_module *module;
     const struct kiln_cpu_program *general; /* NULL, unless it is such a variant */

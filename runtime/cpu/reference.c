@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-/* As many threads as the largest GPUs hold at once. */
-enum { MAX_RESIDENT_THREADS = 300 << 10 };
 /* If none of a CPU thread's blocks ends for this long, it starts as many blocks again. The time
  * grows with the number of running GPU threads. Each of those holds a page of stack, so a kernel
  * that is merely slow should gain them only slowly. */
@@ -61,9 +59,10 @@ static bool take_unit(company *c, uint64_t *unit) {
 /* There is always room for a claimed unit, since later ones may have started elsewhere. */
 static bool admit_guest(company *c) {
     kiln_cpu_run *run = c->run;
-    bool has_room =
-        (run->guest_threads += run->threads_per_unit) <= MAX_RESIDENT_THREADS || c->next < c->end;
+    bool has_room = (run->guest_threads += run->threads_per_unit) <= KILN_MAX_RESIDENT_THREADS ||
+                    c->next < c->end;
     void *memory = has_room ? kiln_cpu_reserve(kiln_block_bytes(run)) : NULL;
+    if (has_room && !memory && run->range.is_cooperative) kiln_cpu_out_of_memory();
     uint64_t unit;
     kiln_block *guest = memory && take_unit(c, &unit) ? kiln_block_start(memory, run, unit) : NULL;
     if (guest)
@@ -101,10 +100,19 @@ static bool drop_ended(company *c) {
     return c->count < before;
 }
 
+static void want_blocks(company *c, resident **grown, size_t wanted) {
+    resident *more = reallocarray(*grown, wanted, sizeof *more);
+    if (!more) return;
+    if (!*grown) *more = *c->blocks;
+    c->blocks = *grown = more;
+    c->wanted = wanted;
+}
+
 /* It may start units of [next, end) too, and returns the first that it has not. */
 static uint64_t run_in_company(kiln_cpu_run *run, kiln_block *block, uint64_t next, uint64_t end) {
     resident first = {.block = block}, *grown = NULL;
     company c = {run, block, &first, 1, 1, next, end};
+    if (run->range.is_cooperative && next < end) want_blocks(&c, &grown, 1 + end - next);
     double slack = run->function->kernel->flags & KILN_CPU_MAY_WAIT ? 1 : UNLIKELY_WAIT_PATIENCE;
     for (double since = kiln_seconds(); c.count;) {
         double patience = slack * (PATIENCE_SECONDS + PATIENCE_PER_THREAD * (double)take_turns(&c));
@@ -115,9 +123,7 @@ static uint64_t run_in_company(kiln_cpu_run *run, kiln_block *block, uint64_t ne
                 run->observer->give_way();
             else
                 sched_yield();
-            resident *more = reallocarray(grown, 2 * c.count, sizeof *more);
-            if (more && !grown) *more = first;
-            if (more) c.blocks = grown = more, c.wanted = 2 * c.count;
+            want_blocks(&c, &grown, 2 * c.count);
             since = kiln_seconds();
         }
         while (c.count < c.wanted)

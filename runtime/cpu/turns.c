@@ -108,6 +108,12 @@ bool kiln_gang_end(fiber *f) {
     return true;
 }
 
+void kiln_block_abandon(kiln_block *block) {
+    for (unsigned k = 0; block->gangs && k < block->thread_count; k += block->warp_size)
+        while (kiln_gang_of(&block->fibers[k])->live) kiln_gang_end(&block->fibers[k]);
+    block->live = 0;
+}
+
 /* Gives some lanes of `whole`, whose state is on the stack, the fiber of the lowest among them. */
 static void add_part(fiber *first, const fiber *whole, uint64_t lanes) {
     fiber *part = first + __builtin_ctzll(lanes);
@@ -159,6 +165,7 @@ void kiln_gang_review(fiber *first) {
             continue;
         }
         kiln_cpu_out_of_memory();
-        first->block->live = 0;
+        kiln_block_abandon(first->block);
+        return;
     }
 }

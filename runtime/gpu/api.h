@@ -131,9 +131,18 @@ typedef struct gpu_rows {
     X(gpu_result, function_set, cuFuncSetAttribute, (gpu_function_handle, unsigned, int))          \
     X(gpu_result, occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor,                          \
       (int *, gpu_function_handle, int, size_t))                                                   \
+    X(gpu_result, launch_together, cuLaunchCooperativeKernel,                                      \
+      (gpu_function_handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,  \
+       gpu_stream_handle, void **))                                                                \
     X(gpu_result, launch, cuLaunchKernel,                                                          \
       (gpu_function_handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,  \
        gpu_stream_handle, void **, void **))
+
+/* The calls that Kiln makes only to NVIDIA's driver. */
+#define CUDA_FUNCTIONS(X)                                                                          \
+    X(gpu_result, limit_get, cuCtxGetLimit, (size_t *, unsigned))                                  \
+    X(gpu_result, limit_set, cuCtxSetLimit, (unsigned, size_t))
+enum { CUDA_HEAP_LIMIT = 2 };
 
 /* X(our name, CUDA's name, CUDA's value). The y and z limits follow their x. */
 #define GPU_CONSTANTS(X)                                                                           \
@@ -193,8 +202,10 @@ typedef struct gpu_rows {
 
 typedef struct gpu_api {
     GPU_FUNCTIONS(KILN_SYMBOL_FIELD)
+    CUDA_FUNCTIONS(KILN_SYMBOL_FIELD) /* NULL for other vendors */
     struct {
         GPU_FUNCTIONS(GPU_NAME_FIELD)
+        CUDA_FUNCTIONS(GPU_NAME_FIELD)
     } names; /* the vendor's symbols, for messages */
     struct {
         GPU_CONSTANTS(GPU_CONSTANT_FIELD)

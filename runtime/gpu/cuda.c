@@ -20,7 +20,7 @@ static gpu_result name_target(const gpu_api *api, int device, char *out, size_t 
 
 #define NAME(result, field, symbol, parameters) .field = #symbol,
 #define VALUE(field, name, value) .field = (value),
-static gpu_api cuda = {.names = {GPU_FUNCTIONS(NAME)},
+static gpu_api cuda = {.names = {GPU_FUNCTIONS(NAME) CUDA_FUNCTIONS(NAME)},
                        .code = {GPU_CONSTANTS(VALUE)},
                        .has_contexts = true,
                        .name_target = name_target};
@@ -38,6 +38,7 @@ static kiln_status discover(kiln_device **devices, size_t *count, bool *present)
 #define LOAD(result, field, symbol, parameters)                                                    \
     kiln_symbol_load(library, #symbol, (void *)&cuda.field, &missing);
     GPU_FUNCTIONS(LOAD)
+    CUDA_FUNCTIONS(LOAD)
     LOAD(, launch_with, cuLaunchKernelEx, )
     if (missing)
         return kiln_fail(KILN_ERROR_DEVICE, "no driver for CUDA 12 or later: " DRIVER " lacks %s",

@@ -168,6 +168,21 @@ static void gpu_flush_profiler(void *self) {
     gpu_leave(context, KILN_OK);
 }
 
+/* The heap belongs to the primary context, which other code shares. So it only grows. */
+static kiln_status gpu_size_heap(void *self, size_t bytes) {
+    const gpu_context *context = self;
+    if (!context->api->limit_set) return KILN_OK;
+    size_t now = 0;
+    kiln_status status = GPU_CALL_IN(context, limit_get, &now, CUDA_HEAP_LIMIT);
+    if (status || now >= bytes) return status;
+    status = GPU_CALL_IN(context, limit_set, CUDA_HEAP_LIMIT, bytes);
+    if (!status) return KILN_OK;
+    return kiln_fail(status,
+                     "heap_bytes is %zu, but the GPU's heap stays at %zu; it must fit the GPU, and "
+                     "cannot grow once a kernel has used it: %s",
+                     bytes, now, kiln_last_error());
+}
+
 static kiln_status gpu_free_memory(const kiln_device *device, uint64_t *bytes) {
     gpu_context *context;
     size_t available, total;
@@ -188,6 +203,7 @@ const kiln_context_table gpu_contexts = {
     .create = gpu_context_create,
     .destroy = gpu_context_destroy,
     .flush_profiler = gpu_flush_profiler,
+    .size_heap = gpu_size_heap,
     .free_memory = gpu_free_memory,
     .reset = gpu_reset,
 };

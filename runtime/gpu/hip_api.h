@@ -52,6 +52,7 @@
     X(module_variable, hipModuleGetGlobal)                                                         \
     X(function_attribute, hipFuncGetAttribute)                                                     \
     X(occupancy, hipModuleOccupancyMaxActiveBlocksPerMultiprocessor)                               \
+    X(launch_together, hipModuleLaunchCooperativeKernel)                                           \
     X(launch, hipModuleLaunchKernel)
 
 /* X(field of gpu_api, the symbol to name in errors), for the calls that need an adapter in

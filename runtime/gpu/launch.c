@@ -52,6 +52,11 @@ static gpu_result call_driver(const gpu_stream *stream, const kiln_dispatch *dis
         return stream->context->api->launch_with((const gpu_launch_config *)&call, function->handle,
                                                  params, NULL);
     }
+    if (dispatch->range.is_cooperative)
+        return stream->context->api->launch_together(
+            function->handle, (unsigned)grid[0], (unsigned)grid[1], (unsigned)grid[2],
+            (unsigned)block[0], (unsigned)block[1], (unsigned)block[2],
+            (unsigned)dispatch->range.shared_bytes, stream->handle, params);
     return stream->context->api->launch(function->handle, (unsigned)grid[0], (unsigned)grid[1],
                                         (unsigned)grid[2], (unsigned)block[0], (unsigned)block[1],
                                         (unsigned)block[2], (unsigned)dispatch->range.shared_bytes,
@@ -74,7 +79,10 @@ static kiln_status launch_grid(gpu_stream *stream, const kiln_dispatch *dispatch
         gpu_leave(context, KILN_OK);
         if (!result) context->launch_needs_context = true;
     }
-    return gpu_check(context->api, context->api->names.launch, result);
+    const gpu_api *api = context->api;
+    return gpu_check(
+        api, dispatch->range.is_cooperative ? api->names.launch_together : api->names.launch,
+        result);
 }
 
 static int64_t most_blocks(const gpu_context *context, int axis, int64_t block) {
@@ -135,7 +143,7 @@ static kiln_status launch_indices(gpu_stream *stream, const kiln_dispatch *dispa
     return status;
 }
 
-static kiln_status allow_shared_memory(gpu_function *function, size_t bytes) {
+kiln_status gpu_allow_shared_memory(gpu_function *function, size_t bytes) {
     if (bytes <= function->dynamic_shared) return KILN_OK;
     const gpu_api *api = function->module->context->api;
     kiln_status status = GPU_CALL(api, function_set, function->handle,
@@ -154,7 +162,7 @@ static kiln_status launch_blocks(gpu_stream *stream, const kiln_dispatch *dispat
                              " threads in %c; the limit on %s is %lld",
                              dispatch->name, range->grid[axis] * range->block[axis], "xyz"[axis],
                              context -> device -> selector, context -> api -> max_axis_threads);
-    kiln_status status = allow_shared_memory(dispatch->function, range->shared_bytes);
+    kiln_status status = gpu_allow_shared_memory(dispatch->function, range->shared_bytes);
     return status ? status : launch_grid(stream, dispatch, range->grid, (long[AXES]){0}, params);
 }
 
@@ -185,6 +193,7 @@ static bool needs_context(const gpu_stream *stream, const kiln_dispatch *dispatc
     const gpu_function *function = dispatch->function;
     return stream->context->launch_needs_context || stream->is_wrapped || stream->graph ||
            function->signature->can_raise || gpu_has_seen_other_address ||
+           dispatch->range.is_cooperative ||
            dispatch->range.shared_bytes > function->dynamic_shared;
 }
 

@@ -128,6 +128,19 @@ static kiln_status gpu_variable_find(void *parent, const kiln_jit_variable *vari
     return status;
 }
 
+static kiln_status gpu_occupancy(void *self, int threads, size_t shared_bytes,
+                                 kiln_occupancy *out) {
+    gpu_function *function = self;
+    const gpu_context *context = function->module->context;
+    int each = 0;
+    kiln_status status = GPU_INSIDE(context, gpu_allow_shared_memory(function, shared_bytes));
+    if (!status)
+        status = GPU_CALL_IN(context, occupancy, &each, function->handle, threads, shared_bytes);
+    int64_t blocks = (int64_t)each * context->device->info.compute_units;
+    if (!status) *out = (kiln_occupancy){each, blocks, blocks};
+    return status;
+}
+
 static kiln_executor gpu_executor(void *function, const kiln_range *range) {
     (void)function, (void)range;
     return (kiln_executor){.name = "device", .reason = ""};
@@ -138,5 +151,6 @@ const kiln_module_table gpu_modules = {
     .unload = gpu_module_unload,
     .find_function = gpu_function_find,
     .find_variable = gpu_variable_find,
+    .occupancy = gpu_occupancy,
     .executor = gpu_executor,
 };

@@ -34,6 +34,9 @@ typedef struct gpu_function {
     struct gpu_function *next;
 } gpu_function;
 
+/* launch.c. With the context current: lets the function have that much dynamic shared memory. */
+kiln_status gpu_allow_shared_memory(gpu_function *function, size_t bytes);
+
 /* timing.c. Call the first two round a launch that is to be timed. A launch that cannot be timed is
  * not reported, and is no error. */
 gpu_timed_launch *gpu_timing_begin(gpu_stream *stream, const kiln_dispatch *dispatch);

@@ -113,6 +113,14 @@ double kiln_range_threads(const kiln_kernel *kernel, const kiln_range *range);
  * it against the limits. */
 kiln_status kiln_range_resolve(const kiln_kernel *kernel, kiln_range *range);
 
+/* Checks one block against the kernel's limits. */
+kiln_status kiln_block_check(const kiln_kernel *kernel, int64_t threads, size_t shared_bytes);
+
+/* occupancy.c. Whether the device can run all the blocks of a range at once. Each must be within
+ * the kernel's limits. The second keeps the thread's last error. */
+kiln_status kiln_range_check_resident(const kiln_kernel *kernel, const kiln_range *range);
+bool kiln_range_is_resident(const kiln_kernel *kernel, const kiln_range *range);
+
 /* geometry.c, for an index kernel on a device that runs it in blocks. */
 
 /* How many indices each thread of a variant should run, if their loads can start together. */

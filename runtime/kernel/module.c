@@ -148,23 +148,18 @@ static kiln_status lay_out_arguments(kiln_kernel *kernel) {
     if (!kernel->elements)
         kernel->elements = calloc(signature->param_count + 1, sizeof(kiln_element));
     if (!kernel->offsets || !kernel->elements) return kiln_out_of_memory();
+    kiln_bytes why = {0};
+    bool fits = kiln_jit_params_fit(signature, KILN_MAX_ARGUMENT_BYTES, &why);
+    if (!fits) kiln_set_error("%s", kiln_bytes_text(&why));
+    kiln_bytes_free(&why);
+    if (!fits) return KILN_ERROR_COMPILE;
     size_t end = 0;
     for (size_t i = 0; i < signature->param_count; i++) {
         const kiln_param *param = &signature->params[i];
-        if (param->alignment > KILN_MAX_ARGUMENT_ALIGNMENT)
-            return kiln_fail(
-                KILN_ERROR_ARGUMENT,
-                "kernel \"%s\": parameter %zu is aligned to %zu bytes; the limit is %d",
-                kernel->name, i + 1, param->alignment, KILN_MAX_ARGUMENT_ALIGNMENT);
         kernel->elements[i] = kiln_param_element(param);
         kernel->offsets[i] = roundup(end, param->alignment);
         end = kernel->offsets[i] + param->size;
     }
-    if (end > KILN_MAX_ARGUMENT_BYTES)
-        return kiln_fail(KILN_ERROR_ARGUMENT,
-                         "kernel \"%s\": its parameters take %zu bytes and the limit is %d; pass a "
-                         "pointer instead",
-                         kernel->name, end, KILN_MAX_ARGUMENT_BYTES);
     kernel->argument_bytes = end;
     return KILN_OK;
 }

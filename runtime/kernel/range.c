@@ -2,6 +2,7 @@
 #include "runtime/kernel/kernel.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 enum { AXES = 3, PREFERRED_THREADS = 256, WARP = 32 };
 
@@ -18,6 +19,38 @@ bool kiln_range_is_empty(const kiln_range *range) {
     return false;
 }
 
+/* A GPU gives out registers in eights, and divides them among four groups of warps. */
+static kiln_status refuse_threads(const kiln_kernel *kernel, int64_t threads) {
+    const kiln_device_info *device = &kernel->context->device->info;
+    int64_t limit = kernel->function.max_block_threads, registers = kernel->function.registers;
+    if (threads > device->max_block_threads)
+        return refuse(kernel, "the block has %" PRId64 " threads; its limit on %s is %" PRId64,
+                      threads, device->selector, limit);
+    if (!device->block_registers ||
+        roundup(registers, 8) * roundup(limit + 1, 4L * WARP) <= device->block_registers)
+        return refuse(kernel,
+                      "the block has %" PRId64 " threads; its limit on %s is %" PRId64
+                      ", by its __launch_bounds__",
+                      threads, device->selector, limit);
+    return refuse(kernel,
+                  "the block has %" PRId64 " threads; its limit on %s is %" PRId64
+                  ", because each thread needs %" PRId64 " registers and a block has %d. Use a "
+                  "smaller block, or give the kernel __launch_bounds__(%" PRId64 ")",
+                  threads, device->selector, limit, registers, device->block_registers, threads);
+}
+
+kiln_status kiln_block_check(const kiln_kernel *kernel, int64_t threads, size_t shared_bytes) {
+    const kiln_device_info *device = &kernel->context->device->info;
+    if (threads > kernel->function.max_block_threads) return refuse_threads(kernel, threads);
+    size_t fixed = kernel->function.static_shared_bytes, limit = device->max_shared_bytes;
+    if (fixed > limit || shared_bytes > limit - fixed)
+        return refuse(kernel,
+                      "it asks for %zu bytes of dynamic and %zu of static shared memory; the limit "
+                      "on %s is %zu together",
+                      shared_bytes, fixed, device->selector, limit);
+    return KILN_OK;
+}
+
 static kiln_status check_blocks(const kiln_kernel *kernel, const kiln_range *range) {
     const kiln_device_info *device = &kernel->context->device->info;
     int64_t threads = 1;
@@ -32,16 +65,8 @@ static kiln_status check_blocks(const kiln_kernel *kernel, const kiln_range *ran
                 range->grid[axis], axis_name(axis), device->selector, device->max_grid[axis]);
         threads *= range->block[axis];
     }
-    if (threads > kernel->function.max_block_threads)
-        return refuse(kernel, "the block has %" PRId64 " threads; its limit on %s is %" PRId64,
-                      threads, device->selector, kernel->function.max_block_threads);
-    size_t fixed = kernel->function.static_shared_bytes, limit = device->max_shared_bytes;
-    if (fixed > limit || range->shared_bytes > limit - fixed)
-        return refuse(kernel,
-                      "it asks for %zu bytes of dynamic and %zu of static shared memory; the limit "
-                      "on %s is %zu together",
-                      range->shared_bytes, fixed, device->selector, limit);
-    return KILN_OK;
+    kiln_status status = kiln_block_check(kernel, threads, range->shared_bytes);
+    return status || !range->is_cooperative ? status : kiln_range_check_resident(kernel, range);
 }
 
 static kiln_status check_indices(const kiln_kernel *kernel, const kiln_range *range) {
@@ -54,6 +79,8 @@ static kiln_status check_indices(const kiln_kernel *kernel, const kiln_range *ra
             return refuse(kernel, "the range has %" PRId64 " indices in %c, but it has no %c index",
                           range->extent[axis], axis_name(axis), axis_name(axis));
     }
+    if (range->is_cooperative)
+        return refuse(kernel, "%s", "only a kernel that has blocks can be launched cooperatively");
     if (range->shared_bytes)
         return refuse(kernel,
                       "the range asks for %zu bytes of shared memory, but KILN_FOR has none",

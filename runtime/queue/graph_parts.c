@@ -6,7 +6,8 @@
 #include <stdlib.h>
 
 static bool fits_native_graph(const kiln_command *step) {
-    if (step->type == KILN_COMMAND_LAUNCH) return !step->kernel->signature->can_raise;
+    if (step->type == KILN_COMMAND_LAUNCH)
+        return !step->kernel->signature->can_raise && !step->dispatch.range.is_cooperative;
     return step->type == KILN_COMMAND_TRANSFER && !step->transfer.is_pinned;
 }
 

@@ -27,6 +27,8 @@ kiln_status kiln_launch_pass(kiln_queue *queue, const kiln_kernel *kernel, const
     if (queue->recording) options |= KILN_WILL_REPEAT;
     /* The tuner's trials say nothing of the program's own launches. */
     kiln_history *history = options & KILN_SKIP_TUNING ? NULL : &queue->history;
+    /* A tuning may have a grid that the device cannot run at once. */
+    if (range->is_cooperative) options |= KILN_SKIP_TUNING;
     kiln_choice choice;
     choice.kernel = kernel;
     choice.range = *range;

@@ -61,7 +61,8 @@ bool kiln_variant_fits(const kiln_kernel *variant, const kiln_range *range) {
     size_t shared_bytes = range->shared_bytes + variant->function.static_shared_bytes;
     return (double)block[0] * (double)block[1] * (double)block[2] <=
                (double)variant->function.max_block_threads &&
-           shared_bytes <= variant->context->device->info.max_shared_bytes;
+           shared_bytes <= variant->context->device->info.max_shared_bytes &&
+           (!range->is_cooperative || kiln_range_is_resident(variant, range));
 }
 
 /* Without a match, `*count` is the number of variants of that kind. */

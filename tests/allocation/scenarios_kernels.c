@@ -90,6 +90,33 @@ static kiln_status forms(kiln_context *context, kiln_queue *queue) {
     return status;
 }
 
+static kiln_status cooperative(kiln_context *context, kiln_queue *queue) {
+    kiln_status status = KILN_OK;
+    kiln_program *program = NULL;
+    kiln_kernel *kernel;
+    kiln_occupancy room;
+    int *y = NULL;
+    kiln_source source = {.text = "#include <cooperative_groups.h>\n"
+                                  "__global__ void meet(int *y) {\n"
+                                  "#ifdef __KILN_CPU__\n"
+                                  "    int *own = new int(blockIdx.x);\n"
+                                  "    y[blockIdx.x] = own ? *own : 0;\n"
+                                  "#endif\n"
+                                  "    cooperative_groups::this_grid().sync();\n"
+                                  "    if (!blockIdx.x) y[0] = y[3]; }"};
+    TRY(KILN_ALLOC(queue, KILN_MEMORY_HOST, COUNT, &y));
+    TRY(kiln_program_create(context, &source, &program));
+    TRY(kiln_program_kernel(program, "meet", &kernel));
+    TRY(kiln_kernel_resources(kernel, &(kiln_resources){0}));
+    TRY(kiln_kernel_occupancy(kernel, 1, 0, &room));
+    TRY(kiln_launch(queue, kernel, kiln_cooperative(kiln_blocks(4, 1)), (kiln_arg[]){KILN_ARG(y)},
+                    1));
+    TRY(kiln_queue_wait(queue));
+    REQUIRE_OF_KERNEL(y[0] == 3);
+    kiln_program_release(program);
+    return status;
+}
+
 static kiln_status graphs(kiln_context *context, kiln_queue *queue) {
     (void)context;
     kiln_status status = KILN_OK;
@@ -212,6 +239,7 @@ const scenario kernel_scenarios[] = {
     {"single-source", single_source, .devices = ON_ANY},
     {"algorithms", algorithms, .devices = ON_ANY},
     {"forms", forms, .devices = ON_ANY},
+    {"cooperative", cooperative, .devices = ON_ANY},
     {"graphs", graphs, .devices = ON_ANY},
     {"tracing", tracing, trace_is_json, .is_without_context = true},
     {.name = "cold-compile", .run = cold_compile, .compiles = true},

@@ -168,6 +168,13 @@ gpu_result hipModuleLaunchKernel(const fake_hip_kernel *kernel, unsigned gx, uns
     return fake_launch(NULL, gx, gy, gz, bx, by, bz, shared, stream, params, extra);
 }
 
+gpu_result hipModuleLaunchCooperativeKernel(const fake_hip_kernel *kernel, unsigned gx, unsigned gy,
+                                            unsigned gz, unsigned bx, unsigned by, unsigned bz,
+                                            unsigned shared, gpu_stream_handle stream,
+                                            void **params) {
+    return hipModuleLaunchKernel(kernel, gx, gy, gz, bx, by, bz, shared, stream, params, NULL);
+}
+
 gpu_result hipDeviceGetAttribute(int *out, unsigned which, int device) {
     static const int values[128] = {
         [max_threads] = 1024,     [max_block_x] = 1024,     [max_block_x + 1] = 1024,

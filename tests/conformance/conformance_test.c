@@ -7,7 +7,8 @@
  * though a GPU runs it has a line `// check finds KIND`. One whose threads wait for others of their
  * warp, or for other warps, has a line `// needs independent lanes` or `// needs independent
  * warps`, and is skipped on the AMD GPUs that run those in lockstep. One with a line
- * `// needs named barriers` is skipped on all of them.
+ * `// needs named barriers` or `// needs a heap` is skipped on all of them. A line `// cooperative`
+ * asks for such a launch.
  *
  * usage: test-conformance DEVICE [PATTERN [FOLDER]]
  * PATTERN picks kernels by name. With FOLDER the answers are written there, and not compared.
@@ -32,7 +33,7 @@ typedef struct launch {
     unsigned arg_count, numbers[MAX_ARGS];
     bool is_buffer[MAX_ARGS];
     char finding[LINE_BYTES];
-    bool needs_free_lanes, needs_free_warps, needs_named_barriers;
+    bool is_cooperative, needs_free_lanes, needs_free_warps, needs_named_barriers, needs_heap;
 } launch;
 
 /* Reads the numbers that follow `key`, if the line starts with it. */
@@ -59,6 +60,8 @@ static launch read_launch(const char *path) {
         read_numbers(line, "// shared ", &how.shared_bytes, 1);
         if (!strncmp(line, "// args ", strlen("// args "))) read_arguments(line, &how);
         if (!strncmp(line, FINDS, strlen(FINDS))) sscanf(line, FINDS "%200[^\n]", how.finding);
+        how.is_cooperative |= !strcmp(line, "// cooperative\n");
+        how.needs_heap |= !strcmp(line, "// needs a heap\n");
         how.needs_free_lanes |= !strcmp(line, "// needs independent lanes\n");
         how.needs_free_warps |= !strcmp(line, "// needs independent warps\n");
         how.needs_named_barriers |= !strcmp(line, "// needs named barriers\n");
@@ -99,6 +102,7 @@ static const char *reason_to_skip(launch how) {
 static uint32_t *run(const char *path, launch how) {
     kiln_program *program = NULL;
     kiln_kernel *kernel = NULL;
+    if (how.needs_heap && test_is_on("hip")) test_skip("Kiln has no heap on AMD's GPUs");
     if (how.needs_named_barriers && test_is_on("hip"))
         test_skip("AMD's GPUs have no named barriers");
     char define[PATH_MAX + sizeof "KERNEL=<>"];
@@ -122,6 +126,7 @@ static uint32_t *run(const char *path, launch how) {
     kiln_range range = kiln_blocks3(how.grid[0], how.grid[1], how.grid[2], how.block[0],
                                     how.block[1], how.block[2]);
     range.shared_bytes = how.shared_bytes;
+    range.is_cooperative = how.is_cooperative;
     uint32_t *inputs[MAX_ARGS] = {out};
     kiln_arg args[MAX_ARGS];
     for (unsigned k = 0; k < how.arg_count; k++) {

@@ -2,6 +2,7 @@
 foreach(name arguments compile elements headers memory programs queues raise ranges)
     kiln_add_test(${name} SOURCES ${name}.c DEVICES cpu check cuda)
 endforeach()
+kiln_add_test(cooperative SOURCES cooperative.c DEVICES cpu check cuda LABELS threads)
 kiln_add_test(specialized SOURCES specialized.c DEVICES cpu cuda LABELS threads)
 kiln_add_test(learning SOURCES learning.c DEVICES cpu cuda)
 kiln_add_test(variants SOURCES variants.c DEVICES cpu cuda)

@@ -28,13 +28,9 @@ static const struct {
     {"wmma", "user.cu:1", "#include <mma.h>", ""},
     {"CUB", "user.cu:1", "#include <cub/block/block_reduce.cuh>", ""},
     {"thrust", "user.cu:1", "#include <thrust/functional.h>", ""},
-    {"grid-wide", "user.cu:2", groups, "cooperative_groups::this_grid().sync();"},
-    {"grid-wide", "user.cu:2", groups, "sync(cooperative_groups::this_grid());"},
     {"clusters", "user.cu:2", groups, "cooperative_groups::this_cluster().sync();"},
     {"wider than a warp", "user.cu:2", groups,
      "using namespace cooperative_groups; tiled_partition<128>(this_thread_block()).sync();"},
-    {"heap", "user.cu:2", "", "*(void **)p = malloc(4);"},
-    {"heap", "user.cu:2", "", "*(int **)p = new int[h];"},
 };
 
 static void what_only_a_gpu_can_run_is_named_with_its_line(void **state) {

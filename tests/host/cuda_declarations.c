@@ -15,6 +15,7 @@
 static void functions_have_the_toolkits_types(void **state) {
     (void)state;
     GPU_FUNCTIONS(CHECK_FUNCTION)
+    CUDA_FUNCTIONS(CHECK_FUNCTION)
     NVRTC_FUNCTIONS(CHECK_FUNCTION)
 }
 
@@ -26,12 +27,14 @@ static void symbols_are_the_current_versions(void **state) {
     if (strcmp(#symbol, "cuEventElapsedTime") != 0)                                                \
         assert_string_equal(#symbol, KILN_EXPANDED_(symbol));
     GPU_FUNCTIONS(CHECK_SYMBOL)
+    CUDA_FUNCTIONS(CHECK_SYMBOL)
 }
 
 static void constants_have_the_toolkits_values(void **state) {
     (void)state;
 #define CHECK_CONSTANT(field, name, value) assert_int_equal(name, value);
     GPU_CONSTANTS(CHECK_CONSTANT)
+    assert_int_equal(CUDA_HEAP_LIMIT, CU_LIMIT_MALLOC_HEAP_SIZE);
     assert_int_equal(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X + 2);
     assert_int_equal(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + 2);
 }

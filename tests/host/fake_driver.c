@@ -14,6 +14,7 @@ enum { GPU_CONSTANTS(VALUE) INVALID_VALUE = 1, INVALID_IMAGE = 200, INVALID_CONT
 
 #define DECLARE(result, field, symbol, parameters) result symbol parameters;
 GPU_FUNCTIONS(DECLARE)
+CUDA_FUNCTIONS(DECLARE)
 
 #ifndef FAKE_MAX_BLOCK_Z
 #define FAKE_MAX_BLOCK_Z 64
@@ -108,6 +109,16 @@ gpu_result cuCtxPushCurrent_v2(gpu_context_handle context) {
 }
 gpu_result cuCtxPopCurrent_v2(gpu_context_handle *out) {
     return count(&fake_driver.current_contexts, -1);
+}
+
+gpu_result cuCtxGetLimit(size_t *out, unsigned which) {
+    *out = fake_driver.heap_bytes ? fake_driver.heap_bytes : 8 << 20;
+    return in_context();
+}
+gpu_result cuCtxSetLimit(unsigned which, size_t bytes) {
+    if (bytes > 1 << 30) return CUDA_ERROR_OUT_OF_MEMORY;
+    fake_driver.heap_bytes = bytes;
+    return in_context();
 }
 
 gpu_result cuStreamCreate(gpu_stream_handle *out, unsigned flags) {
@@ -277,6 +288,14 @@ gpu_result cuLaunchKernel(gpu_function_handle function, unsigned gx, unsigned gy
     memcpy(fake_driver.block, (unsigned[]){bx, by, bz}, sizeof fake_driver.block);
     fake_driver.threads += (uint64_t)gx * gy * gz * bx * by * bz;
     return 0;
+}
+
+gpu_result cuLaunchCooperativeKernel(gpu_function_handle function, unsigned gx, unsigned gy,
+                                     unsigned gz, unsigned bx, unsigned by, unsigned bz,
+                                     unsigned shared, gpu_stream_handle stream, void **params) {
+    fake_driver.cooperative_launches++;
+    return in_context() +
+           cuLaunchKernel(function, gx, gy, gz, bx, by, bz, shared, stream, params, NULL);
 }
 
 gpu_result cuLaunchKernelEx(const gpu_launch_call *call, gpu_function_handle function,

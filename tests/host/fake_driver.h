@@ -16,5 +16,5 @@ typedef struct fake_state {
     uint64_t refused_bytes;  /* allocations of this size or more fail, unless it is 0 */
     int resident_threads[3]; /* in blocks of 256, 128 and 64; 0 is 2048 */
     unsigned block[3];       /* of the last launch */
-    uint64_t launches, early_launches, threads;
+    uint64_t launches, early_launches, cooperative_launches, threads, heap_bytes;
 } fake_state;

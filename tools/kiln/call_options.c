@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OVER = 0x200, SHARED, SEED };
+enum { OVER = 0x200, SHARED, COOPERATIVE, SEED };
 
 int64_t whole_number(struct argp_state *state, const char *option, const char *text, int64_t least,
                      int64_t most) {
@@ -58,6 +58,7 @@ static error_t parse(int key, char *text, struct argp_state *state) {
     case SHARED:
         o->range.shared_bytes = (size_t)whole_number(state, "--shared", text, 0, INT32_MAX);
         break;
+    case COOPERATIVE: o->range.is_cooperative = true; break;
     case SEED: o->seed = (uint64_t)whole_number(state, "--seed", text, 0, UINT32_MAX); break;
     case ARGP_KEY_ARG: add_word(o, text); break;
     case ARGP_KEY_END:
@@ -85,6 +86,7 @@ static const struct argp_option table[] = {
     {"block", 'b', "X[,Y[,Z]]", 0, "the threads in a block; 1 by default", 0},
     {"over", OVER, "X[,Y[,Z]]", 0, "the threads in all, in blocks that Kiln chooses", 0},
     {"shared", SHARED, "BYTES", 0, "dynamic shared memory for each block", 0},
+    {"cooperative", COOPERATIVE, NULL, 0, "run all blocks at once, for a grid-wide sync", 0},
     {"seed", SEED, "N", 0, "for random buffers; 0 by default", 0},
     // clang-format off
     NEGATIVE('0'), NEGATIVE('1'), NEGATIVE('2'), NEGATIVE('3'), NEGATIVE('4'), NEGATIVE('5'),

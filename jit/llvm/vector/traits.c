@@ -33,7 +33,7 @@ static bool commutes(ir_value atomic) {
 static bool shows_order(ir_unit *u, ir_value i) {
     if (u->isa->is_arm && (ir_calls(i, LIBMVEC_PREFIX) || ir_calls(i, LEAF_PREFIX))) return true;
     return is_yield_point(i) || (ir_is_atomic(i) && !commutes(i)) ||
-           primitive_of(i) == PRIMITIVE_PRINTF;
+           primitive_is_service(primitive_of(i));
 }
 
 static uint64_t traits_of_access(const shapes *all, ir_value i) {

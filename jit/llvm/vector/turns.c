@@ -157,9 +157,18 @@ static void add_waits(const shapes *all, const ir_map *waits, const bool *busy) 
     IR_EACH (wait, splitting) return_if(u, wait);
 }
 
+/* A block waits for the grid at a barrier, so that barrier must let the other blocks run. */
+static bool joins_grid(ir_unit *u, ir_value function) {
+    ir_value join = LLVMGetNamedFunction(u->module, primitive_name(PRIMITIVE_JOIN_GRID));
+    ir_list calls = join ? ir_users(u, join) : (ir_list){0};
+    IR_EACH (call, calls)
+        if (ir_function_of(call) == function) return true;
+    return false;
+}
+
 const char *arrange_turns(ir_unit *u, ir_value function, gang_layout gang) {
     ir_map waits = find_waits(u, function);
-    if (!waits.count) return NULL;
+    if (!waits.count && !joins_grid(u, function)) return NULL;
     shapes all = shapes_find(u, function, gang);
     const bool *busy = find_busy_blocks(u, &all.cfg);
     const char *refusal = vet_synchronisation(&all);

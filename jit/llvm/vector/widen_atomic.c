@@ -40,7 +40,7 @@ static ir_value combine_operands(widener *w, ir_value i) {
 }
 
 static bool uses_global_memory(ir_unit *u, ir_value i) {
-    if (!ir_address(i)) return primitive_of(i) == PRIMITIVE_PRINTF || ir_calls(i, "llvm.mem");
+    if (!ir_address(i)) return primitive_is_service(primitive_of(i)) || ir_calls(i, "llvm.mem");
     ir_value object = ir_object(u, ir_address(i));
     return !is_shared_variable(object) && !LLVMIsAAllocaInst(object) && !LLVMIsAArgument(object);
 }

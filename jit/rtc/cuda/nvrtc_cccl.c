@@ -56,6 +56,9 @@ static void replace_lines(char *text, size_t size, const char *part, const char 
 }
 
 void rtc_adapt_cccl(const char *path, char *text, size_t size) {
+    /* A grid sync in an ordinary launch would trap, and the GPU would be lost. */
+    if (strstr(path, "/cooperative_groups.h"))
+        replace_lines(text, size, "_CG_ABORT();", "__KILN_REFUSE_SYNC;");
     if (!strstr(path, "/cuda/std/__cccl/") &&
         !(strstr(path, "/cuda/std/") && strstr(path, "cstdint")))
         return;

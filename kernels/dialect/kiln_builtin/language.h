@@ -46,16 +46,6 @@ inline void *memset(void *to, int byte, size_t bytes) { return __builtin_memset(
 inline void *operator new(size_t, void *place) noexcept { return place; }
 inline void *operator new[](size_t, void *place) noexcept { return place; }
 
-/* Every virtual destructor refers to this, though without `new` there is nothing to delete.
- * It replaces Clang's implicit declaration, which is for the device alone. */
-#pragma clang force_cuda_host_device end
-__device__ inline void operator delete(void *object) noexcept {
-    if (object)
-        __kiln_raise(__KILN_DEVICE_NAME " does not support the device heap (new and delete)");
-}
-__device__ inline void operator delete(void *object, size_t) noexcept { operator delete(object); }
-#pragma clang force_cuda_host_device begin
-
 extern "C" inline void __cxa_pure_virtual() { __kiln_raise("a pure virtual function was called"); }
 
 #define __trap() __kiln_raise("the kernel called __trap")

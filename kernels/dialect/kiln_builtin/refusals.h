@@ -35,8 +35,6 @@ __KILN_SURFACE(surfCubemapLayered)
 #undef __KILN_TEXTURES
 #undef __KILN_SURFACE
 
-__KILN_REFUSED("the device heap (malloc, free, new and delete)") void *malloc(size_t);
-__KILN_REFUSED("the device heap (malloc, free, new and delete)") void free(void *);
 __KILN_REFUSED("GPU address spaces") unsigned __isGlobal(const void *);
 __KILN_REFUSED("GPU address spaces") unsigned __isShared(const void *);
 __KILN_REFUSED("GPU address spaces") size_t __cvta_generic_to_shared(const void *);

@@ -240,7 +240,7 @@ static const char *fault_of(const kiln_watched_access *a, const char *address) {
                : kiln_arena_holds(address)         ? "use after free"
                                                    : "host memory used from a kernel";
     uint64_t freed_at = region ? region->freed_at : 0;
-    if (freed_at && freed_at < op->queued_at) return "use after free";
+    if (freed_at && (freed_at < op->queued_at || region->is_heap)) return "use after free";
     if (region && region->context != op->stream->context && op->launch.function)
         return "memory of another context";
     if (a->offset < 0 || a->bytes > a->size || (size_t)a->offset > a->size - a->bytes)

@@ -40,6 +40,7 @@ static kiln_status context_create(const kiln_device *device, void **out) {
     (void)device;
     kiln_check_context *context = calloc(1, sizeof *context);
     if (!context) return kiln_out_of_memory();
+    kiln_cpu_heap_open(context, &kiln_check_heap);
     *out = context;
     return KILN_OK;
 }
@@ -47,6 +48,8 @@ static kiln_status context_create(const kiln_device *device, void **out) {
 static void context_destroy(void *state) {
     kiln_check_context *context = state;
     kiln_bytes already_logged = {0};
+    context->is_closing = true;
+    kiln_cpu_heap_close(context);
     kiln_arena_disown(context);
     kiln_findings_read(&context->findings, true, &already_logged);
     kiln_bytes_free(&already_logged);
@@ -144,6 +147,15 @@ static kiln_status launch(void *stream, const kiln_dispatch *dispatch) {
     return KILN_OK;
 }
 
+/* A grid that is sized by this has several blocks, so that races between them show. */
+static kiln_status occupancy(void *function, int threads, size_t shared_bytes,
+                             kiln_occupancy *out) {
+    enum { BLOCKS = 4 };
+    (void)function, (void)shared_bytes;
+    *out = (kiln_occupancy){BLOCKS, BLOCKS, KILN_MAX_RESIDENT_THREADS / threads};
+    return KILN_OK;
+}
+
 static kiln_executor executor(void *function, const kiln_range *range) {
     (void)function, (void)range;
     return (kiln_executor){"reference", "the check device watches each thread"};
@@ -152,6 +164,7 @@ static kiln_executor executor(void *function, const kiln_range *range) {
 static const kiln_context_table contexts = {
     .create = context_create,
     .destroy = context_destroy,
+    .size_heap = kiln_cpu_heap_size,
     .free_memory = kiln_cpu_free_memory,
 };
 
@@ -169,6 +182,7 @@ static const kiln_module_table modules = {
     .unload = module_unload,
     .find_function = function_find,
     .find_variable = variable_find,
+    .occupancy = occupancy,
     .executor = executor,
 };
 

@@ -23,6 +23,7 @@ typedef struct kiln_check_context {
     kiln_cpu_context cpu;
     kiln_finding *findings;              /* about the host, for the next wait on any stream */
     size_t held_allocations, held_bytes; /* never freed */
+    bool is_closing;
 } kiln_check_context;
 
 typedef struct kiln_check_stream {
@@ -52,6 +53,7 @@ typedef struct kiln_region {
     size_t bytes;
     kiln_memory_kind kind;
     bool is_in_place, is_listed;
+    bool is_heap; /* it is from a kernel's malloc */
     kiln_check_context *context;
     _Atomic uint64_t freed_at; /* by the host's clock */
     kiln_shadow shadow;
@@ -163,6 +165,9 @@ typedef void kiln_touch_reporter(const kiln_region *region, const struct kiln_to
                                  void *state);
 kiln_fault_kind kiln_arena_admit(char *address, struct kiln_touch touch,
                                  kiln_touch_reporter *report, void *state);
+
+/* heap.c */
+extern const kiln_heap_source kiln_check_heap;
 
 /* host_faults.c */
 void kiln_check_catch_faults(void);

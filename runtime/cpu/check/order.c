@@ -88,6 +88,7 @@ bool kiln_is_before(kiln_record r, unsigned thread, kiln_actor *other) {
             if (kiln_actor_of(b->in->rivals[k], r, other)) return false;
         return true;
     }
+    if (r.stamp < b->in->grid_sync_at) return true;
     if (other->unit == b->unit) {
         const kiln_watched_warp *warp = &b->warps[thread / b->warp_size];
         if (r.thread == thread || r.stamp < b->barrier_at) return true;
@@ -198,6 +199,14 @@ void kiln_order_barrier(void) {
         share_fences(b->threads, b->thread_count, 0);
     }
     b->barrier_at = kiln_check_clock;
+}
+
+void kiln_order_grid(uint64_t count) {
+    kiln_watched_op *in = kiln_watched->in;
+    if (count == in->grid_syncs) return;
+    in->grid_syncs = count;
+    in->grid_sync_at = ++kiln_check_clock;
+    if (!in->rival_count && !in->op->is_blocking) in->settled = in->grid_sync_at;
 }
 
 void kiln_order_meet(unsigned first_thread, uint64_t lanes, bool is_syncwarp) {

@@ -55,7 +55,8 @@ typedef struct kiln_watched_barriers {
 
 typedef struct kiln_watched_op {
     kiln_op *op;
-    uint64_t settled; /* all earlier stamps are ordered before this operation */
+    uint64_t settled;                  /* all earlier stamps are ordered before this operation */
+    uint64_t grid_syncs, grid_sync_at; /* how many the grid has passed, and the last one's stamp */
     size_t rival_count;
     const kiln_op *rivals[KILN_MAX_RIVALS];
     struct kiln_window *windows; /* by site */
@@ -119,6 +120,8 @@ void kiln_order_fence(unsigned thread, bool for_device);
 void kiln_order_acquire(unsigned thread, const void *address);
 void kiln_order_release(unsigned thread, const void *address);
 void kiln_order_barrier(void);
+/* The running block passes its count-th grid-wide sync. */
+void kiln_order_grid(uint64_t count);
 /* Lanes that meet at a warp function share what they have acquired through atomics. Only __syncwarp
  * also orders their own accesses. */
 void kiln_order_meet(unsigned first_thread, uint64_t lanes, bool is_syncwarp);

@@ -89,8 +89,8 @@ void kiln_describe_region(kiln_bytes *text, const kiln_region *region) {
     if (region->is_in_place && region->kind == KILN_MEMORY_SHARED)
         kiln_bytes_printf(text, "a program's variables");
     else
-        kiln_bytes_printf(text, "%zu bytes of %s memory at %p", region->bytes, kinds[region->kind],
-                          (void *)region->address);
+        kiln_bytes_printf(text, "%zu bytes of %s memory at %p", region->bytes,
+                          region->is_heap ? "heap" : kinds[region->kind], (void *)region->address);
 }
 
 static kiln_bytes *find_or_add(kiln_finding **list, kiln_finding wanted) {

@@ -213,11 +213,17 @@ KILN_SWITCHES void kiln_check_step(kiln_cpu_thread *self, uint32_t site, uint64_
 }
 
 void kiln_watch_launch(kiln_op *op) {
-    static const kiln_observer observer = {start_block,         resume_block,
-                                           end_block,           pass_barrier,
-                                           meet_in_warp,        give_way,
-                                           kiln_check_string,   kiln_order_reach_named,
-                                           leave_named_barrier, kiln_order_reset_named};
+    static const kiln_observer observer = {start_block,
+                                           resume_block,
+                                           end_block,
+                                           pass_barrier,
+                                           kiln_order_grid,
+                                           meet_in_warp,
+                                           give_way,
+                                           kiln_check_string,
+                                           kiln_order_reach_named,
+                                           leave_named_barrier,
+                                           kiln_order_reset_named};
     kiln_cpu_run *run = &op->launch;
     kiln_watched_op *in = kiln_watched->in;
     kiln_share share = {.end = run->units[0] * run->units[1] * run->units[2]};
@@ -229,6 +235,7 @@ void kiln_watch_launch(kiln_op *op) {
     run->task = (kiln_task){.stream = op->stream->cpu, .job = {.in_order = true, .shares = &share}};
     run->observer = &observer;
     run->observer_state = in;
+    if (run->range.is_cooperative) kiln_cpu_execute(run, 0, share.next = share.end);
     for (uint64_t unit; kiln_job_claim_next(&run->task.job, &unit);) kiln_cpu_execute(run, unit, 1);
     free(in->windows);
 }

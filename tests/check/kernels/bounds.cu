@@ -108,3 +108,15 @@ KERNEL(reads_shared_memory_that_only_another_block_wrote) {
     __syncthreads();
     out[ID] = s[127 - T]; // finds: uninitialised read
 }
+KERNEL(writes_past_memory_from_the_heap) {
+    int *own = new int[3];
+    own[in[2]] = 1; // finds: out-of-bounds write
+    delete[] own;
+}
+KERNEL(reads_heap_memory_after_freeing_it) {
+    int *own = new int(T);
+    for (int k = 0; k < 2; k++) {
+        out[ID] += *own; // finds: use after free
+        if (!k) delete own;
+    }
+}

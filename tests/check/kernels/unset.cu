@@ -172,3 +172,8 @@ KERNEL(passes_partly_set_things_to_a_recursive_function) {
     p.cell = mine[1] = mine[2] = 1;
     out[ID] = tally(p, mine, in[1]);
 }
+KERNEL(uses_fresh_memory_from_the_heap) {
+    int *own = (int *)malloc(sizeof *own);
+    if (*own) out[ID] = 1; // finds: uninitialised read
+    free(own);
+}

@@ -1,4 +1,3 @@
 // row: Grid-wide
-// refusal: grid-wide
 #include <cooperative_groups.h>
 __global__ void k() { cooperative_groups::this_grid().sync(); }
