@@ -84,24 +84,26 @@ void ir_replace(ir_value instruction, ir_value replacement) {
     LLVMInstructionEraseFromParent(instruction);
 }
 
+static void set_metadata(ir_unit *u, ir_value instruction, const char *name, LLVMMetadataRef *items,
+                         size_t count) {
+    LLVMSetMetadata(
+        instruction, LLVMGetMDKindIDInContext(u->context, name, (unsigned)strlen(name)),
+        LLVMMetadataAsValue(u->context, LLVMMDNodeInContext2(u->context, items, count)));
+}
+
 void ir_mark_invariant(ir_unit *u, ir_value load) {
-    static const char name[] = "invariant.load";
-    LLVMSetMetadata(load, LLVMGetMDKindIDInContext(u->context, name, sizeof name - 1),
-                    LLVMMetadataAsValue(u->context, LLVMMDNodeInContext2(u->context, NULL, 0)));
+    set_metadata(u, load, "invariant.load", NULL, 0);
 }
 
 void ir_mark_nontemporal(ir_unit *u, ir_value store) {
-    static const char name[] = "nontemporal";
     LLVMMetadataRef one = LLVMValueAsMetadata(ir_int(u->i32, 1));
-    LLVMSetMetadata(store, LLVMGetMDKindIDInContext(u->context, name, sizeof name - 1),
-                    LLVMMetadataAsValue(u->context, LLVMMDNodeInContext2(u->context, &one, 1)));
+    set_metadata(u, store, "nontemporal", &one, 1);
 }
 
 void ir_set_range(ir_unit *u, ir_value call, int64_t least, int64_t most) {
     LLVMMetadataRef bounds[] = {LLVMValueAsMetadata(ir_int(LLVMTypeOf(call), least)),
                                 LLVMValueAsMetadata(ir_int(LLVMTypeOf(call), most + 1))};
-    LLVMSetMetadata(call, LLVMGetMDKindIDInContext(u->context, "range", strlen("range")),
-                    LLVMMetadataAsValue(u->context, LLVMMDNodeInContext2(u->context, bounds, 2)));
+    set_metadata(u, call, "range", bounds, 2);
 }
 
 static unsigned weights_kind(ir_unit *u) {
@@ -113,8 +115,7 @@ void ir_mark_unlikely(ir_unit *u, ir_value branch, unsigned edge) {
         LLVMMDStringInContext2(u->context, "branch_weights", strlen("branch_weights"))};
     for (unsigned k = 0; k < 2; k++)
         node[1 + k] = LLVMValueAsMetadata(ir_int(u->i32, k == edge ? 1 : 2 * LONG_ODDS));
-    LLVMSetMetadata(branch, weights_kind(u),
-                    LLVMMetadataAsValue(u->context, LLVMMDNodeInContext2(u->context, node, 3)));
+    set_metadata(u, branch, "prof", node, 3);
 }
 
 bool ir_is_unlikely(ir_unit *u, ir_value branch, unsigned edge) {

@@ -1,5 +1,6 @@
 /* Folds and scans within runs of equal keys. Keys are of the type FIRST, and values of SECOND.
  * OPERATION is a kiln_operation. */
+#include "by_key_abi.h"
 #include "kiln_scan.h"
 
 #include <limits>
@@ -8,7 +9,6 @@ typedef FIRST key;
 typedef SECOND value;
 
 enum { SUM, MINIMUM, MAXIMUM };
-enum { FOLD, INCLUSIVE, EXCLUSIVE };
 
 /* Of some neighbouring items: how many runs start among them, and the fold of the last run. */
 struct runs {
@@ -18,6 +18,7 @@ struct runs {
     char padding[8 - SECOND_BYTES] = {}; /* tiles send each other every byte */
 #endif
 };
+static_assert(sizeof(runs) == BY_KEY_TOTAL_BYTES, "the host makes room for these");
 
 typedef std::numeric_limits<value> limits;
 
@@ -47,7 +48,7 @@ template <class Runs> struct joining_of {
 typedef joining_of<runs> joining;
 
 static __device__ value scanned(long mode, bool is_start, value before, value through) {
-    return mode == INCLUSIVE ? through : is_start ? value(0) : before;
+    return mode == BY_KEY_INCLUSIVE ? through : is_start ? value(0) : before;
 }
 
 static __device__ void end_last_run(const __kiln_job &job, value *to, runs all) {
@@ -116,9 +117,10 @@ struct part {
 };
 
 /* Where a run starts, the one before it ends. A warp collects those of a row in shared memory, so
- * that neighbouring lanes store them. */
-static __device__ __forceinline__ void fold_row(key *to_keys, value *to, const part &own, int row) {
-    __shared__ key all_keys[__KILN_TILE_THREADS * width];
+ * that neighbouring lanes store them. It reads their keys again, to spare registers. */
+static __device__ __forceinline__ void fold_row(key *to_keys, value *to, const key *keys,
+                                                const part &own, int row) {
+    __shared__ unsigned short places[__KILN_TILE_THREADS * width];
     __shared__ value all_values[__KILN_TILE_THREADS * width];
     unsigned lane = __kiln_own_lane(), room = (threadIdx.x - lane) * width;
     int earlier = __shfl_sync(__kiln_all, own.in_warp[row].starts, 0);
@@ -126,7 +128,7 @@ static __device__ __forceinline__ void fold_row(key *to_keys, value *to, const p
     value so_far = own.last_before(row);
 #pragma unroll
     for (int k = row * width; k < (row + 1) * width; k++) {
-        if (own.starts >> k & 1) all_keys[slot] = own.keys[k], all_values[slot++] = so_far;
+        if (own.starts >> k & 1) places[slot] = own.tile.__place(k), all_values[slot++] = so_far;
         so_far = step(so_far, own.starts >> k & 1, own.values[k]);
     }
     unsigned count = __shfl_sync(__kiln_all, slot, __kiln_warp - 1) - room;
@@ -134,22 +136,22 @@ static __device__ __forceinline__ void fold_row(key *to_keys, value *to, const p
     __syncwarp();
 #pragma unroll 1
     for (unsigned k = lane; k < count; k += __kiln_warp) {
-        to_keys[first + k] = all_keys[room + k];
+        to_keys[first + k] = keys[own.tile.__start + places[room + k]];
         if (first + k) to[first + k - 1] = all_values[room + k];
     }
     __syncwarp();
 }
 
-__KILN_ARRAY_KERNEL void reduce_by_key(PARAMETERS) {
+__KILN_TILE_KERNEL(4) void reduce_by_key(PARAMETERS) {
     __kiln_job job = __KILN_PREFIX_JOB;
     part own{{job}};
     own.scan(keys, values);
     if (own.tile.__is_last && threadIdx.x == 0) end_last_run(job, to, own.all);
 #pragma unroll
-    for (int row = 0; row < rows; row++) fold_row(to_keys, to, own, row);
+    for (int row = 0; row < rows; row++) fold_row(to_keys, to, keys, own, row);
 }
 
-__KILN_ARRAY_KERNEL void scan_by_key(PARAMETERS) {
+__KILN_TILE_KERNEL(4) void scan_by_key(PARAMETERS) {
     __kiln_job job = __KILN_PREFIX_JOB;
     part own{{job}};
     own.scan(keys, values);

@@ -22,12 +22,12 @@ static __device__ void mend_first(value *to, bool is_first_block, bool is_inclus
 
 #ifdef __KILN_IN_TILES
 
-__KILN_ARRAY_KERNEL void scan(PARAMETERS) {
+__KILN_TILE_KERNEL(3) void scan(PARAMETERS) {
     __kiln_job job = __KILN_PREFIX_JOB;
     __kiln_scan_tile<adding> tile{job};
     value items[tile.__own];
     tile.__load(items, from, adding::__identity());
-    __kiln_scan_items(tile, to, is_inclusive, items);
+    __kiln_scan_items(tile, to, is_inclusive, items, from);
     mend_first(to, tile.__number == 0, is_inclusive);
 }
 

@@ -6,7 +6,7 @@ typedef item_of<FIRST_BYTES> item;
 
 #define PARAMETERS item *to, const item *from, const SECOND *flags, __KILN_PREFIX_PLAN
 
-__KILN_PREFIX_KERNEL void __KILN_FIRST_PASS(select)(PARAMETERS) {
+__KILN_SELECT_KERNEL void __KILN_FIRST_PASS(select)(PARAMETERS) {
     __kiln_select(__KILN_PREFIX_JOB, to, from, [=](long i) { return flags[i] != 0; });
 }
 

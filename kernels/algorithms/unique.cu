@@ -3,7 +3,7 @@
 
 #define PARAMETERS FIRST *to, const FIRST *from, __KILN_PREFIX_PLAN
 
-__KILN_PREFIX_KERNEL void __KILN_FIRST_PASS(unique)(PARAMETERS) {
+__KILN_SELECT_KERNEL void __KILN_FIRST_PASS(unique)(PARAMETERS) {
     __builtin_assume(from != nullptr);
     __kiln_select(__KILN_PREFIX_JOB, to, from, [=](long i) {
         FIRST own = from[i], before = i ? from[i - 1] : own;

@@ -19,8 +19,8 @@
 #define __KILN_SCAN_WIDTH(size) ((size) < 8 ? 4 : (size) == 8 ? 2 : 1)
 #define __KILN_SELECT_ROWS(size) ((size) <= 4 || (size) > 16 ? 32 : (size) <= 8 ? 16 : 8)
 /* These take the larger of the key's size and the value's. */
-#define __KILN_BY_KEY_ROWS(size) 3
-#define __KILN_BY_KEY_WIDTH(size) ((size) <= 4 ? 8 : 4)
+#define __KILN_BY_KEY_ROWS(size) 2
+#define __KILN_BY_KEY_WIDTH(size) ((size) <= 4 ? 12 : 6)
 
 /* What a tile tells later ones: a flag with each 32 bits. It fills whole memory sectors, or writers
  * would wait behind their neighbours' readers. */

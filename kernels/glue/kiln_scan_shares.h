@@ -2,6 +2,7 @@
 #pragma once
 
 #define __KILN_PREFIX_KERNEL extern "C" __global__
+#define __KILN_SELECT_KERNEL __KILN_PREFIX_KERNEL
 
 /* A block's items, counted from the job's start. */
 template <class _Fold> struct __kiln_part {

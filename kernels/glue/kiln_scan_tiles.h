@@ -5,9 +5,12 @@
  * combine, to get the total of all earlier tiles. */
 #pragma once
 
-#define __KILN_PREFIX_KERNEL extern "C" __launch_bounds__(__KILN_TILE_THREADS, 1) __global__
-/* For kernels without a user's body, which are known to need few enough registers. */
-#define __KILN_ARRAY_KERNEL extern "C" __launch_bounds__(__KILN_TILE_THREADS, 3) __global__
+/* The number of blocks that must fit a compute unit limits each thread's registers. A user's scan
+ * gets no such limit, since its type may be large. */
+#define __KILN_TILE_KERNEL(blocks)                                                                 \
+    extern "C" __launch_bounds__(__KILN_TILE_THREADS, blocks) __global__
+#define __KILN_PREFIX_KERNEL __KILN_TILE_KERNEL(1)
+#define __KILN_SELECT_KERNEL __KILN_TILE_KERNEL(4)
 
 /* Each word has 32 bits of the total and a flag, so it needs no fence. It starts as zeros. */
 template <class _Tp> struct __kiln_notice {
@@ -39,13 +42,17 @@ template <class _Tp, int _Count> __KILN_INLINED _Tp *__kiln_shared() {
     return (_Tp *)__bytes;
 }
 
-/* Blocks take tiles in the order in which they start, so none waits for a block that is not
- * running. */
-__KILN_INLINED unsigned __kiln_take_tile(unsigned *__tickets) {
+/* No block may wait for one that is not running. NVIDIA's GPUs start blocks in order, which CUB's
+ * scans also rely on. Elsewhere, blocks take tiles as they start. */
+__KILN_INLINED unsigned __kiln_take_tile(__KILN_UNUSED unsigned *__tickets) {
+#ifdef __clang__
     __shared__ unsigned __tile;
     if (!__kiln_own_thread<0>()) __tile = atomicAdd(__tickets, 1u);
     __syncthreads();
     return __tile;
+#else
+    return __kiln_own_block<0>();
+#endif
 }
 
 /* A block's items. Each warp has _Rows rows, in which each lane has _Width neighbours. */
@@ -88,13 +95,14 @@ template <class _Fold, int _Rows, int _Width> struct __kiln_tile {
         return __length == __items && size_t(__array + __start) % alignof(__run<_Item>) == 0;
     }
 
-    /* A block loads for only part of its life, which leaves the memory idle. So it also asks the
-     * cache for the tile of a block that starts a little later. Earlier GPUs have too small a
-     * cache. */
+    /* Blocks that wait for each other leave the memory idle. So before it waits, each asks the
+     * cache for the tile that lies 8 MiB ahead. Earlier GPUs have too small a cache. */
     template <class _Item> __KILN_MEMBER void __prefetch(__KILN_UNUSED const _Item *__array) const {
 #if __CUDA_ARCH__ >= 900 && !defined(__clang__)
-        constexpr size_t __line = 128, __bytes = __items * sizeof(_Item), __ahead = 128;
-        if (sizeof(_Item) > 16 || __number + __ahead + 1 >= __kiln_grid_size<0>()) return;
+        constexpr size_t __line = 128, __bytes = __items * sizeof(_Item),
+                         __ahead = (8 << 20) / __bytes;
+        if (sizeof(_Item) > 16 || !__array || __number + __ahead + 1 >= __kiln_grid_size<0>())
+            return;
         const char *__later = (const char *)(__array + __start) + __ahead * __bytes;
 #pragma unroll
         for (size_t __row = 0; __row < __bytes; __row += __KILN_TILE_THREADS * __line)
@@ -105,7 +113,6 @@ template <class _Fold, int _Rows, int _Width> struct __kiln_tile {
 
     template <class _Item, class _Given>
     __KILN_MEMBER void __load(_Item (&__to)[__own], const _Given *__from, _Item __filler) const {
-        __prefetch(__from);
         if (__has_runs(__from)) {
 #pragma unroll
             for (int __k = 0; __k < __own; __k += _Width) {
@@ -206,11 +213,14 @@ template <class _Fold, int _Rows, int _Width> struct __kiln_tile {
     }
 
     /* Takes the total of this warp's items, and returns that of all before them. `__through` gets
-     * the total up to the end of the tile. */
-    __KILN_MEMBER _Tp __before_warp(_Tp __in_warp, _Tp &__through) const {
+     * the total up to the end of the tile. `__input` is an array to prefetch. */
+    template <class _Item = char>
+    __KILN_MEMBER _Tp __before_warp(_Tp __in_warp, _Tp &__through,
+                                    const _Item *__input = nullptr) const {
         _Tp *__totals = __kiln_shared<_Tp, __warps + __levels>();
         if (!__kiln_own_lane()) __totals[__warp] = __in_warp;
         __syncthreads();
+        __prefetch(__input);
         _Tp __in_tile = _Fold::__identity(), __before = __in_tile;
 #pragma unroll(sizeof(_Tp) <= 32 ? __warps : 1)
         for (unsigned __each = 0; __each < __warps; __each++) {
@@ -228,9 +238,10 @@ using __kiln_scan_tile =
     __kiln_tile<_Fold, __KILN_SCAN_ROWS(sizeof(_Tp)), __KILN_SCAN_WIDTH(sizeof(_Tp))>;
 
 /* Scans items that the threads have loaded, and stores them and the total. */
-template <class _Fold, int _Rows, int _Width, class _Tp>
+template <class _Fold, int _Rows, int _Width, class _Tp, class _Item = char>
 __KILN_INLINED void __kiln_scan_items(const __kiln_tile<_Fold, _Rows, _Width> &__tile, _Tp *__to,
-                                      bool __is_inclusive, _Tp (&__items)[_Rows * _Width]) {
+                                      bool __is_inclusive, _Tp (&__items)[_Rows * _Width],
+                                      const _Item *__input = nullptr) {
     __kiln_warp_scan<_Fold> __scan;
 #pragma unroll
     for (int __row = 0; __row < _Rows; __row++) {
@@ -245,7 +256,7 @@ __KILN_INLINED void __kiln_scan_items(const __kiln_tile<_Fold, _Rows, _Width> &_
             __run[__k] =
                 _Fold::__combine(__before, __is_inclusive ? __through[__k + 1] : __through[__k]);
     }
-    _Tp __total = __scan.__total, __before = __tile.__before_warp(__total, __total);
+    _Tp __total = __scan.__total, __before = __tile.__before_warp(__total, __total, __input);
 #pragma unroll
     for (_Tp &__item : __items) __item = _Fold::__combine(__before, __item);
     __tile.__store(__to, __items);
@@ -314,7 +325,7 @@ __KILN_INLINED void __kiln_select(const __kiln_job &__job, _Tp *__to, const _Tp 
     for (int __flip = 1; __flip < __kiln_warp; __flip *= 2)
         __in_warp += __shfl_xor_sync(__kiln_all, __in_warp, __flip);
     long __total;
-    __to += __tile.__before_warp(__in_warp, __total);
+    __to += __tile.__before_warp(__in_warp, __total, __from);
     if (__tile.__is_last && !__kiln_own_thread<0>()) *(long *)__job.__result = __total;
 #ifndef __clang__
     asm("" : "+l"(__to)); /* or NVRTC would repeat that addition for each item */

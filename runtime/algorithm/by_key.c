@@ -1,12 +1,11 @@
 /* Reductions and scans within runs of equal keys. */
+#include "kernels/algorithms/by_key_abi.h"
 #include "kernels/glue/kiln_scan_abi.h"
 #include "runtime/algorithm/internal.h"
 
 #include <sys/param.h>
 
-/* These follow kernels/algorithms/by_key.cu. */
-enum { FOLD, INCLUSIVE, EXCLUSIVE };
-enum { TOTAL_SIZE = 16 };
+/* The first parameters of the kernels in kernels/algorithms/by_key.cu. */
 typedef struct words {
     const void *to_keys, *to, *keys, *values;
     int64_t mode;
@@ -22,7 +21,7 @@ kiln_instance kiln_by_key_instance(kiln_type key, kiln_type value, kiln_operatio
 
 static kiln_status run(const char *caller, kiln_queue *queue, words given, kiln_type key,
                        kiln_type value, int64_t count, kiln_operation operation, int64_t *runs) {
-    bool folds = given.mode == FOLD;
+    bool folds = given.mode == BY_KEY_FOLD;
     const kiln_array arrays[] = {
         {"the array of keys", given.keys, count, key.size, key.size, KILN_READ},
         {"the array of values", given.values, count, value.size, value.size,
@@ -43,7 +42,7 @@ static kiln_status run(const char *caller, kiln_queue *queue, words given, kiln_
     kiln_prefix job = {.count = count,
                        .thread_items =
                            (int64_t)__KILN_BY_KEY_ROWS(larger) * __KILN_BY_KEY_WIDTH(larger),
-                       .total_size = TOTAL_SIZE,
+                       .total_size = BY_KEY_TOTAL_BYTES,
                        .result = runs,
                        .result_size = sizeof *runs,
                        .method = KILN_WALKS};
@@ -55,14 +54,14 @@ static kiln_status run(const char *caller, kiln_queue *queue, words given, kiln_
 kiln_status kiln_reduce_by_key(kiln_queue *queue, void *to_keys, void *to, const void *keys,
                                kiln_type key_type, const void *values, kiln_type value_type,
                                int64_t count, kiln_operation operation, int64_t *runs) {
-    return run(__func__, queue, (words){to_keys, to, keys, values, FOLD}, key_type, value_type,
-               count, operation, runs);
+    return run(__func__, queue, (words){to_keys, to, keys, values, BY_KEY_FOLD}, key_type,
+               value_type, count, operation, runs);
 }
 
 kiln_status kiln_scan_by_key(kiln_queue *queue, void *to, const void *keys, kiln_type key_type,
                              const void *values, kiln_type value_type, int64_t count,
                              bool is_inclusive) {
     return run(__func__, queue,
-               (words){NULL, to, keys, values, is_inclusive ? INCLUSIVE : EXCLUSIVE}, key_type,
-               value_type, count, KILN_ADD, NULL);
+               (words){NULL, to, keys, values, is_inclusive ? BY_KEY_INCLUSIVE : BY_KEY_EXCLUSIVE},
+               key_type, value_type, count, KILN_ADD, NULL);
 }

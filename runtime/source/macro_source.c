@@ -231,8 +231,8 @@ static void write_prefix(const kiln_definition_ *definition, kiln_bytes *code) {
     write_parameter_list(definition, code);
     kiln_bytes_printf(code,
                       ", __KILN_PREFIX_PLAN) { __KILN_SECOND_PASS(__kiln_finish_%s("
-                      "__KILN_PREFIX_JOB, kiln_to_, %s)); } __KILN_PREFIX_KERNEL",
-                      function, third);
+                      "__KILN_PREFIX_JOB, kiln_to_, %s)); } __KILN_%s_KERNEL",
+                      function, third, form == KILN_SELECTION_ ? "SELECT" : "PREFIX");
     write_parameters(definition, code);
     kiln_bytes_printf(code, ", __KILN_PREFIX_PLAN) {");
     write_body(definition, code);

@@ -110,7 +110,7 @@ static unsigned choose_entrant(const plan *next, unsigned count, bool will_repea
                                kiln_choice *choice) {
     if (count < 2 || next->is_short || next->threads < 1 << LEAST_TIMED_BITS) return 0;
     int size_class = MIN((ilogb(next->threads) - LEAST_TIMED_BITS) / 3, KILN_SIZE_CLASSES - 1);
-    kiln_contest *contest = &choice->build->variants->contests[size_class];
+    kiln_contest *contest = &choice->build->variants->contests[!choice->range.block[0]][size_class];
     if (will_repeat) return contest->best % count;
     bool is_timed;
     unsigned entrant = kiln_contest_next(contest, count, &is_timed) % count;

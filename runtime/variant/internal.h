@@ -94,7 +94,8 @@ struct kiln_variant_table {
     /* For automatic.c. */
     const char *obstacle;      /* why it gets no automatic variants, or NULL */
     double seconds_per_thread; /* a rough guess */
-    kiln_contest contests[KILN_SIZE_CLASSES];
+    /* For launches whose block is given, and for those whose block Kiln chooses. */
+    kiln_contest contests[2][KILN_SIZE_CLASSES];
 
     /* The kernel's tunings and constants. These are used only in the root's table. */
     _Atomic(kiln_tuning_entry *) tunings;    /* the newest first */

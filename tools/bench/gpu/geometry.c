@@ -123,6 +123,7 @@ static void print_choice(kiln_geometry geometry, double seconds) {
 /* Returns how much faster Kiln's choice is than the general build in its best block. */
 static double compare(sweep *s, bool shows_all) {
     double seconds[OWN + 1];
+    run(s, OWN, 1000); /* Kiln times its blocks in the first launches */
     race_run((race){run, s, OWN + 1, .round_seconds = 0.0003}, seconds);
     int best = 0, general = 0;
     for (int rival = 0; rival < OWN; rival++) {
