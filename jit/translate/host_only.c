@@ -91,7 +91,7 @@ static bool is_host_type(const text_unit *unit, int at) {
     return text_is(unit, at - 1, "::") && text_is(unit, at - 2, "std") &&
            !text_is(unit, at,
                     "pair initializer_list numeric_limits enable_if conditional decay common_type "
-                    "declval") &&
+                    "declval array tuple complex") &&
            strncmp(name.start, "is_", 3) != 0 && strncmp(name.start, "remove_", 7) != 0 &&
            !kiln_text_is_any((kiln_token){name.start + name.length - 2, 2}, "_t _v");
 }

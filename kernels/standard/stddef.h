@@ -7,3 +7,7 @@
 #else
 #define offsetof(type, member) ((size_t)__INTADDR__(&((type *)0)->member))
 #endif
+
+typedef struct __kiln_max_align {
+    alignas(16) char __bytes[32];
+} max_align_t;

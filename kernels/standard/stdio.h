@@ -3,4 +3,6 @@
 
 #include <stddef.h>
 
+typedef long ssize_t, off_t;
+
 #define EOF (-1)

@@ -2,12 +2,8 @@
 #pragma once
 
 #include <stddef.h>
+#include <sys/types.h>
 
 #define EXIT_SUCCESS 0
 #define EXIT_FAILURE 1
 #define RAND_MAX 2147483647
-
-/* glibc declares these here, and kernels written for nvcc use them. */
-typedef unsigned short ushort;
-typedef unsigned uint;
-typedef unsigned long ulong;

@@ -2,3 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+
+typedef long long time_t; /* as libcu++ declares it */
+
+#define CLOCKS_PER_SEC 1000000L

@@ -1,0 +1,2 @@
+/* What this CUDA header offers to kernels is built in. */
+#pragma once

@@ -1,0 +1,4 @@
+/* Of this header, kernels can use only the types. */
+#pragma once
+
+typedef long ssize_t, off_t;
