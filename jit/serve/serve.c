@@ -1,6 +1,7 @@
 #include "jit/serve/serve.h"
 
 #include "base/file.h"
+#include "jit/serve/as_nvcc.h"
 #include "jit/translate/translate.h"
 #include "jit/wire/protocol.h"
 
@@ -32,7 +33,7 @@ static bool answer(kiln_jit_compile *compile, const kiln_bytes *encoded) {
     if (ok) {
         kiln_frame frame = {.version = KILN_PROTOCOL_VERSION};
         frame.failed = request.host ? !kiln_translate_and_compile(compile, &request, &reply)
-                                    : !compile(&request, &reply);
+                                    : !kiln_compile_as_nvrtc_or_nvcc(compile, &request, &reply);
         kiln_jit_reply_finish(&reply);
         frame.size = (uint32_t)reply.records.size;
         ok = !reply.records.failed && reply.records.size <= KILN_MAX_FRAME_BYTES &&

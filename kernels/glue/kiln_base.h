@@ -4,6 +4,23 @@
 
 #define restrict __restrict__
 
+/* Words that nvcc takes, and C++17 or NVRTC does not. */
+#define register
+#define typeof(...) __typeof__(__VA_ARGS__)
+#ifndef __clang__
+#define __extension__
+/* This __typeof__ takes expressions, but no types. */
+template <class _Tp> struct __kiln_unreferenced {
+    typedef _Tp __type;
+};
+template <class _Tp> struct __kiln_unreferenced<_Tp &> : __kiln_unreferenced<_Tp> {};
+template <class _Tp> struct __kiln_unreferenced<_Tp &&> : __kiln_unreferenced<_Tp> {};
+#define __typeof__(...) typename __kiln_unreferenced<decltype((__VA_ARGS__))>::__type
+#define __typeof(...) __typeof__(__VA_ARGS__)
+/* For the compound literals that jit/rtc/cuda/gnu.c rewrites. */
+template <class _Tp> using __kiln_literal = _Tp;
+#endif
+
 /* Float constants, for <math.h> and <limits>. */
 #ifdef __clang__
 #define __KILN_INFINITY __builtin_inff()

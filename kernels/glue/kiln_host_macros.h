@@ -19,6 +19,11 @@
 #pragma clang diagnostic ignored "-Wbraced-scalar-init"
 #pragma clang diagnostic warning "-Wuninitialized"
 #pragma clang diagnostic ignored "-Wsometimes-uninitialized"
+/* jit/translate rewrites these itself, and must hear of those that it could not. */
+#pragma clang diagnostic error "-Wc++20-designator"
+#pragma clang diagnostic error "-Wc99-extensions"
+#pragma clang diagnostic error "-Wgnu-statement-expression"
+#undef _Complex
 #else
 #pragma nv_diag_suppress 1301, 2361
 #pragma nv_diag_error 1866
@@ -98,12 +103,3 @@ template <class _Tp> __device__ int __kiln_infinite_sign(_Tp __x) {
 /* Clang's <tgmath.h> casts arguments to this type. jit/text/respell.c deals with the rest. */
 __device__ float __tg_promote(float);
 template <class _Tp> __device__ double __tg_promote(_Tp);
-
-/* NVRTC has no __typeof__. This one takes expressions, but no types. */
-#ifndef __clang__
-template <class _Tp> struct __kiln_unreferenced {
-    typedef _Tp __type;
-};
-template <class _Tp> struct __kiln_unreferenced<_Tp &> : __kiln_unreferenced<_Tp> {};
-#define __typeof__(...) typename __kiln_unreferenced<decltype((__VA_ARGS__))>::__type
-#endif

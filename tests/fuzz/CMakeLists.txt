@@ -1,5 +1,5 @@
 # Every build compiles the targets. The preset `fuzz` links them, and tools/fuzz runs them.
-set(names code_object entry format launcher llvm_text messages npy signature source translate)
+set(names code_object entry format gnu launcher llvm_text messages npy signature source translate)
 if(NOT KILN_SANITIZE MATCHES fuzzer)
     list(TRANSFORM names APPEND .c)
     add_library(fuzz-targets OBJECT ${names} stand_ins.c)

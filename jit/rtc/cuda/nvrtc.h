@@ -3,6 +3,7 @@
 
 #include "base/symbols.h"
 #include "jit/rtc/compile.h"
+#include "jit/rtc/cuda/gnu.h"
 
 #include <limits.h>
 
@@ -37,6 +38,10 @@ bool rtc_open(const char *path, kiln_bytes *log);
 
 /* The newest architecture that this NVRTC knows, up to `wanted`; 0 if there is none. */
 int rtc_nearest_architecture(int wanted);
+
+/* nvrtc_files.c. How the running pass reads the user's source and headers. */
+typedef enum { RTC_AS_WRITTEN, RTC_REWRITTEN, RTC_REWRITTEN_AS_CPP20 } rtc_reading;
+extern rtc_reading rtc_rewriting;
 
 /* nvrtc_cccl.c. Changes a few lines in place, if this is one of CCCL's headers. */
 void rtc_adapt_cccl(const char *path, char *text, size_t size);

@@ -64,7 +64,8 @@ static void add_options(const kiln_jit_request *request, const rtc_pass *pass, r
     else
         rtc_strings_add(out, "--gpu-architecture=%s_%s", pass->only_names ? "compute" : "sm",
                         architecture_name(request));
-    if (!names_a_standard(request)) rtc_strings_add(out, "--std=c++17");
+    if (!names_a_standard(request))
+        rtc_strings_add(out, "--std=c++%d", rtc_rewriting == RTC_REWRITTEN_AS_CPP20 ? 20 : 17);
     rtc_strings_add(out, "--device-as-default-execution-space");
     rtc_strings_add(out, "--device-int128");
     if (rtc.major > 12 || rtc.minor >= 9) {
@@ -116,9 +117,15 @@ static void add_log_line(const char *line, size_t length, kiln_bytes *log) {
 static rtc_result create(const kiln_jit_request *request, const rtc_pass *pass, rtc_program *out) {
     kiln_bytes text = {0}, path = {0};
     rtc_write_source(request, pass, "cuda", "", &text);
+    if (rtc_rewriting) {
+        kiln_bytes plain = text;
+        text = (kiln_bytes){0};
+        rtc_rewrite_gnu(plain.data, &text);
+        kiln_bytes_free(&plain);
+    }
     /* NVRTC looks for quoted includes in the folder of this name. */
     kiln_bytes_printf(&path, "%s/<source>", *request->folder ? request->folder : RTC_EMPTY_FOLDER);
-    if (path.failed) abort();
+    if (text.failed || path.failed) abort();
     rtc_result result = rtc.create(out, text.data, path.data, 0, NULL, NULL);
     kiln_bytes_free(&text);
     kiln_bytes_free(&path);
@@ -162,8 +169,8 @@ static void advise_on_headers(kiln_bytes *log) {
     }
 }
 
-bool rtc_compile(const kiln_jit_request *request, const rtc_pass *pass, rtc_output *out,
-                 kiln_bytes *log) {
+static bool compile_once(const kiln_jit_request *request, const rtc_pass *pass, rtc_output *out,
+                         kiln_bytes *log) {
     rtc_program program = NULL;
     rtc_strings options = {0};
     add_options(request, pass, &options);
@@ -179,6 +186,29 @@ bool rtc_compile(const kiln_jit_request *request, const rtc_pass *pass, rtc_outp
     if (result) advise_on_headers(log);
     bool ok = !result && collect(program, pass, out, log);
     if (program) rtc.destroy(&program);
+    return ok;
+}
+
+/* NVRTC says this of each GNU extension that rtc_rewrite_gnu knows. A single-source kernel has its
+ * own rewriting. */
+static bool may_use_gnu(const kiln_jit_request *request, const char *log) {
+    return !request->host && strstr(log, "error: expected an expression");
+}
+
+/* Only a source that has failed is rewritten. C++20 is the last resort: it has designated
+ * initialisers, and allows a lambda in a typeof. */
+bool rtc_compile(const kiln_jit_request *request, const rtc_pass *pass, rtc_output *out,
+                 kiln_bytes *log) {
+    size_t logged = log->size;
+    bool ok = compile_once(request, pass, out, log);
+    if (ok || !may_use_gnu(request, kiln_bytes_text(log) + logged)) return ok;
+    while (!ok && rtc_rewriting != RTC_REWRITTEN_AS_CPP20) {
+        rtc_rewriting++;
+        log->size = logged;
+        kiln_bytes_add(log, "", 0);
+        ok = compile_once(request, pass, out, log);
+    }
+    rtc_rewriting = RTC_AS_WRITTEN;
     return ok;
 }
 

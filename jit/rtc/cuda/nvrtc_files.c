@@ -1,11 +1,31 @@
 /* Overrides the libc functions that NVRTC reads headers with. */
 #include "jit/rtc/cuda/nvrtc.h"
 #include "jit/rtc/files.h"
+#include "jit/text/places.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+rtc_reading rtc_rewriting;
+
+static FILE *open_rewritten(const rtc_file *file) {
+    kiln_bytes text = {0};
+    rtc_rewrite_gnu(file->text, &text);
+    FILE *copy = fmemopen(NULL, text.size + 1, "w+");
+    if (text.failed || !copy || fwrite(text.data, 1, text.size, copy) != text.size ||
+        fseek(copy, 0, SEEK_SET))
+        abort();
+    kiln_bytes_free(&text);
+    return copy;
+}
+
+static bool is_users(const char *path) {
+    return strncmp(path, RTC_BUILTIN_FOLDER, strlen(RTC_BUILTIN_FOLDER)) != 0 &&
+           !kiln_is_toolkit_header(path);
+}
 
 static FILE *open_file(const char *path, const char *mode) {
     if (*mode != 'r' || !rtc_files_watches(path)) {
@@ -16,6 +36,7 @@ static FILE *open_file(const char *path, const char *mode) {
     }
     const rtc_file *file = rtc_files_read(path);
     if (file && !rtc_files_is_virtual(path)) rtc_adapt_cccl(path, (char *)file->text, file->size);
+    if (file && file->size && rtc_rewriting && is_users(path)) return open_rewritten(file);
     return file ? fmemopen((char *)file->text, file->size, "r") : NULL;
 }
 
