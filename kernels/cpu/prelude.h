@@ -21,11 +21,15 @@
 #include "kiln_builtin/barrier_votes.h"
 #include "kiln_builtin/cache_hints.h"
 #include "kiln_builtin/integers.h"
+#include "kiln_builtin/ordered_atomics.h"
 #include "kiln_builtin/packed.h"
 #include "kiln_builtin/refusals.h"
+#include "kiln_builtin/runtime_types.h"
 #include "kiln_builtin/warp.h"
 #include "math.h"
 #include "named_barriers.h"
+
+#include "kiln_builtin/dpx.h"
 
 #include "kiln_launch.h"
 

@@ -1,4 +1,4 @@
-/* Cooperative groups: the grid, the block, and groups of lanes within one warp. */
+/* Cooperative groups: the grid, the block, tiles, and other groups of lanes within one warp. */
 #pragma once
 #pragma clang system_header
 
@@ -33,6 +33,10 @@ class thread_block : public thread_group {
 
   public:
     static void sync() { __kiln_barrier(); }
+    /* The whole barrier is in the second of these. */
+    struct arrival_token {};
+    static arrival_token barrier_arrive() { return {}; }
+    static void barrier_wait(arrival_token &&) { __kiln_barrier(); }
     static unsigned thread_rank() { return __rank_in_block(); }
     static unsigned num_threads() { return __block_size(); }
     static unsigned size() { return __block_size(); }
@@ -44,7 +48,7 @@ class thread_block : public thread_group {
 
 inline thread_block this_thread_block() { return {}; }
 
-/* Room that tiles wider than a warp would use. */
+/* Tiles wider than a warp have shared memory of their own, so this is empty. */
 template <unsigned max_block_size = 1024> struct block_tile_memory {};
 template <unsigned n> thread_block this_thread_block(block_tile_memory<n> &) {
     return this_thread_block();
@@ -82,6 +86,7 @@ class grid_group {
 };
 
 inline grid_group this_grid() { return {}; }
+class __KILN_REFUSED("thread block clusters") cluster_group {};
 __KILN_REFUSED("thread block clusters") thread_group this_cluster();
 
 /* What tiles and coalesced groups share. Group::__pack turns a set of lanes into a set of ranks. */
@@ -110,18 +115,14 @@ template <class Group> class __lane_group : public thread_group {
     __kiln::lanes members() const { return self().__members(); }
 };
 
-template <unsigned width, class Parent = void> class thread_block_tile;
-
-template <unsigned width>
-class thread_block_tile<width, void> : public __lane_group<thread_block_tile<width>> {
-    static_assert(width && !(width & (width - 1)), "a tile's size must be a power of two");
-    static_assert(width <= __KILN_WARP_SIZE,
-                  __KILN_DEVICE_NAME " does not support tiles wider than a warp");
+template <unsigned width, bool is_wide = (width > __KILN_WARP_SIZE)>
+class __tile : public __lane_group<__tile<width>> {
+    static_assert(!is_wide, __KILN_DEVICE_NAME " does not support tiles wider than a warp");
 
   public:
-    thread_block_tile(unsigned parent_rank, unsigned parent_size)
-        : __lane_group<thread_block_tile>(__members(), parent_rank / width,
-                                          (parent_size + width - 1) / width) {}
+    __tile(unsigned parent_rank, unsigned parent_size)
+        : __lane_group<__tile>(__members(), parent_rank / width,
+                               (parent_size + width - 1) / width) {}
 
     static unsigned thread_rank() { return __kiln_lane() % width; }
     static constexpr unsigned num_threads() { return width; }
@@ -145,6 +146,19 @@ class thread_block_tile<width, void> : public __lane_group<thread_block_tile<wid
         return __kiln::lanes(-1) >> (__KILN_WARP_SIZE - width) << __first();
     }
     static __kiln::lanes __pack(__kiln::lanes lanes) { return lanes >> __first(); }
+};
+
+#ifdef __KILN_CPU__
+#include "kiln_builtin/wide_tile.h"
+#endif
+
+template <unsigned width, class Parent = void> class thread_block_tile;
+
+template <unsigned width> class thread_block_tile<width, void> : public __tile<width> {
+    static_assert(width && !(width & (width - 1)), "a tile's size must be a power of two");
+
+  public:
+    using __tile<width>::__tile;
 };
 
 template <unsigned width, class Parent> class thread_block_tile : public thread_block_tile<width> {
@@ -232,6 +246,13 @@ template <class Group> auto group_size(const Group &group) { return group.size()
 template <class Group, class Function, class... Arguments>
 void invoke_one(const Group &group, Function &&function, Arguments &&...arguments) {
     if (group.thread_rank() == 0) function(std::forward<Arguments>(arguments)...);
+}
+
+template <class Group, class Function, class... Arguments>
+auto invoke_one_broadcast(const Group &group, Function &&function, Arguments &&...arguments) {
+    __kiln::given<decltype(function(std::forward<Arguments>(arguments)...))> result{};
+    if (group.thread_rank() == 0) result = function(std::forward<Arguments>(arguments)...);
+    return group.shfl(result, 0);
 }
 
 } // namespace cooperative_groups

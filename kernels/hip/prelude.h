@@ -32,8 +32,10 @@
 #include "kiln_builtin/barrier_votes.h"
 #include "kiln_builtin/cache_hints.h"
 #include "kiln_builtin/integers.h"
+#include "kiln_builtin/ordered_atomics.h"
 #include "kiln_builtin/packed.h"
 #include "kiln_builtin/refusals.h"
+#include "kiln_builtin/runtime_types.h"
 #include "kiln_builtin/warp.h"
 #include "ocml.h"
 
@@ -55,6 +57,8 @@ __device__ inline void operator delete(void *object) noexcept {
 }
 __device__ inline void operator delete(void *object, size_t) noexcept { operator delete(object); }
 #pragma clang force_cuda_host_device begin
+
+#include "kiln_builtin/dpx.h"
 
 #include "kiln_launch.h"
 

@@ -25,12 +25,9 @@ static const struct {
     {"textures", "user.cu:2", "", "*p = tex1Dfetch<float4>(h, 1).x;"},
     {"surfaces", "user.cu:2", "", "surf2Dwrite(*p, (cudaSurfaceObject_t)h, 0, 0);"},
     {"PTX", "user.cu:2", "", "asm volatile(\"ex2.approx.f32 %0, %0;\" : \"+f\"(*p));"},
-    {"wmma", "user.cu:1", "#include <mma.h>", ""},
     {"CUB", "user.cu:1", "#include <cub/block/block_reduce.cuh>", ""},
     {"thrust", "user.cu:1", "#include <thrust/functional.h>", ""},
     {"clusters", "user.cu:2", groups, "cooperative_groups::this_cluster().sync();"},
-    {"wider than a warp", "user.cu:2", groups,
-     "using namespace cooperative_groups; tiled_partition<128>(this_thread_block()).sync();"},
 };
 
 static void what_only_a_gpu_can_run_is_named_with_its_line(void **state) {
@@ -57,25 +54,17 @@ static void a_launch_from_a_kernel_is_refused(void **state) {
 static void what_nvrtc_refuses_every_device_refuses(void **state) {
     (void)state;
     static const char *const bodies[] = {
-        "*p = sqrt(2);",
-        "*p = pow(*p, 2.0);",
         "*p = min(1, 2L);",
         "*p = abs(1u);",
-        "*p = M_PI;",
-        "uint n = 0;",
         "threadIdx.x = 1;",
         "p = (void *)0;",
         "atomicAdd((long *)p, 1);",
         "half x;",
-        "*p = std::sqrt(*p);",
         "atomicMax(p, 1.0f);",
         "atomicAdd(*p, 1.0f);",
-        "int2 v = {.x = 1};",
         "float v[h];",
-        "*p = (int2){1, 2}.x;",
         "float _Complex z;",
         "*p = _Generic(h, default: 1);",
-        "*p = ({ 1; });",
         "*p = h ?: 1;",
         "__shared__ float v[warpSize];",
     };
@@ -84,6 +73,35 @@ static void what_nvrtc_refuses_every_device_refuses(void **state) {
         assert_fails(compile("", bodies[k]), KILN_ERROR_COMPILE, "user.cu:2:");
         assert_null(strstr(kiln_last_error(), "fatal error"));
     }
+}
+
+static void what_only_nvcc_takes_every_device_takes(void **state) {
+    (void)state;
+    static const char *const bodies[] = {
+        "*p = sqrt(2) + pow(*p, 2.0) + std::sqrt(*p) + M_PI + uint(h);",
+        "uint64_t *q = (unsigned long *)p; atomicAdd(q, 1);",
+        "int2 v = {.x = 1}; *p = ({ v.x; }) + (int2){1, 2}.x;",
+    };
+    for (size_t k = 0; k < sizeof bodies / sizeof *bodies; k++) assert_ok(compile("", bodies[k]));
+}
+
+static void a_file_that_nvrtc_takes_keeps_its_long_long(void **state) {
+    (void)state;
+    assert_ok(compile("", "unsigned long long *q = (uint64_t *)p; *q = 1;"));
+}
+
+static void the_errors_of_a_file_for_nvcc_are_its_real_ones(void **state) {
+    (void)state;
+    assert_fails(compile("uint two() { return ({ M_PI; }); }", "*p = missing;"), KILN_ERROR_COMPILE,
+                 "user.cu:2:");
+    assert_null(strstr(kiln_last_error(), "user.cu:1:"));
+}
+
+/* As a lambda, it would return from the wrong function. */
+static void nvrtc_is_never_given_a_return_in_a_statement_expression(void **state) {
+    (void)state;
+    kiln_status status = compile("", "({ if (h) return; }); *p = 1;");
+    assert_int_equal(status, test_is_on("cuda") ? KILN_ERROR_COMPILE : KILN_OK);
 }
 
 static void no_device_leaves_an_initialiser_out(void **state) {
@@ -116,7 +134,8 @@ static void overloads_have_nvrtcs_types(void **state) {
 static void the_standard_headers_go_before_or_after_cudas(void **state) {
     (void)state;
 #define STANDARD                                                                                   \
-    "#include <cuda.h>\n#include <limits>\n#include <type_traits>\n#include <cstdint>\n"
+    "#include <cuda.h>\n#include <limits>\n#include <type_traits>\n#include <cstdint>\n"           \
+    "#include <array>\n#include <tuple>\n#include <complex>\n"
 #define CUDAS                                                                                      \
     "#include <cooperative_groups.h>\n#include <cooperative_groups/reduce.h>\n#include "           \
     "<cuda_bf16.h>\n"
@@ -159,7 +178,7 @@ static void a_users_macros_leave_the_standard_headers_alone(void **state) {
 static void a_kernel_may_declare_the_fixed_width_types_itself(void **state) {
     (void)state;
     const char *defines[] = {"KILN_NO_STDINT", NULL};
-    kiln_source source = {.text = "typedef unsigned long uint64_t;", .defines = defines};
+    kiln_source source = {.text = "typedef unsigned uint64_t;", .defines = defines};
     kiln_program *program = NULL;
     assert_ok(kiln_program_create(test_context, &source, &program));
     kiln_program_release(program);
@@ -169,6 +188,10 @@ static void a_kernel_may_declare_the_fixed_width_types_itself(void **state) {
 TEST_MAIN(cmocka_unit_test(what_only_a_gpu_can_run_is_named_with_its_line),
           cmocka_unit_test(a_launch_from_a_kernel_is_refused),
           cmocka_unit_test(what_nvrtc_refuses_every_device_refuses),
+          cmocka_unit_test(what_only_nvcc_takes_every_device_takes),
+          cmocka_unit_test(a_file_that_nvrtc_takes_keeps_its_long_long),
+          cmocka_unit_test(the_errors_of_a_file_for_nvcc_are_its_real_ones),
+          cmocka_unit_test(nvrtc_is_never_given_a_return_in_a_statement_expression),
           cmocka_unit_test(no_device_leaves_an_initialiser_out),
           cmocka_unit_test(overloads_have_nvrtcs_types),
           cmocka_unit_test(the_standard_headers_go_before_or_after_cudas),

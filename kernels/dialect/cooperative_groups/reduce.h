@@ -31,15 +31,47 @@ auto __scan(const Group &group, _Tp value, Operation operation) {
 template <unsigned width, class _Tp, class Operation>
 auto reduce(const thread_block_tile<width> &tile, _Tp value, Operation operation) {
     decltype(operation(value, value)) total = value;
+    if constexpr (width > __KILN_WARP_SIZE) {
+        total =
+            tile.__from_warp(reduce(thread_block_tile<__KILN_WARP_SIZE>(0, 1), total, operation),
+                             __kiln_lane() % (width / __KILN_WARP_SIZE));
+        return reduce(thread_block_tile<width / __KILN_WARP_SIZE>(0, 1), total, operation);
+    } else {
 #pragma unroll
-    for (unsigned flip = width / 2; flip; flip /= 2)
-        total = operation(total, tile.shfl_xor(total, flip));
-    return total;
+        for (unsigned flip = width / 2; flip; flip /= 2)
+            total = operation(total, tile.shfl_xor(total, flip));
+        return total;
+    }
 }
 
 template <class _Tp, class Operation>
 auto reduce(const coalesced_group &group, _Tp value, Operation operation) {
     return group.shfl(__scan(group, value, operation), group.size() - 1);
+}
+
+/* Combines a value into a cuda::atomic or a cuda::atomic_ref, and returns what that held. */
+template <class Atomic, class _Tp, class Operation>
+_Tp __update(Atomic &to, _Tp value, Operation operation) {
+    _Tp old = to.load();
+    while (!to.compare_exchange_weak(old, operation(old, value))) {
+    }
+    return old;
+}
+
+template <class Group, class Atomic, class _Tp, class Operation>
+void reduce_update_async(const Group &group, Atomic &&to, _Tp value, Operation operation) {
+    auto total = reduce(group, value, operation);
+    if (group.thread_rank() == 0) __update(to, total, operation);
+}
+
+template <class Group, class Place, class _Tp, class Operation>
+void reduce_store_async(const Group &group, Place &&to, _Tp value, Operation operation) {
+    auto total = reduce(group, value, operation);
+    if (group.thread_rank()) return;
+    if constexpr (__is_pointer(__kiln::given<Place>))
+        *to = total;
+    else
+        to.store(total);
 }
 
 } // namespace cooperative_groups

@@ -5,6 +5,7 @@
 #define __CUDACC_RTC__ 1
 #define __CUDACC_VER_MAJOR__ 13
 #define __CUDACC_VER_MINOR__ 0
+#define __CUDACC_VER_BUILD__ 0
 #define CUDART_VERSION 13000
 
 /* Clang defines these whatever the host. NVRTC never does. */
@@ -28,6 +29,9 @@
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 #define __grid_constant__
 #define __inline_hint__
+#define __nv_pure__
+#define __no_return__ __attribute__((__noreturn__))
+#define __prof_trigger(counter) ((void)0)
 #define __maxnreg__(count)
 
 #define NULL __null

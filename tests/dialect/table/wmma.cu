@@ -1,5 +1,4 @@
-// row: wmma
-// refusal: wmma
+// row: [wmma]
 #include <mma.h>
 using namespace nvcuda::wmma;
 __global__ void k(float *out, const half *in) {

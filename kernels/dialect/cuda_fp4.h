@@ -1,0 +1,1 @@
+#error "this device does not support 4-bit floats"

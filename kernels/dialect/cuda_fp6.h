@@ -1,0 +1,1 @@
+#error "this device does not support 6-bit floats"
