@@ -1,6 +1,7 @@
 /* The device's half of KILN_REDUCE. Each block reduces a contiguous part of the flattened range,
  * and a second pass reduces the blocks' results. The order depends only on the range and the grid.
- * _Fold has `__type`, `__identity()` and `__combine(a, b)`. */
+ * _Fold has `__type`, `__identity()` and `__combine(a, b)`. Its `__seeks` is 1 for KILN_MAX, -1
+ * for KILN_MIN, and otherwise 0. */
 #pragma once
 
 /* The kernel's hidden last parameters, in the order that runtime/program/reduction.c writes
@@ -57,12 +58,22 @@ template <class _Fold, int _Threads> struct __kiln_reduction {
     /* Values that a thread fetches before it folds them, so that their loads overlap. */
 #ifdef __KILN_CPU__
     /* A warp of wider values already fills four registers, and reads faster in plain order. */
-    static constexpr int __batch = sizeof(_Tp) <= 4 ? 4 : 1;
+    static constexpr int __batch = sizeof(_Tp) <= 4 && !_Fold::__seeks ? 4 : 1;
     static constexpr long __short_row = _Threads / 2;
 #else
     static constexpr int __batch = sizeof(_Tp) <= 8 ? 8 : sizeof(_Tp) <= 32 ? 4 : 1;
     static constexpr long __short_row = 2 * __batch * _Threads;
 #endif
+
+    /* A total that began as the identity is no NaN, so KILN_MIN and KILN_MAX need not test it. */
+    static __device__ __forceinline__ _Tp __absorb(const _Tp &__total, const _Tp &__x) {
+        if constexpr (_Fold::__seeks > 0)
+            return __x > __total ? __x : __total;
+        else if constexpr (_Fold::__seeks < 0)
+            return __x < __total ? __x : __total;
+        else
+            return _Fold::__combine(__total, __x);
+    }
 
     template <int _Count, class _Value>
     static __device__ __forceinline__ _Tp __pairwise(const _Value &__value, long __x) {
@@ -82,18 +93,18 @@ template <class _Fold, int _Threads> struct __kiln_reduction {
         long __done = 0;
 #pragma unroll 1
         for (; __length - __done >= __batch * _Threads; __done += __batch * _Threads)
-            __total = _Fold::__combine(
-                __total, __pairwise<__batch>(__value, __x + __done + __kiln_own_thread<0>()));
+            __total = __absorb(__total,
+                               __pairwise<__batch>(__value, __x + __done + __kiln_own_thread<0>()));
 #ifdef __KILN_CPU__
         /* Masks are slow, so only the last step has one. */
 #pragma unroll 1
         for (; __batch > 1 && __length - __done >= _Threads; __done += _Threads)
-            __total = _Fold::__combine(__total, __value(__x + __done + __kiln_own_thread<0>()));
+            __total = __absorb(__total, __value(__x + __done + __kiln_own_thread<0>()));
 #endif
 #pragma unroll 1
         for (; __done < __length; __done += _Threads)
             if (__kiln_own_thread<0>() < unsigned(__length - __done))
-                __total = _Fold::__combine(__total, __value(__x + __done + __kiln_own_thread<0>()));
+                __total = __absorb(__total, __value(__x + __done + __kiln_own_thread<0>()));
     }
 
     template <class _Value>
@@ -143,8 +154,7 @@ template <class _Fold, int _Threads> struct __kiln_reduction {
         if constexpr (sizeof(_Tp) <= 32) {
 #pragma unroll
             for (unsigned __half = _Threads / 2; __half; __half /= 2)
-                __total =
-                    _Fold::__combine(__total, __kiln_from_lane(__total, __kiln_lane() ^ __half));
+                __total = __absorb(__total, __kiln_from_lane(__total, __kiln_lane() ^ __half));
             return __total;
         }
 #endif
@@ -157,7 +167,7 @@ template <class _Fold, int _Threads> struct __kiln_reduction {
                 __totals[__kiln_own_thread<0>()] = __total;
             __syncthreads();
             if (__kiln_own_thread<0>() < __half)
-                __total = _Fold::__combine(__total, __totals[__kiln_own_thread<0>() + __half]);
+                __total = __absorb(__total, __totals[__kiln_own_thread<0>() + __half]);
         }
         return __total;
     }

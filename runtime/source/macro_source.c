@@ -184,8 +184,10 @@ static void write_fold(const kiln_fold_ *fold, kiln_bytes *code) {
     kiln_bytes_printf(code,
                       "struct __kiln_fold { typedef %s __type; static __type __identity() { __type "
                       "kiln_a_ = %s; return kiln_a_; } static __type __combine(__type kiln_a_, "
-                      "__type kiln_b_) { return %s; } }; ",
-                      fold->type, fold->identity, fold->combine);
+                      "__type kiln_b_) { return %s; } static constexpr int __seeks = %d; }; ",
+                      fold->type, fold->identity, fold->combine,
+                      !strcmp(fold->identity, "kiln_lowest_") -
+                          !strcmp(fold->identity, "kiln_highest_"));
 }
 
 /* The body becomes the lambda __kiln_body. */

@@ -8,7 +8,7 @@
 static const char sum_text[] =
     "#undef __KILN_CPU__\n"
     "#include \"kiln_reduce.h\"\n"
-    "struct add { typedef long __type;\n"
+    "struct add { typedef long __type; static constexpr int __seeks = 0;\n"
     "             static long __identity() { return 0; }\n"
     "             static long __combine(long a, long b) { return a + b; } };\n"
     "__global__ void sum(long *out, __KILN_REDUCE_PLAN) {\n"
