@@ -1,5 +1,7 @@
 /* Shows how the CPU's compile time grows with a kernel's statements and barriers. Run it with an
- * empty KILN_CACHE_DIR. */
+ * empty KILN_CACHE_DIR.
+ *
+ * usage: bench-compile-growth [DEVICE] */
 #include "base/bytes.h"
 #include "tools/check.h"
 
@@ -32,9 +34,10 @@ static double compile_seconds(kiln_context *context, int barriers) {
     return kiln_context_stats(context).compile_seconds - before;
 }
 
-int main(void) {
+int main(int argc, char **argv) {
     kiln_context *context;
-    check(kiln_context_create(&(kiln_context_options){.device = "cpu"}, &context));
+    check(kiln_context_create(&(kiln_context_options){.device = argc > 1 ? argv[1] : "cpu"},
+                              &context));
     double last = compile_seconds(context, 1); /* which also starts the compiler */
     if (kiln_context_stats(context).disk_hits) errx(1, "the cache is not empty");
     printf("%10s %10s %10s %10s\n", "statements", "barriers", "ms", "growth");
