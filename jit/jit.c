@@ -50,7 +50,6 @@ bool kiln_jit_expects_prebuilt(void) {
 
 typedef struct build {
     kiln_jit *jit;
-    const kiln_compiler *compiler;
     kiln_bytes encoded;
     kiln_wanted wanted;
     kiln_claim claim;
@@ -144,7 +143,7 @@ static kiln_status compile(build *job) {
     limits.state = job;
     kiln_bytes records = {0};
     double start = kiln_seconds();
-    kiln_outcome outcome = kiln_workers_ask(job->compiler, limits, &job->encoded, &records);
+    kiln_outcome outcome = kiln_workers_ask(job->wanted.compiler, limits, &job->encoded, &records);
     jit->compile_nanoseconds += (uint64_t)(1e9 * (kiln_seconds() - start));
     jit->compiles++;
     if (outcome == KILN_DIED || outcome == KILN_TERMINATED) return KILN_ERROR_COMPILE;
@@ -188,8 +187,8 @@ static kiln_status compile_once(build *job) {
 }
 
 static kiln_status obtain(build *job) {
-    if (job->compiler && look_up(job)) return KILN_OK;
-    if (job->compiler && !job->jit->must_not_compile) return compile_once(job);
+    if (job->wanted.compiler && look_up(job)) return KILN_OK;
+    if (job->wanted.compiler && !job->jit->must_not_compile) return compile_once(job);
     kiln_bytes_free(&job->wanted.reason);
     job->wanted.is_last_resort = true;
     if (look_up(job)) return KILN_OK;
@@ -198,7 +197,7 @@ static kiln_status obtain(build *job) {
      * explanation. */
     bool is_worth_explaining = *job->wanted.origin.name || job->jit->explains;
     return kiln_fail(KILN_ERROR_COMPILE, "%s\nThe cache missed%s%s",
-                     job->compiler ? "KILN_NO_COMPILE is set" : kiln_last_error(),
+                     job->wanted.compiler ? "KILN_NO_COMPILE is set" : kiln_last_error(),
                      is_worth_explaining ? ", because " : "",
                      is_worth_explaining ? explain(job) : "");
 }
@@ -210,7 +209,7 @@ static kiln_status run(kiln_jit *jit, const kiln_compiler *compiler,
         *jit->dump_folder && compiler && !jit->must_not_compile && !jit->cache.is_tier;
     request = &asked;
     build job = {
-        .jit = jit, .compiler = compiler, .is_rebuild = rebuild, .wanted.request = request};
+        .jit = jit, .is_rebuild = rebuild, .wanted = {.request = request, .compiler = compiler}};
     kiln_jit_request_encode(request, &job.encoded);
     kiln_status status = kiln_origin_create(request, &job.encoded, compiler, &job.wanted.origin)
                              ? obtain(&job)

@@ -52,6 +52,7 @@ kiln_add_worker(kiln-llvm HEADERS ${header_folders} SOURCES
     arguments.c arm.c arm_order.c cfg.c cfg_flow.c debug.c instrument.c instrument_origins.c instrument_unset.c
     ir_build.c ir_memory.c ir_query.c leaves.c link.c lockstep.c main.c optimize.c
     precompiled.c primitive.c reach.c reference.c retarget.c returns.c rounding.c semantics.c shared.c
+    ptx_calls.c ptx/read.c ptx/table.c ptx/write.c
     survey.c target.c undefined.c unit.c
     vector/entry.c vector/loops.c vector/neon.c vector/prepare.c vector/private.c vector/regions_build.c
     vector/regions_plan.c vector/shape.c vector/slots.c vector/vectorize.c vector/vet.c

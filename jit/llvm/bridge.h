@@ -12,7 +12,7 @@ extern "C" {
 #include "jit/wire/nvrtc_options.h"
 
 /* Receives a source's kernels and variables, without their symbols. The arguments last only for the
- * call. */
+ * call. One that is all NULL hears nothing. */
 typedef struct {
     void *state;
     /* `most_threads` is from __launch_bounds__, or 0. */
@@ -26,6 +26,9 @@ typedef struct {
 LLVMModuleRef bridge_compile(LLVMContextRef context, const kiln_jit_request *request,
                              bool for_checking, const kiln_clang_options *options,
                              const bridge_listener *listener, kiln_jit_reply *reply, FILE *log);
+
+/* The folder of NVIDIA's headers that has cub/, or "". */
+extern const char *bridge_toolkit;
 
 /* Returns a line of the last source that was compiled for the checker, or "". */
 const char *bridge_source_line(const char *file, unsigned line);

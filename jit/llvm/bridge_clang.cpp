@@ -46,6 +46,7 @@ constexpr const char *FIXED_ARGUMENTS[] = {
     "-fno-strict-return", "-fno-finite-loops", "-fcheck-new",
     /* These accept what NVRTC accepts or ignores, and refuse what it refuses. */
     "-Wno-c++11-narrowing", "-Wno-unknown-attributes", "-Wno-pass-failed",
+    "-fcuda-allow-variadic-functions",
     "-Werror=vla", "-Werror=reorder-init-list", "-Werror=c99-designator",
 };
 // clang-format on
@@ -121,6 +122,29 @@ struct KernelExemption {
     }
 };
 
+/* NVRTC takes a register's name with one percent sign, as in "%laneid", where Clang wants two. So
+ * this adds the second to the text of each asm statement. */
+struct RegisterEscaper {
+    Preprocessor &preprocessor;
+    bool is_in_text = false, is_after_percent = false;
+
+    void operator()(const Token &token) {
+        is_in_text = token.is(tok::kw_asm) ||
+                     (is_in_text && !token.isOneOf(tok::colon, tok::coloncolon, tok::semi));
+        if (!is_in_text || !token.is(tok::string_literal)) return;
+        std::string old = preprocessor.getSpelling(token), text;
+        size_t start = old.find('"') + 1;
+        for (size_t k = 0; k < old.size(); k++) {
+            bool is_inside = k >= start && k + 1 < old.size();
+            if (is_inside && is_after_percent && isAsciiIdentifierStart(old[k])) text += '%';
+            if (is_inside) is_after_percent = !is_after_percent && old[k] == '%';
+            text += old[k];
+        }
+        SourceLocation place = token.getLocation();
+        if (text != old) preprocessor.CreateString(text, const_cast<Token &>(token), place, place);
+    }
+};
+
 struct Reporter : ASTConsumer {
     std::function<void(ASTContext &)> report;
     void HandleTranslationUnit(ASTContext &ast) override {
@@ -141,11 +165,17 @@ class Action : public EmitLLVMOnlyAction {
 
     std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
                                                    StringRef file) override {
-        compiler.getPreprocessor().setTokenWatcher(KernelExemption{compiler});
+        compiler.getPreprocessor().setTokenWatcher(
+            [exempt = KernelExemption{compiler},
+             escape = RegisterEscaper{compiler.getPreprocessor()}](const Token &token) mutable {
+                exempt(token);
+                escape(token);
+            });
         auto reporter = std::make_unique<Reporter>();
         reporter->report = [this](ASTContext &ast) {
             if (for_checking) remember_lines(ast.getSourceManager());
-            report_definitions(*getCodeGenerator(), request.instances, listener);
+            if (listener.kernel)
+                report_definitions(*getCodeGenerator(), request.instances, listener);
         };
         std::vector<std::unique_ptr<ASTConsumer>> consumers;
         consumers.push_back(std::make_unique<Placer>(compiler, for_checking));
@@ -174,8 +204,9 @@ struct Job {
 
     explicit Job(unsigned warp_size) {
         arguments.push_back("-D__KILN_WARP_SIZE=" + std::to_string(warp_size));
-        for (const char *folder : {"dialect", "standard", "glue"})
+        for (const char *folder : {"dialect", "standard", "glue", "toolkit"})
             arguments.insert(arguments.end(), {"-isystem", BUILTIN_FOLDER + std::string(folder)});
+        borrow(TOOLKIT_FOLDER "<none>", ""); /* Clang skips a folder that does not exist */
         for (const kiln_header *header = kiln_builtin_headers; header->name; header++)
             borrow(BUILTIN_FOLDER + std::string(header->name), header->text);
     }
@@ -228,7 +259,7 @@ struct Job {
         }
         if (StringRef(messages).contains("reference to __global__ function"))
             messages += "note: a launch from a kernel is not supported on the CPU\n";
-        fwrite(messages.data(), 1, messages.size(), log);
+        write_messages(messages, log);
         return ok;
     }
 };

@@ -3,6 +3,8 @@
 
 extern "C" {
 #include "base/file.h"
+#include "jit/text/cccl.h"
+#include "jit/text/toolkit.h"
 #include "jit/translate/translate.h"
 #include "jit/translate/write.h"
 }
@@ -11,6 +13,8 @@ extern "C" {
 #include <llvm/ADT/StringMap.h>
 
 using namespace llvm;
+
+const char *bridge_toolkit = "";
 
 namespace {
 
@@ -28,6 +32,13 @@ class ReadFile : public vfs::File {
     }
 };
 
+/* Each of NVIDIA's libraries starts with one of these headers. The line goes inside its guard. */
+void add_toolkit_prelude(StringRef path, std::string &text) {
+    if (path.ends_with("/nv/target") || path.ends_with("/cuda/std/__cccl/compiler.h"))
+        text.insert(std::min(text.rfind("\n#endif"), text.size()),
+                    "\n#include \"" BUILTIN_FOLDER "cpu/toolkit.h\"");
+}
+
 /* Looks at each path once, so that all of a compilation sees the same bytes. */
 class WatchedDisk : public vfs::ProxyFileSystem {
     struct Entry {
@@ -36,6 +47,7 @@ class WatchedDisk : public vfs::ProxyFileSystem {
     };
     kiln_jit_reply *reply;
     StringMap<Entry> entries;
+    bool has_tried_toolkit = false;
 
     void read(const char *path, Entry &entry) {
         kiln_bytes bytes = {};
@@ -44,17 +56,30 @@ class WatchedDisk : public vfs::ProxyFileSystem {
         } else {
             entry.contents.assign(kiln_bytes_text(&bytes), bytes.size);
             kiln_jit_reply_read(reply, path, entry.contents.data(), bytes.size);
+            kiln_adapt_cccl(path, entry.contents.data(), bytes.size, true);
             if (const char *text = kiln_translate_header(path, entry.contents.data(), bytes.size))
                 entry.contents = text;
+            add_toolkit_prelude(path, entry.contents);
             entry.state = vfs::Status::copyWithNewSize(*entry.state, entry.contents.size());
         }
         kiln_bytes_free(&bytes);
+    }
+
+    void find_in_toolkit(const std::string &path, Entry &entry) {
+        const char *name = path.c_str() + strlen(TOOLKIT_FOLDER), *place;
+        for (size_t k = 0; !entry.state && (place = kiln_toolkit_place(name, k)); k++) {
+            if (!std::exchange(has_tried_toolkit, true))
+                kiln_jit_reply_toolkit(reply, bridge_toolkit);
+            if (*bridge_toolkit) entry = look(bridge_toolkit + Twine(place) + name);
+        }
+        if (entry.state) entry.state = vfs::Status::copyWithNewName(*entry.state, path);
     }
 
     const Entry &look(const Twine &name) {
         std::string path = name.str();
         auto [at, is_new] = entries.try_emplace(path);
         Entry &entry = at->second;
+        if (is_new && StringRef(path).starts_with(TOOLKIT_FOLDER)) find_in_toolkit(path, entry);
         if (!is_new || !StringRef(path).starts_with("/") || StringRef(path).starts_with("/<"))
             return entry;
         ErrorOr<vfs::Status> state = ProxyFileSystem::status(path);
@@ -137,6 +162,17 @@ void remember_lines(const clang::SourceManager &sources) {
             text_remove_additions(line.data() + known);
         }
     }
+}
+
+void write_messages(StringRef messages, FILE *log) {
+    kiln_bytes text = {};
+    for (StringRef line; !messages.empty(); messages = messages.substr(line.size())) {
+        line = messages.substr(0, messages.split('\n').first.size() + 1);
+        if (!kiln_toolkit_explain(line.data(), line.size(), bridge_toolkit, &text))
+            kiln_bytes_add(&text, line.data(), line.size());
+    }
+    fwrite(kiln_bytes_text(&text), 1, text.size, log);
+    kiln_bytes_free(&text);
 }
 
 const char *bridge_source_line(const char *file, unsigned line) {

@@ -6,7 +6,7 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
 
-enum { MAX_LANES = 1024, MAX_ARGUMENTS = 16, LONG_ODDS = 1000 };
+enum { MAX_LANES = 1024, LONG_ODDS = 1000 };
 
 void ir_run_passes(ir_unit *u, const char *pipeline) {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
@@ -161,7 +161,7 @@ ir_value ir_call_import(ir_unit *u, const char *name, ir_type result, ir_value *
                         unsigned count) {
     ir_value function = LLVMGetNamedFunction(u->module, name);
     if (!function) {
-        ir_type types[MAX_ARGUMENTS];
+        ir_type *types = IR_NEW(u, ir_type, count);
         for (unsigned i = 0; i < count; i++) types[i] = LLVMTypeOf(args[i]);
         function = LLVMAddFunction(u->module, name, LLVMFunctionType(result, types, count, false));
         ir_add_attribute(u, function, LLVMAttributeFunctionIndex, "nounwind", 0);

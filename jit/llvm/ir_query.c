@@ -43,6 +43,8 @@ bool ir_is_from_built_in(ir_unit *u, ir_value instruction, const char *part) {
         const char *name = LLVMGetMDString(
             LLVMGetOperand(LLVMMetadataAsValue(u->context, scope), SUBPROGRAM_NAME_OPERAND),
             &length);
+        const char *arguments = name ? memchr(name, '<', length) : NULL; /* of a template */
+        if (arguments) length = (unsigned)(arguments - name);
         if (name && memmem(name, length, part, strlen(part))) return true;
     }
     return false;

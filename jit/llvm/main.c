@@ -76,6 +76,8 @@ static bool compile_threads(ir_unit *u, const kiln_jit_request *request, kiln_ji
     kiln_clang_options_free(&options);
     if (!u->module) return false;
 
+    lower_inline_ptx(u);
+    if (u->failed) return false;
     drop_helpers_returns(u, &found.kernels);
     retarget(u, &found.variables);
     localize_shared_tables(u);
@@ -86,6 +88,8 @@ static bool compile_threads(ir_unit *u, const kiln_jit_request *request, kiln_ji
         optimize_threads(u);
     else if (u->purpose == FOR_CHECKING)
         instrument_threads(u);
+    else if (has_ptx_registers(u))
+        inline_as_written(u);
     else
         ir_run_passes(u, "globaldce,function(lower-expect,lower-constant-intrinsics)");
     refuse_unsupported(u);
@@ -192,4 +196,7 @@ static bool compile(const kiln_jit_request *request, kiln_jit_reply *reply) {
     return ok;
 }
 
-int main(void) { return kiln_jit_serve(compile); }
+int main(int argc, char **argv) {
+    if (argc > 1) bridge_toolkit = argv[1];
+    return kiln_jit_serve(compile);
+}

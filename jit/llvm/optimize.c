@@ -43,6 +43,7 @@ static void inline_calls(ir_unit *u, const char *promotion) {
     ir_list functions = ir_definitions(u);
     IR_EACH (f, functions) mark_for_inlining(u, f, &sizes);
     ir_run_passes(u, ir_format(u, "always-inline,globaldce,function(%s)", promotion));
+    localize_ptx_registers(u);
 }
 
 static void inline_and_tidy(ir_unit *u) {

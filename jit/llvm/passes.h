@@ -34,6 +34,15 @@ void unit_dump(ir_unit *u, const char *after);
 /* With `listings`, adds the final IR and assembly there as EXECUTOR.ll and EXECUTOR.s. */
 LLVMMemoryBufferRef unit_emit(ir_unit *u, const char *executor, kiln_jit_reply *listings);
 
+/* ptx_calls.c. lower_inline_ptx comes first of all. A statement that it cannot translate stays, and
+ * ptx_fault then says why. */
+void lower_inline_ptx(ir_unit *u);
+const char *ptx_fault(ir_unit *u, ir_value call);
+/* The carry flag, and the registers that several statements use, are global variables at first.
+ * After inlining, localize_ptx_registers gives each function its own. */
+bool has_ptx_registers(ir_unit *u);
+void localize_ptx_registers(ir_unit *u);
+
 /* retarget.c. Turns the module into host IR with one address space. Only what the thread functions
  * and the `variables` use is kept. */
 enum { NVPTX_SHARED_SPACE = 3, NVPTX_CONSTANT_SPACE = 4 };

@@ -143,7 +143,7 @@ static const char *objection_to(ir_unit *u, ir_value i, bool indexed) {
     for (int k = 0; k < LLVMGetNumOperands(i); k++) {
         ir_value operand = LLVMGetOperand(i, (unsigned)k);
         while (LLVMIsAConstantExpr(operand)) operand = LLVMGetOperand(operand, 0);
-        if (LLVMIsAInlineAsm(operand)) return "inline PTX is not supported on the CPU";
+        if (LLVMIsAInlineAsm(operand)) return ptx_fault(u, i);
         if (is_shared_variable(operand)) {
             if (indexed) return "an index kernel has no blocks; for __shared__ use KILN_KERNEL";
         } else if (LLVMIsAGlobalValue(operand) && LLVMIsDeclaration(operand) &&

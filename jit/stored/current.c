@@ -81,10 +81,20 @@ static bool is_missing(const char *path) {
     return stat(path, &status) && (errno == ENOENT || errno == ENOTDIR);
 }
 
+static bool has_same_toolkit(const check *job, const char *used) {
+    const kiln_compiler *compiler = job->wanted->compiler;
+    char found[PATH_MAX];
+    if (job->wanted->is_last_resort || !compiler || !compiler->find_toolkit) return true;
+    compiler->find_toolkit(found);
+    return !strcmp(found, used) ||
+           refuse(job, "its entry", "was built with other headers of NVIDIA's");
+}
+
 /* Compares contents, never sizes or times. `folder` is the request's folder that holds `path`, or
  * NULL. */
 static bool is_unchanged(check *job, const kiln_jit_file *file, const char *path,
                          const char *folder) {
+    if (file->state == KILN_FILE_TOOLKIT) return has_same_toolkit(job, file->path);
     if (file->state != KILN_FILE_READ) {
         struct stat status;
         return stat(path, &status) ||

@@ -5,6 +5,7 @@
 
 typedef struct kiln_wanted {
     const kiln_jit_request *request;
+    const kiln_compiler *compiler; /* NULL on a node that has none */
     kiln_origin origin;
     /* Set if nothing can be compiled. The result may then come from another build of the compiler,
      * name other folders in its messages, and have used headers that this node does not have. */

@@ -173,6 +173,10 @@ uint32_t kiln_cpu_heap_give_back(void *pointer);
 uint32_t kiln_cpu_is_cooperative(void);
 /* On a fiber of a cooperative launch: makes the block's next barrier wait for the whole grid. */
 void kiln_cpu_join_grid(void);
+/* 1 for an address in the block's shared memory, whose dynamic part starts at `shared`; 2 for one
+ * in private memory; and otherwise 0. */
+uint32_t kiln_cpu_space(uintptr_t address, uintptr_t shared);
+uint32_t kiln_cpu_dynamic_shared_bytes(void);
 
 /* For the vector executor: atomically adds up to 64 values to as many items at `address`, at some
  * time before the launch ends. Where a value is 0, or -0.0, the memory is not touched. */

@@ -103,6 +103,10 @@ void kiln_jit_reply_no_folder(kiln_jit_reply *reply, const char *path) {
     put_file(reply, (kiln_jit_file){.path = path, .state = KILN_FILE_NO_FOLDER});
 }
 
+void kiln_jit_reply_toolkit(kiln_jit_reply *reply, const char *path) {
+    put_file(reply, (kiln_jit_file){.path = path, .state = KILN_FILE_TOOLKIT});
+}
+
 void kiln_jit_reply_finish(kiln_jit_reply *reply) {
     kiln_put_number(&reply->records, LOG);
     kiln_put_string(&reply->records, reply->log.data);
@@ -201,7 +205,7 @@ static void get_variable(kiln_reader *reader, kiln_bytes *variables) {
 static void get_file(kiln_reader *reader, kiln_bytes *files) {
     kiln_jit_file file;
     file.path = kiln_get_string(reader);
-    file.state = get_at_most(reader, KILN_FILE_NO_FOLDER);
+    file.state = get_at_most(reader, KILN_FILE_TOOLKIT);
     file.contents.low64 = kiln_get_number(reader);
     file.contents.high64 = kiln_get_number(reader);
     kiln_bytes_add(files, &file, sizeof file);

@@ -124,7 +124,7 @@ typedef struct kiln_jit_variable {
 /* A path on disk that the compiler looked at. */
 typedef struct kiln_jit_file {
     const char *path;
-    enum { KILN_FILE_READ, KILN_FILE_ABSENT, KILN_FILE_NO_FOLDER } state;
+    enum { KILN_FILE_READ, KILN_FILE_ABSENT, KILN_FILE_NO_FOLDER, KILN_FILE_TOOLKIT } state;
     kiln_hash contents;
 } kiln_jit_file;
 
@@ -180,10 +180,13 @@ void kiln_jit_reply_listing(kiln_jit_reply *reply, const char *suffix, const voi
  * through a folder of the request starts with that folder as the request spells it.
  *   read:      `data` is the very bytes that the compiler got, not a second read of the file.
  *   absent:    no regular file was there.
- *   no_folder: no folder was there, so the compiler tried nothing below it. */
+ *   no_folder: no folder was there, so the compiler tried nothing below it.
+ *   toolkit:   the compiler used its argument, the folder of NVIDIA's headers; "" if it had none.
+ */
 void kiln_jit_reply_read(kiln_jit_reply *reply, const char *path, const void *data, size_t size);
 void kiln_jit_reply_absent(kiln_jit_reply *reply, const char *path);
 void kiln_jit_reply_no_folder(kiln_jit_reply *reply, const char *path);
+void kiln_jit_reply_toolkit(kiln_jit_reply *reply, const char *path);
 
 /* Adds the log to the records. */
 void kiln_jit_reply_finish(kiln_jit_reply *reply);

@@ -27,6 +27,7 @@ kiln_status kiln_compiler_init(kiln_compiler *compiler, const char *worker_name)
         return kiln_fail(KILN_ERROR_COMPILE, "cannot find %s: the folder of libkiln is unknown",
                          worker_name);
     compiler->argument[0] = '\0';
+    compiler->find_toolkit = NULL;
     compiler->identity = (kiln_hash){.low64 = KILN_PROTOCOL_VERSION};
     return kiln_compiler_add_file(compiler, compiler->worker);
 }

@@ -9,7 +9,10 @@
 typedef struct kiln_compiler {
     char worker[PATH_MAX];
     char argument[PATH_MAX]; /* the worker's argv[1], unless empty */
-    kiln_hash identity;      /* recorded in each cache entry */
+    /* If set, gives the argument instead: the folder of NVIDIA's headers, or "". It is no part of
+     * the identity, since few kernels use those. */
+    void (*find_toolkit)(char folder[PATH_MAX]);
+    kiln_hash identity; /* recorded in each cache entry */
 } kiln_compiler;
 
 /* Finds the worker of this name in Kiln's libexec folder, and starts the identity with its build

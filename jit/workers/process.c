@@ -42,8 +42,10 @@ static int spawn(const kiln_compiler *compiler, int socket, int output, pid_t *i
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
                                               POSIX_SPAWN_SETPGROUP);
     posix_spawn_file_actions_init(&files);
-    char *argv[] = {(char *)compiler->worker,
-                    *compiler->argument ? (char *)compiler->argument : NULL, NULL};
+    char argument[PATH_MAX];
+    memcpy(argument, compiler->argument, PATH_MAX);
+    if (compiler->find_toolkit) compiler->find_toolkit(argument);
+    char *argv[] = {(char *)compiler->worker, *argument ? argument : NULL, NULL};
     int error = ENOMEM;
     if (!posix_spawn_file_actions_adddup2(&files, socket, KILN_WORKER_SOCKET) &&
         !posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO) &&

@@ -28,6 +28,7 @@
 #include "kiln_builtin/warp.h"
 #include "math.h"
 #include "named_barriers.h"
+#include "spaces.h"
 
 #include "kiln_builtin/dpx.h"
 

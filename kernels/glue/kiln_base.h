@@ -30,6 +30,13 @@ template <class _Tp> using __kiln_literal = _Tp;
 #define __KILN_NAN __NAN__
 #endif
 
+/* For the lines that the worker puts into CUDA 12's <cuda/std/cstdint>. */
+#define __KILN_FAST(sign, bits) __KILN_FAST_##bits(sign) sign##_fast##bits##_t
+#define __KILN_FAST_8(sign) sign##8_t
+#define __KILN_FAST_16(sign) sign##64_t
+#define __KILN_FAST_32(sign) sign##64_t
+#define __KILN_FAST_64(sign) sign##64_t
+
 #include <assert.h>
 
 /* A kernel that declares these types for itself, in another way, defines KILN_NO_STDINT. */

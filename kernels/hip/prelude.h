@@ -45,6 +45,9 @@ __KILN_REFUSED("named barriers") void __kiln_barrier_arrive(unsigned, unsigned);
 __KILN_REFUSED("the global timer") unsigned long long __kiln_nanoseconds();
 __KILN_REFUSED("the device heap (malloc, free, new and delete)") void *malloc(size_t);
 __KILN_REFUSED("the device heap (malloc, free, new and delete)") void free(void *);
+__KILN_REFUSED("GPU address spaces") unsigned __isGlobal(const void *);
+__KILN_REFUSED("GPU address spaces") unsigned __isShared(const void *);
+__KILN_REFUSED("GPU address spaces") size_t __cvta_generic_to_shared(const void *);
 
 /* These replace Clang's implicit declarations, which would fail only in the linker. */
 #pragma clang force_cuda_host_device end

@@ -5,6 +5,7 @@
 #include "runtime/cpu/launch.h"
 #include "runtime/cpu/memory.h"
 #include "runtime/cpu/processor.h"
+#include "runtime/gpu/gpu.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,6 +48,7 @@ static kiln_status add_library(kiln_compiler *compiler, const char *built_with) 
 
 static kiln_status find_compiler(kiln_compiler *out) {
     kiln_status status = kiln_compiler_init(out, "kiln-llvm");
+    out->find_toolkit = gpu_find_cuda_headers;
 #ifdef KILN_LLVM_LIBRARY /* the worker does not have LLVM linked in */
     if (!status) status = add_library(out, KILN_LLVM_LIBRARY);
     if (!status) status = add_library(out, KILN_CLANG_LIBRARY);

@@ -1,5 +1,6 @@
 /* What a thread needs in order to run kernels, whether it is Kiln's thread or the application's. */
 #include "runtime/backend/backend.h"
+#include "runtime/cpu/fibers.h"
 #include "runtime/cpu/launch.h"
 #include "runtime/cpu/processor.h"
 #include "runtime/cpu/stack.h"
@@ -77,6 +78,21 @@ void *kiln_cpu_scratch(size_t bytes) {
 size_t kiln_cpu_shared_bytes(const kiln_cpu_run *run, uint64_t static_bytes, size_t *origin) {
     *origin = SHARED_MARGIN + roundup(static_bytes, KILN_CPU_ALIGNMENT);
     return *origin + roundup(run->range.shared_bytes, KILN_CPU_ALIGNMENT);
+}
+
+uint32_t kiln_cpu_dynamic_shared_bytes(void) { return (uint32_t)own.run->range.shared_bytes; }
+
+uint32_t kiln_cpu_space(uintptr_t address, uintptr_t shared) {
+    const kiln_cpu_run *run = own.run;
+    uint64_t below = run->gangs ? run->gangs->code.static_shared_bytes
+                                : run->function->kernel->static_shared_bytes;
+    if (address - (shared - below) < below + run->range.shared_bytes) return 1;
+    /* Private memory is on this thread's stack, or follows the block's shared memory. */
+    uintptr_t used = shared - (uintptr_t)own.scratch;
+    size_t above =
+        used < own.scratch_bytes ? own.scratch_bytes - used : kiln_block_bytes_past_shared(run);
+    return 2 *
+           (address - (uintptr_t)own.stack < GUARD_BYTES + STACK_BYTES || address - shared < above);
 }
 
 bool kiln_cpu_next_tile(const kiln_cpu_run *run, uint64_t *first, uint64_t *count,

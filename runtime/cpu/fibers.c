@@ -320,6 +320,11 @@ size_t kiln_block_bytes(const kiln_cpu_run *run) {
     return l.first_stack + l.stacks * stack_spacing(run);
 }
 
+size_t kiln_block_bytes_past_shared(const kiln_cpu_run *run) {
+    kiln_cpu_gang places[KILN_CPU_MAX_GANGS];
+    return kiln_block_bytes(run) - lay_out(run, places).shared;
+}
+
 static bool start_threads(kiln_block *block, uint64_t unit) {
     const kiln_cpu_run *run = block->run;
     kiln_cpu_thread thread;

@@ -7,6 +7,8 @@
 typedef struct kiln_block kiln_block;
 
 size_t kiln_block_bytes(const kiln_cpu_run *run);
+/* Those from the start of its dynamic shared memory on. */
+size_t kiln_block_bytes_past_shared(const kiln_cpu_run *run);
 
 /* An index kernel's block is one unit of indices. If it returns NULL, the launch has failed. */
 kiln_block *kiln_block_start(void *memory, kiln_cpu_run *run, uint64_t unit);

@@ -30,16 +30,20 @@ static uintptr_t find_import(const kiln_image *parent, const char *name) {
     const struct {
         const char *name;
         uintptr_t address;
-    } calls[] = {
-        CALL(kiln_cpu_raise),          CALL(kiln_cpu_printf),    CALL(kiln_cpu_self),
-        CALL(kiln_cpu_barrier),        CALL(kiln_cpu_yield),     CALL(kiln_cpu_warp),
-        CALL(kiln_cpu_stop),           CALL(kiln_cpu_index),     CALL(kiln_cpu_add_later),
-        CALL(kiln_check_access),       CALL(kiln_check_step),    CALL(kiln_check_mirror),
-        CALL(kiln_check_copy_masks),   CALL(kiln_check_use),     CALL(kiln_check_copied),
-        CALL(kiln_check_offer),        CALL(kiln_check_receive), CALL(kiln_check_store),
-        CALL(kiln_check_load),         CALL(kiln_cpu_wait),      CALL(kiln_cpu_clock),
-        CALL(kiln_cpu_named_barrier),  CALL(kiln_cpu_heap_take), CALL(kiln_cpu_heap_give_back),
-        CALL(kiln_cpu_is_cooperative), CALL(kiln_cpu_join_grid)};
+    } calls[] = {CALL(kiln_cpu_raise),          CALL(kiln_cpu_printf),
+                 CALL(kiln_cpu_self),           CALL(kiln_cpu_barrier),
+                 CALL(kiln_cpu_yield),          CALL(kiln_cpu_warp),
+                 CALL(kiln_cpu_stop),           CALL(kiln_cpu_index),
+                 CALL(kiln_cpu_add_later),      CALL(kiln_check_access),
+                 CALL(kiln_check_step),         CALL(kiln_check_mirror),
+                 CALL(kiln_check_copy_masks),   CALL(kiln_check_use),
+                 CALL(kiln_check_copied),       CALL(kiln_check_offer),
+                 CALL(kiln_check_receive),      CALL(kiln_check_store),
+                 CALL(kiln_check_load),         CALL(kiln_cpu_wait),
+                 CALL(kiln_cpu_clock),          CALL(kiln_cpu_named_barrier),
+                 CALL(kiln_cpu_heap_take),      CALL(kiln_cpu_heap_give_back),
+                 CALL(kiln_cpu_is_cooperative), CALL(kiln_cpu_join_grid),
+                 CALL(kiln_cpu_space),          CALL(kiln_cpu_dynamic_shared_bytes)};
 #undef CALL
     for (size_t k = 0; k < sizeof calls / sizeof *calls; k++)
         if (!strcmp(name, calls[k].name)) return calls[k].address;

@@ -147,3 +147,6 @@ extern const kiln_graph_table gpu_graphs;
 
 /* NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's addresses are integers. */
 static inline void *gpu_pointer(gpu_address address) { return (void *)(uintptr_t)address; }
+
+/* cuda_compiler.c. Gives the folder that has cub/, or "". The CPU's compiler uses it too. */
+void gpu_find_cuda_headers(char folder[PATH_MAX]);

@@ -67,10 +67,10 @@ static bool try_prefix(search *look, const char *prefix) {
 }
 
 /* The user chose this folder for the toolkit, so it may be relative. */
-static bool try_chosen_prefix(search *look, const char *variable) {
+static bool try_chosen_prefix(search *look, const char *variable, attempt *then) {
     const char *prefix = kiln_setting(variable);
     char path[PATH_MAX];
-    return prefix && !kiln_path_absolute(prefix, strlen(prefix), path) && try_prefix(look, path);
+    return prefix && !kiln_path_absolute(prefix, strlen(prefix), path) && then(look, path);
 }
 
 static bool holds_libc(const char *folder) {
@@ -190,13 +190,43 @@ static bool try_any_wheels(search *look, const char *const *wheels) {
 bool gpu_find_library(const gpu_toolkit *toolkit, const char *const *files, size_t count,
                       char found[PATH_MAX], kiln_bytes *tried) {
     search look = {files, count, found, tried, NULL};
-    return try_chosen_prefix(&look, toolkit->variables[0]) ||
-           try_chosen_prefix(&look, toolkit->variables[1]) ||
+    return try_chosen_prefix(&look, toolkit->variables[0], try_prefix) ||
+           try_chosen_prefix(&look, toolkit->variables[1], try_prefix) ||
            try_each(&look, kiln_setting("LD_LIBRARY_PATH"), try_folder) || try_run_path(&look) ||
            try_prefix(&look, kiln_setting("CONDA_PREFIX")) ||
            try_own_environments(&look, toolkit->whole_wheels) ||
            try_prefix(&look, toolkit->usual) || try_loader_cache(&look) ||
            try_prefix(&look, toolkit->last) || try_any_wheels(&look, toolkit->wheels);
+}
+
+static bool try_include_folder(search *look, const char *folder) {
+    return try_below(look, folder, "/include/cccl", try_folder) ||
+           try_below(look, folder, "/include", try_folder);
+}
+
+/* conda keeps the toolkit's headers under targets/. */
+static bool try_includes(search *look, const char *prefix) {
+    return try_below(look, prefix, "/targets/x86_64-linux", try_include_folder) ||
+           try_below(look, prefix, "/targets/sbsa-linux", try_include_folder) ||
+           try_below(look, prefix, "", try_include_folder);
+}
+
+static bool try_beside_libraries(search *look, const char *folder) {
+    return try_below(look, folder, "/..", try_include_folder);
+}
+
+bool gpu_find_header(const gpu_toolkit *toolkit, const char *file, char found[PATH_MAX]) {
+    kiln_bytes tried = {0};
+    search look = {&file, 1, found, &tried, NULL};
+    bool is_found = try_chosen_prefix(&look, toolkit->variables[0], try_includes) ||
+                    try_chosen_prefix(&look, toolkit->variables[1], try_includes) ||
+                    try_each(&look, kiln_setting("LD_LIBRARY_PATH"), try_beside_libraries) ||
+                    try_includes(&look, kiln_setting("CONDA_PREFIX")) ||
+                    try_own_environments(&look, toolkit->whole_wheels) ||
+                    try_includes(&look, toolkit->usual) || try_includes(&look, toolkit->last) ||
+                    try_any_wheels(&look, toolkit->wheels) || try_include_folder(&look, "/usr");
+    kiln_bytes_free(&tried);
+    return is_found;
 }
 
 static kiln_status find_compiler_library(const gpu_compiler_search *wanted, char found[PATH_MAX]) {

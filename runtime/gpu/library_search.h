@@ -18,6 +18,10 @@ typedef struct gpu_toolkit {
 bool gpu_find_library(const gpu_toolkit *toolkit, const char *const *files, size_t count,
                       char found[PATH_MAX], kiln_bytes *tried);
 
+/* Looks for a header in the same places, so that no library need be installed. The toolkit's wheels
+ * name folders of headers. Gives the real path. */
+bool gpu_find_header(const gpu_toolkit *toolkit, const char *file, char found[PATH_MAX]);
+
 typedef struct gpu_compiler_search {
     const gpu_toolkit *toolkit;
     /* If set, the variable names the library, and there is no search. */

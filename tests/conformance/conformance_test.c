@@ -7,13 +7,15 @@
  * though a GPU runs it has a line `// check finds KIND`. One whose threads wait for others of their
  * warp, or for other warps, has a line `// needs independent lanes` or `// needs independent
  * warps`, and is skipped on the AMD GPUs that run those in lockstep. One with a line
- * `// needs named barriers` or `// needs a heap` is skipped on all of them. A line `// cooperative`
- * asks for such a launch.
+ * `// needs named barriers`, `// needs a heap` or `// needs inline PTX` is skipped on all of them.
+ * One that includes NVIDIA's own headers is skipped wherever they are missing. A line `//
+ * cooperative` asks for such a launch.
  *
  * usage: test-conformance DEVICE [PATTERN [FOLDER]]
  * PATTERN picks kernels by name. With FOLDER the answers are written there, and not compared.
  * CONFORMANCE_WAVEFRONT names a file for warps of 64 lanes, which includes each kernel as KERNEL.
  */
+#include "tests/support/absence.h"
 #include "tests/support/support.h"
 
 #include <err.h>
@@ -34,6 +36,7 @@ typedef struct launch {
     bool is_buffer[MAX_ARGS];
     char finding[LINE_BYTES];
     bool is_cooperative, needs_free_lanes, needs_free_warps, needs_named_barriers, needs_heap;
+    bool needs_ptx;
 } launch;
 
 /* Reads the numbers that follow `key`, if the line starts with it. */
@@ -62,6 +65,7 @@ static launch read_launch(const char *path) {
         if (!strncmp(line, FINDS, strlen(FINDS))) sscanf(line, FINDS "%200[^\n]", how.finding);
         how.is_cooperative |= !strcmp(line, "// cooperative\n");
         how.needs_heap |= !strcmp(line, "// needs a heap\n");
+        how.needs_ptx |= !strcmp(line, "// needs inline PTX\n");
         how.needs_free_lanes |= !strcmp(line, "// needs independent lanes\n");
         how.needs_free_warps |= !strcmp(line, "// needs independent warps\n");
         how.needs_named_barriers |= !strcmp(line, "// needs named barriers\n");
@@ -103,6 +107,7 @@ static uint32_t *run(const char *path, launch how) {
     kiln_program *program = NULL;
     kiln_kernel *kernel = NULL;
     if (how.needs_heap && test_is_on("hip")) test_skip("Kiln has no heap on AMD's GPUs");
+    if (how.needs_ptx && test_is_on("hip")) test_skip("AMD's GPUs do not run PTX");
     if (how.needs_named_barriers && test_is_on("hip"))
         test_skip("AMD's GPUs have no named barriers");
     char define[PATH_MAX + sizeof "KERNEL=<>"];
@@ -110,8 +115,10 @@ static uint32_t *run(const char *path, launch how) {
     kiln_source wrapped = {.path = getenv("CONFORMANCE_WAVEFRONT"),
                            .defines = (const char *[]){define, NULL},
                            .warp_size = 64};
-    assert_ok(kiln_program_create(
-        test_context, wrapped.path ? &wrapped : &(kiln_source){.path = path}, &program));
+    kiln_status status = kiln_program_create(
+        test_context, wrapped.path ? &wrapped : &(kiln_source){.path = path}, &program);
+    if (status && test_may_skip("toolkit", kiln_last_error())) test_skip(kiln_last_error());
+    assert_ok(status);
     assert_ok(kiln_program_kernel(program, "run", &kernel));
     const char *reason = reason_to_skip(how);
     if (reason) {

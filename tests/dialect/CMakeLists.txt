@@ -14,6 +14,8 @@ kiln_test_on_fake_driver(dialect-acceptance)
 foreach(target cpu sm_90)
     kiln_add_script(dialect-table.${target} table.sh ${target})
 endforeach()
+kiln_add_script(dialect-ptx ptx.sh)
+kiln_add_script(dialect-toolkit toolkit.sh)
 kiln_add_test(dialect-macros SOURCES macro_test.c DEVICES cpu check cuda)
 kiln_add_test(dialect-macros-cpp SOURCES macro_test.cpp DEVICES cpu cuda)
 

@@ -24,9 +24,7 @@ static const struct {
     {"textures", "user.cu:2", "", "*p = tex2D<float>((cudaTextureObject_t)h, 1.0f, 2.0f);"},
     {"textures", "user.cu:2", "", "*p = tex1Dfetch<float4>(h, 1).x;"},
     {"surfaces", "user.cu:2", "", "surf2Dwrite(*p, (cudaSurfaceObject_t)h, 0, 0);"},
-    {"PTX", "user.cu:2", "", "asm volatile(\"ex2.approx.f32 %0, %0;\" : \"+f\"(*p));"},
-    {"CUB", "user.cu:1", "#include <cub/block/block_reduce.cuh>", ""},
-    {"thrust", "user.cu:1", "#include <thrust/functional.h>", ""},
+    {"PTX", "user.cu:2", "", "asm volatile(\"pmevent 1;\");"},
     {"clusters", "user.cu:2", groups, "cooperative_groups::this_cluster().sync();"},
 };
 

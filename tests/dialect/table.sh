@@ -3,7 +3,7 @@
 # A file in table/ starts with "// row: WORDS", and uses what the row that starts with those words
 # lists. Where the row's cell starts with "no", the build must fail, and say
 # the words of its "// refusal: WORDS" line. Otherwise it must succeed. A "// options: OPTIONS" line
-# is for kiln build.
+# is for kiln build. A file with a "// needs: " line may lack NVIDIA's headers.
 source "${BASH_SOURCE%/*}/../scripts/common.sh"
 target=$1
 case $target in
@@ -18,6 +18,10 @@ said() { sed -n "s|^// $1: ||p" "$2"; }
 check_file() {
     local command=("$kiln" build "$1" --target "$target" $(said options "$1"))
     if [[ $2 != no* ]]; then
+        if [[ -n $(said needs "$1") ]]; then
+            output=$("${command[@]}" 2>&1) || "$build_dir/bin/test-need" toolkit "$output" || (($? == 77))
+            return
+        fi
         # One command builds the files that have no options, which saves starting compilers.
         if [[ -z $(said options "$1") ]]; then plain+=("$1"); else expect 0 "1 built" "${command[@]}"; fi
         return

@@ -1,12 +1,13 @@
 # Every build compiles the targets. The preset `fuzz` links them, and tools/fuzz runs them.
-set(names code_object entry format gnu launcher llvm_text messages npy signature source translate)
+set(names code_object entry format gnu launcher llvm_text messages npy ptx signature source translate)
 if(NOT KILN_SANITIZE MATCHES fuzzer)
     list(TRANSFORM names APPEND .c)
     add_library(fuzz-targets OBJECT ${names} stand_ins.c)
     return()
 endif()
 
-file(GLOB_RECURSE parsers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/jit/rtc/*.c)
+file(GLOB_RECURSE parsers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/jit/rtc/*.c
+     ${PROJECT_SOURCE_DIR}/jit/llvm/ptx/*.c)
 list(FILTER parsers EXCLUDE REGEX "/(main|[a-z]*rtc[a-z_]*)\\.c$")
 list(APPEND parsers array.c npy.c npy_header.c output.c problem.c)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/tools/kiln/ REGEX "^[^/]")

@@ -20,6 +20,9 @@ static const struct absence {
     {"hip", "there is no HIP of ROCm", NULL, true},
     {"hip", "finds no visible GPU", NULL, true},
     {"hip", "no hipRTC", "hiprtc", false},
+    {"toolkit", "is one of NVIDIA's headers; install", NULL, false},
+    {"toolkit", "is not with NVIDIA's other headers", NULL, false},
+    {"toolkit", "If that header is CUDA's, install it", NULL, false},
 };
 
 static bool has_word(const char *list, const char *word, size_t length) {
@@ -30,7 +33,7 @@ static bool has_word(const char *list, const char *word, size_t length) {
 
 /* A misspelt name would require nothing. */
 static const char *required_names(void) {
-    static const char known[] = "cpu, check, cuda, hip, nvrtc, hiprtc";
+    static const char known[] = "cpu, check, cuda, hip, nvrtc, hiprtc, toolkit";
     const char *names = getenv("KILN_TEST_REQUIRE");
     for (const char *at = names; at && *(at += strspn(at, ", ")); at += strcspn(at, ", "))
         if (!has_word(known, at, strcspn(at, ", ")))

@@ -29,6 +29,7 @@ static void find_headers(const char *folder) {
     add_headers(folder, "../../cuda_runtime/include", "");
     add_headers(folder, "../../cuda_cccl/include", "");
     add_headers(folder, "../../cuda_nvcc/include", "");
+    add_headers(folder, "../../curand/include", "");
 }
 
 bool rtc_open(const char *path, kiln_bytes *log) {

@@ -42,6 +42,3 @@ int rtc_nearest_architecture(int wanted);
 /* nvrtc_files.c. How the running pass reads the user's source and headers. */
 typedef enum { RTC_AS_WRITTEN, RTC_REWRITTEN, RTC_REWRITTEN_AS_CPP20 } rtc_reading;
 extern rtc_reading rtc_rewriting;
-
-/* nvrtc_cccl.c. Changes a few lines in place, if this is one of CCCL's headers. */
-void rtc_adapt_cccl(const char *path, char *text, size_t size);

@@ -153,8 +153,9 @@ static bool collect(rtc_program program, const rtc_pass *pass, rtc_output *out, 
 /* pip and conda install NVRTC without its headers, or with only some of them. */
 static void advise_on_headers(kiln_bytes *log) {
     static const char lack[] = "cannot open source file \"";
-    static const char *const starts[] = {
-        "nv/", "crt/", "cub/", "cuda/", "cuda_", "cooperative_groups", "mma.h"};
+    static const char *const starts[] = {"nv/",   "crt/",    "cub/",   "cuda/",
+                                         "cuda_", "thrust/", "curand", "cooperative_groups",
+                                         "mma.h"};
     const char *name = strstr(kiln_bytes_text(log), lack);
     for (size_t i = 0; name && i < sizeof starts / sizeof *starts; i++) {
         if (strncmp(name + strlen(lack), starts[i], strlen(starts[i])) != 0) continue;
@@ -162,9 +163,10 @@ static void advise_on_headers(kiln_bytes *log) {
             log, "If that header is CUDA's, install it beside this NVRTC %d.%d. %s\n", rtc.major,
             rtc.minor,
             rtc.major == 12
-                ? "pip has them in nvidia-cuda-runtime-cu12, nvidia-cuda-cccl-cu12 and "
-                  "nvidia-cuda-nvcc-cu12."
-                : "pip has them in nvidia-cuda-runtime, nvidia-cuda-cccl and nvidia-cuda-crt.");
+                ? "pip has them in nvidia-cuda-runtime-cu12, nvidia-cuda-cccl-cu12, "
+                  "nvidia-cuda-nvcc-cu12 and nvidia-curand-cu12."
+                : "pip has them in nvidia-cuda-runtime, nvidia-cuda-cccl, nvidia-cuda-crt and "
+                  "nvidia-curand.");
         return;
     }
 }

@@ -1,6 +1,7 @@
 /* Overrides the libc functions that NVRTC reads headers with. */
 #include "jit/rtc/cuda/nvrtc.h"
 #include "jit/rtc/files.h"
+#include "jit/text/cccl.h"
 #include "jit/text/places.h"
 
 #include <dlfcn.h>
@@ -35,7 +36,8 @@ static FILE *open_file(const char *path, const char *mode) {
         return real(path, mode);
     }
     const rtc_file *file = rtc_files_read(path);
-    if (file && !rtc_files_is_virtual(path)) rtc_adapt_cccl(path, (char *)file->text, file->size);
+    if (file && !rtc_files_is_virtual(path))
+        kiln_adapt_cccl(path, (char *)file->text, file->size, false);
     if (file && file->size && rtc_rewriting && is_users(path)) return open_rewritten(file);
     return file ? fmemopen((char *)file->text, file->size, "r") : NULL;
 }

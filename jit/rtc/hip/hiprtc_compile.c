@@ -6,6 +6,7 @@
 #include "jit/rtc/hip/hiprtc_declarations.h"
 #include "jit/rtc/hip/llvm_reach.h"
 #include "jit/rtc/hip/llvm_undefined.h"
+#include "jit/text/toolkit.h"
 #include "jit/wire/nvrtc_options.h"
 
 #include <malloc.h>
@@ -141,8 +142,20 @@ static void add_names(const rtc_pass *pass, kiln_bytes *text) {
 /* Drops lines about the file that includes the source. It is not the user's, and its name is
  * random. */
 static void add_log_line(const char *line, size_t length, kiln_bytes *log) {
-    if (!memmem(line, length, "/input/" HIPRTC_SOURCE, strlen("/input/" HIPRTC_SOURCE)))
+    if (!memmem(line, length, "/input/" HIPRTC_SOURCE, strlen("/input/" HIPRTC_SOURCE)) &&
+        !kiln_toolkit_explain(line, length, NULL, log))
         kiln_bytes_add(log, line, length);
+}
+
+/* An asm statement may hold AMD's own instructions, so only an error can show that it is PTX. */
+static void explain_assembly(kiln_bytes *log) {
+    static const char *const signs[] = {"' in asm", "inline assembly", "<inline asm>",
+                                        "for constraint '"};
+    for (size_t i = 0; i < sizeof signs / sizeof *signs; i++) {
+        if (!strstr(kiln_bytes_text(log), signs[i])) continue;
+        kiln_bytes_printf(log, "note: the HIP back end does not support inline PTX\n");
+        return;
+    }
 }
 
 static bool run(const kiln_jit_request *request, manner how, step which, const char *source,
@@ -272,6 +285,7 @@ bool rtc_compile(const kiln_jit_request *request, const rtc_pass *pass, rtc_outp
     size_t logged = log->size;
     manner how = {0};
     bool ok = compile_any_declarations(request, pass, &how, out, log);
+    if (!ok) explain_assembly(log);
     if (!ok || pass->only_names || !out->contents.has_raising_function) return ok;
     start_again(out, log, logged);
     how.inlines_all = true;

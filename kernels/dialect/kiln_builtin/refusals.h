@@ -35,10 +35,6 @@ __KILN_SURFACE(surfCubemapLayered)
 #undef __KILN_TEXTURES
 #undef __KILN_SURFACE
 
-__KILN_REFUSED("GPU address spaces") unsigned __isGlobal(const void *);
-__KILN_REFUSED("GPU address spaces") unsigned __isShared(const void *);
-__KILN_REFUSED("GPU address spaces") size_t __cvta_generic_to_shared(const void *);
-
 #define __KILN_REFUSE(feature, name) template <class... A> __KILN_REFUSED(feature) int name(A...);
 #define __KILN_CLUSTERS(name) __KILN_REFUSE("thread block clusters", name)
 #define __KILN_RUNTIME(name) __KILN_REFUSE("calls of the CUDA runtime from kernels", name)

@@ -1,1 +1,0 @@
-#error "this device does not support CUB"
