@@ -23,7 +23,8 @@ template <class _Tp> struct __kiln_notice {
         for (int __k = 0; __k < __count; __k++) __words[__k] = 1ull << 32 | __parts[__k];
     }
 
-    __KILN_MEMBER void __await(_Tp &__x) const {
+    /* Leaves `__x` alone if it gives up because `__alarm` is set. That may be NULL. */
+    __KILN_MEMBER void __await(_Tp &__x, const volatile unsigned *__alarm) const {
         unsigned __parts[__count];
         for (bool __is_whole = false; !__is_whole;) {
             __is_whole = true;
@@ -32,6 +33,7 @@ template <class _Tp> struct __kiln_notice {
                 __is_whole &= __word >> 32 != 0;
                 __parts[__k] = (unsigned)__word;
             }
+            if (!__is_whole && __alarm && *__alarm) return;
         }
         memcpy(&__x, __parts, sizeof __x);
     }
@@ -40,6 +42,21 @@ template <class _Tp> struct __kiln_notice {
 template <class _Tp, int _Count> __KILN_INLINED _Tp *__kiln_shared() {
     __shared__ __attribute__((__aligned__(alignof(_Tp)))) char __bytes[_Count * sizeof(_Tp)];
     return (_Tp *)__bytes;
+}
+
+/* A raise in a scan's operator ends a thread that later tiles may wait for. So a raise sets its
+ * stage's alarm, which tells them to give up. The block's shared memory says where that is. */
+#define __KILN_ALARM (*__kiln_shared<volatile unsigned *, 1>())
+#ifndef __KILN_CPU__
+#define __kiln_raise(...) (*__KILN_ALARM = 1, __kiln_raise(__VA_ARGS__))
+#endif
+
+__KILN_INLINED volatile unsigned *__kiln_arm(__KILN_UNUSED const __kiln_job &__job) {
+#ifndef __KILN_CPU__
+    if (__job.__stage != __KILN_BOTH_STAGES)
+        return __KILN_ALARM = (unsigned *)__job.__scratch + __job.__stage;
+#endif
+    return nullptr;
 }
 
 /* No block may wait for one that is not running. NVIDIA's GPUs start blocks in order, which CUB's
@@ -67,6 +84,7 @@ template <class _Fold, int _Rows, int _Width> struct __kiln_tile {
     unsigned __number = __job.__stage == __KILN_BODY_STAGE
                             ? __kiln_own_block<0>()
                             : __kiln_take_tile((unsigned *)__job.__scratch);
+    volatile unsigned *__alarm = __kiln_arm(__job);
     unsigned __warp = __kiln_own_thread<0>() / __kiln_warp;
     long __start = __job.__start + (long)__number * __items;
     bool __is_last = __number + 1 == __kiln_grid_size<0>();
@@ -162,7 +180,7 @@ template <class _Fold, int _Rows, int _Width> struct __kiln_tile {
             if (__place(__k) < __length) __to[__start + __place(__k)] = __from[__k];
     }
 
-    /* The first notice's room has the tickets. */
+    /* The first notice's room has the tickets and the alarms. */
     __KILN_MEMBER _Notice *__level_start(int __level) const {
         _Notice *__board = (_Notice *)__job.__scratch + 1;
         for (int __below = 0; __below < __level; __below++)
@@ -176,7 +194,8 @@ template <class _Fold, int _Rows, int _Width> struct __kiln_tile {
         unsigned __digit = __group % __kiln_warp, __lane = __kiln_own_lane();
         _Tp __part = _Fold::__identity();
         if (!__digit) return __part;
-        if (__lane < __digit) __level_start(__level)[__group - __digit + __lane].__await(__part);
+        if (__lane < __digit)
+            __level_start(__level)[__group - __digit + __lane].__await(__part, __alarm);
 #pragma unroll(sizeof(_Tp) <= 32 ? 6 : 1)
         for (unsigned __by = 1; __by < __kiln_warp; __by *= 2) {
             _Tp __later = __KILN_SHUFFLE(__shfl_down_sync, __part, __by);

@@ -47,6 +47,7 @@ void a_scan_takes_an_operator_that_does_not_commute(void **state);
 void a_predicate_selects_items_or_indices(void **state);
 void very_large_items_are_selected(void **state);
 void a_raise_neither_hangs_nor_writes_astray(void **state);
+void a_raise_in_an_operator_does_not_hang(void **state);
 void a_fill_takes_its_type_from_the_array(void **state);
 void mistakes_are_refused_and_change_nothing(void **state);
 void empty_input_gives_a_count_of_zero(void **state);

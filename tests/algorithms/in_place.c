@@ -31,6 +31,13 @@ KILN_SCAN(scan_raising, (i), int, KILN_SUM, KILN_INCLUSIVE, (int period), {
     if (i % period == 0) kiln_raise("bad item");
     return 1;
 })
+KILN_COMMON(static inline int add_up_to_100(int a, int b) {
+    if (a + b > 100) kiln_raise("too much");
+    return a + b;
+})
+KILN_SCAN(limited, (i), int, KILN_OPERATOR(add_up_to_100, 0), KILN_INCLUSIVE, (int first), {
+    return i < 200 ? first : 0;
+})
 /* clang-format on */
 
 static int *new_naturals(int64_t count) {
@@ -159,4 +166,16 @@ void a_raise_neither_hangs_nor_writes_astray(void **state) {
     assert_ok(KILN_LAUNCH(test_queue, scan_raising, rest, to, &total, COUNT) ||
               KILN_LAUNCH(test_queue, select_raising, rest, to, NULL, &kept, COUNT));
     assert_true(total == COUNT - 1 && kept == COUNT - 1 && to[COUNT - 2] == COUNT - 1);
+}
+
+void a_raise_in_an_operator_does_not_hang(void **state) {
+    (void)state;
+    if (in_tiles) test_skip("only a GPU's tiles have an alarm");
+    enum { COUNT = 100000 };
+    int *to = new_array(COUNT, sizeof *to);
+    assert_ok(KILN_LAUNCH(test_queue, limited, kiln_over(COUNT), to, NULL, 1));
+    assert_fails(kiln_queue_wait(test_queue), KILN_ERROR_KERNEL, "raised: too much");
+    int total = 1;
+    assert_ok(KILN_LAUNCH(test_queue, limited, kiln_over(COUNT), to, &total, 0));
+    assert_int_equal(total, 0);
 }

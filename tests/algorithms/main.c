@@ -25,6 +25,7 @@ int main(int argc, char **argv) {
         TEST(a_predicate_selects_items_or_indices),
         TEST(very_large_items_are_selected),
         TEST(a_raise_neither_hangs_nor_writes_astray),
+        TEST(a_raise_in_an_operator_does_not_hang),
         TEST(a_fill_takes_its_type_from_the_array),
         TEST(mistakes_are_refused_and_change_nothing),
         TEST(empty_input_gives_a_count_of_zero),
