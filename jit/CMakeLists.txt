@@ -4,15 +4,16 @@ set_property(GLOBAL PROPERTY KILN_JIT_SHARED_FOLDERS wire text)
 # Only libkiln links these, and the files directly in jit/, which come last.
 set_property(GLOBAL PROPERTY KILN_JIT_LIBRARY_FOLDERS workers stored)
 # Only the workers link these. They use nothing of the library, apart from base/.
-set_property(GLOBAL PROPERTY KILN_JIT_WORKER_FOLDERS translate serve rtc rtc/cuda rtc/hip llvm)
+set_property(GLOBAL PROPERTY KILN_JIT_WORKER_FOLDERS translate whole serve rtc rtc/cuda rtc/hip llvm)
 
-foreach(folder wire text translate serve)
+foreach(folder wire text translate whole serve)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
     add_library(kiln-${folder} STATIC ${sources})
     target_link_libraries(kiln-${folder} PUBLIC kiln-base)
 endforeach()
 target_link_libraries(kiln-translate PUBLIC kiln-text kiln-wire)
-target_link_libraries(kiln-serve PUBLIC kiln-translate)
+target_link_libraries(kiln-whole PUBLIC kiln-text kiln-wire)
+target_link_libraries(kiln-serve PUBLIC kiln-translate kiln-whole)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c workers/*.c stored/*.c)
 add_library(kiln-jit STATIC ${sources})

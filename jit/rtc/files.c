@@ -1,6 +1,7 @@
 #include "jit/rtc/files.h"
 
 #include "base/file.h"
+#include "jit/text/places.h"
 #include "jit/translate/translate.h"
 
 #include <errno.h>
@@ -42,28 +43,13 @@ static bool starts_with(const char *text, const char *prefix) {
     return !strncmp(text, prefix, strlen(prefix));
 }
 
-/* Resolves ".", ".." and repeated slashes by their spelling alone. */
-static void normalise(const char *path, char out[PATH_MAX]) {
-    size_t end = 0;
-    for (size_t length; *(path += strspn(path, "/")); path += length) {
-        length = strcspn(path, "/");
-        if (length == 2 && starts_with(path, "..")) {
-            const char *slash = memrchr(out, '/', end);
-            end = slash ? (size_t)(slash - out) : 0;
-        } else if ((length > 1 || *path != '.') && end + length + 1 < PATH_MAX) {
-            end += (size_t)sprintf(out + end, "/%.*s", (int)length, path);
-        }
-    }
-    out[end] = '\0';
-}
-
 static const kiln_header *find_in(const kiln_header *headers, const char *folder,
                                   const char *path) {
     char wanted[PATH_MAX], name[PATH_MAX];
-    normalise(path, wanted);
+    kiln_normalise_path(path, wanted);
     if (!starts_with(wanted, folder)) return NULL;
     for (; headers->name; headers++) {
-        normalise(headers->name, name);
+        kiln_normalise_path(headers->name, name);
         if (!strcmp(wanted + strlen(folder) - 1, name)) return headers;
     }
     return NULL;

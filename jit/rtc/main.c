@@ -1,6 +1,7 @@
 /* kiln-rtc LIBRARY and kiln-hiprtc LIBRARY: the workers that compile for NVIDIA's and AMD's GPUs.
  */
 #include "jit/rtc/files.h"
+#include "jit/rtc/names.h"
 #include "jit/rtc/signature.h"
 
 #include <stdio.h>
@@ -68,6 +69,20 @@ static bool compile_general(const kiln_jit_request *request, rtc_output *output,
     return ok;
 }
 
+/* An instance that the request spells through a typedef or a constant is also listed as the
+ * compiler spells it. */
+static void list_kernels(rtc_contents *contents, kiln_jit_reply *reply) {
+    for (size_t i = 0; i < contents->kernel_count; i++)
+        kiln_jit_reply_kernel(reply, &contents->kernels[i]);
+    for (size_t i = 0; i < contents->kernel_count; i++) {
+        const char *parameters;
+        kiln_jit_kernel kernel = contents->kernels[i];
+        kernel.name = rtc_function_name(&contents->strings, kernel.symbol, &parameters);
+        if (strchr(kernel.name, '<') && strcmp(kernel.name, contents->kernels[i].name) != 0)
+            kiln_jit_reply_kernel(reply, &kernel);
+    }
+}
+
 static bool compile(const kiln_jit_request *request, kiln_jit_reply *reply) {
     if (!rtc_start(library_path, request, &reply->log)) return false;
     rtc_output output = {0};
@@ -77,8 +92,7 @@ static bool compile(const kiln_jit_request *request, kiln_jit_reply *reply) {
     rtc_files_end();
     if (ok) {
         kiln_jit_reply_binary(reply, output.binary.data, output.binary.size);
-        for (size_t i = 0; i < output.contents.kernel_count; i++)
-            kiln_jit_reply_kernel(reply, &output.contents.kernels[i]);
+        list_kernels(&output.contents, reply);
         for (size_t i = 0; i < output.contents.variable_count; i++)
             kiln_jit_reply_variable(reply, &output.contents.variables[i]);
     }

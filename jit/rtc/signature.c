@@ -14,6 +14,7 @@
 typedef struct attempt {
     bool with_variables;  /* one may be out of reach */
     bool with_namespaces; /* the symbol of an extern "C" kernel does not tell its namespace */
+    bool with_casts; /* a prototype or a function that is no kernel may share a kernel's name */
 } attempt;
 
 /* Reads "typed<param<5, 8, 8, 4, 4, 1>, float const*>" from the end of PARAM_START. */
@@ -79,10 +80,11 @@ static const char *address_of(rtc_strings *strings, const char *name) {
     return rtc_strings_add(strings, "&%s", name);
 }
 
-static const char *kernel_address(rtc_contents *contents, const kiln_jit_kernel *kernel) {
+static const char *kernel_address(rtc_contents *contents, const kiln_jit_kernel *kernel,
+                                  bool with_cast) {
     const char *parameters;
     rtc_function_name(&contents->strings, kernel->symbol, &parameters);
-    if (!*parameters || !is_overloaded(contents, kernel))
+    if (!*parameters || !(with_cast || is_overloaded(contents, kernel)))
         return address_of(&contents->strings, kernel->name);
     return rtc_strings_add(&contents->strings, "(void (*)%s)&%s", parameters, kernel->name);
 }
@@ -117,11 +119,12 @@ static const char *find_probe(const rtc_probes *probes, const rtc_strings *symbo
     return "";
 }
 
-static bool read_kernels(const rtc_probes *probes, const rtc_strings *symbols,
+static bool read_kernels(const rtc_probes *probes, const rtc_strings *symbols, bool with_casts,
                          rtc_contents *contents) {
     for (size_t i = 0; i < contents->kernel_count; i++) {
         kiln_jit_kernel *kernel = &contents->kernels[i];
-        const char *probe = find_probe(probes, symbols, kernel_address(contents, kernel));
+        const char *probe =
+            find_probe(probes, symbols, kernel_address(contents, kernel, with_casts));
         kiln_param *params;
         size_t count;
         if (!read_probe(probe, &contents->strings, &params, &count)) return false;
@@ -151,7 +154,7 @@ static bool read_variables(const rtc_probes *probes, const rtc_strings *symbols,
 }
 
 bool rtc_probes_read(const rtc_probes *probes, rtc_output *output) {
-    return read_kernels(probes, &output->symbols, &output->contents) &&
+    return read_kernels(probes, &output->symbols, false, &output->contents) &&
            read_variables(probes, &output->symbols, &output->contents);
 }
 
@@ -162,7 +165,8 @@ static bool try_pass(const kiln_jit_request *request, rtc_pass pass, attempt how
     kiln_bytes_printf(&probes.code, "#pragma nv_diag_suppress 265, 410\n");
     if (how.with_namespaces) rtc_use_namespaces(request->source, &probes.code);
     for (size_t i = 0; i < contents->kernel_count; i++)
-        add_probe(&probes, "__kernel", kernel_address(contents, &contents->kernels[i]));
+        add_probe(&probes, "__kernel",
+                  kernel_address(contents, &contents->kernels[i], how.with_casts));
     for (size_t i = 0; how.with_variables && i < contents->variable_count; i++)
         if (is_nameable(&contents->variables[i]))
             add_probe(&probes, "__variable",
@@ -171,7 +175,7 @@ static bool try_pass(const kiln_jit_request *request, rtc_pass pass, attempt how
     rtc_probes_attach(&probes, &pass);
     rtc_output output = {0};
     bool ok = rtc_compile(request, &pass, &output, log) &&
-              read_kernels(&probes, &output.symbols, contents) &&
+              read_kernels(&probes, &output.symbols, how.with_casts, contents) &&
               (!how.with_variables || read_variables(&probes, &output.symbols, contents));
     rtc_output_free(&output);
     rtc_probes_free(&probes);
@@ -180,13 +184,14 @@ static bool try_pass(const kiln_jit_request *request, rtc_pass pass, attempt how
 
 bool rtc_find_types(const kiln_jit_request *request, bool is_minimal, rtc_contents *contents,
                     kiln_bytes *log) {
-    static const attempt attempts[] = {{true, false}, {true, true}, {false, false}, {false, true}};
+    enum { WITH_CASTS = 1, WITH_NAMESPACES = 2, WITHOUT_VARIABLES = 4, ATTEMPTS = 8 };
     rtc_pass pass = {.is_minimal = is_minimal, .only_names = true};
     kiln_bytes messages = {0};
     bool ok = false;
-    for (size_t i = 0; !ok && i < sizeof attempts / sizeof *attempts; i++) {
+    for (int i = 0; !ok && i < ATTEMPTS; i++) {
         kiln_bytes_free(&messages);
-        ok = try_pass(request, pass, attempts[i], contents, &messages);
+        attempt how = {!(i & WITHOUT_VARIABLES), i & WITH_NAMESPACES, i & WITH_CASTS};
+        ok = try_pass(request, pass, how, contents, &messages);
     }
     if (!ok)
         kiln_bytes_printf(log,

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "jit/serve/as_nvcc.h"
 #include "jit/translate/translate.h"
+#include "jit/whole/whole.h"
 #include "jit/wire/protocol.h"
 
 #include <errno.h>
@@ -17,6 +18,8 @@
 
 enum { IDLE_MILLISECONDS = 10000 };
 
+static kiln_jit_compile *compile_once;
+
 static bool receive(void *to, size_t size) {
     for (size_t done = 0; done < size;) {
         ssize_t count = recv(KILN_WORKER_SOCKET, (char *)to + done, size - done, MSG_WAITALL);
@@ -26,14 +29,23 @@ static bool receive(void *to, size_t size) {
     return true;
 }
 
-static bool answer(kiln_jit_compile *compile, const kiln_bytes *encoded) {
+static bool compile_cuda(const kiln_jit_request *request, kiln_jit_reply *reply) {
+    return kiln_compile_as_nvrtc_or_nvcc(compile_once, request, reply);
+}
+
+static bool build(const kiln_jit_request *request, kiln_jit_reply *reply) {
+    if (request->host) return kiln_translate_and_compile(compile_once, request, reply);
+    if (*request->variant) return compile_once(request, reply); /* its source is not text */
+    return kiln_compile_whole_file(compile_cuda, request, kiln_builtin_headers, reply);
+}
+
+static bool answer(const kiln_bytes *encoded) {
     kiln_jit_request request;
     kiln_jit_reply reply = {0};
     bool ok = kiln_jit_request_decode(encoded, &request);
     if (ok) {
         kiln_frame frame = {.version = KILN_PROTOCOL_VERSION};
-        frame.failed = request.host ? !kiln_translate_and_compile(compile, &request, &reply)
-                                    : !kiln_compile_as_nvrtc_or_nvcc(compile, &request, &reply);
+        frame.failed = !build(&request, &reply);
         kiln_jit_reply_finish(&reply);
         frame.size = (uint32_t)reply.records.size;
         ok = !reply.records.failed && reply.records.size <= KILN_MAX_FRAME_BYTES &&
@@ -79,6 +91,7 @@ __attribute__((used,
                section(".preinit_array"))) static void (*const first_step)(void) = leave_the_host;
 
 int kiln_jit_serve(kiln_jit_compile *compile) {
+    compile_once = compile;
     struct pollfd library = {.fd = KILN_WORKER_SOCKET, .events = POLLIN};
     kiln_frame frame;
     while (poll(&library, 1, IDLE_MILLISECONDS) > 0 && receive(&frame, sizeof frame)) {
@@ -89,7 +102,7 @@ int kiln_jit_serve(kiln_jit_compile *compile) {
         alarm(frame.seconds);
         kiln_bytes encoded = {0};
         bool ok = kiln_bytes_grow(&encoded, frame.size) && receive(encoded.data, frame.size) &&
-                  answer(compile, &encoded);
+                  answer(&encoded);
         kiln_bytes_free(&encoded);
         if (!ok) return EXIT_FAILURE;
         alarm(0);

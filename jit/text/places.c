@@ -58,3 +58,17 @@ bool kiln_is_toolkit_header(const char *path) {
             if (has(folder, signs[i], sign)) return true;
     return false;
 }
+
+void kiln_normalise_path(const char *path, char out[PATH_MAX]) {
+    size_t end = 0;
+    for (size_t length; *(path += strspn(path, "/")); path += length) {
+        length = strcspn(path, "/");
+        if (length == 2 && !strncmp(path, "..", 2)) {
+            const char *slash = memrchr(out, '/', end);
+            end = slash ? (size_t)(slash - out) : 0;
+        } else if ((length > 1 || *path != '.') && end + length + 1 < PATH_MAX) {
+            end += (size_t)sprintf(out + end, "/%.*s", (int)length, path);
+        }
+    }
+    out[end] = '\0';
+}

@@ -15,3 +15,7 @@ void kiln_place_by_executable(const char *process, const char *file, char out[PA
 
 /* Whether the header lies in one of CUDA's or HIP's include folders. */
 bool kiln_is_toolkit_header(const char *path);
+
+/* Resolves ".", ".." and repeated slashes by their spelling alone. The result starts at the root.
+ */
+void kiln_normalise_path(const char *path, char out[PATH_MAX]);

@@ -46,11 +46,11 @@ kiln_token kiln_text_token(const char *text) {
     return (kiln_token){text, (size_t)(end - text)};
 }
 
-const char *kiln_text_skip_blank(const char *text) {
+const char *kiln_text_skip_in_line(const char *text) {
     for (;;) {
-        text += strspn(text, " \t\r\n\f\v");
+        text += strspn(text, " \t\r\f\v");
         if (*text == '\\' && (text[1] == '\n' || text[1] == '\r')) {
-            text++;
+            text += 2 + (text[1] == '\r' && text[2] == '\n');
         } else if (*text == '/' && text[1] == '/') {
             for (; *text && *text != '\n'; text++)
                 if (*text == '\\') text += text[1] == '\n' ? 1 : !strncmp(text, "\\\r\n", 3) * 2;
@@ -61,6 +61,11 @@ const char *kiln_text_skip_blank(const char *text) {
             return text;
         }
     }
+}
+
+const char *kiln_text_skip_blank(const char *text) {
+    while (*(text = kiln_text_skip_in_line(text)) == '\n') text++;
+    return text;
 }
 
 bool kiln_text_is_any(kiln_token token, const char *choices) {

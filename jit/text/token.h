@@ -18,6 +18,8 @@ static inline kiln_token kiln_text_after(kiln_token token) {
 
 /* Past white space, comments and the backslashes that join lines. */
 const char *kiln_text_skip_blank(const char *text);
+/* The same, but it stops at the newline that would end a directive. */
+const char *kiln_text_skip_in_line(const char *text);
 
 /* `choices` are tokens with spaces between them. */
 bool kiln_text_is_any(kiln_token token, const char *choices);

@@ -1,6 +1,7 @@
 #include "jit/translate/report.h"
 
 #include "base/names.h"
+#include "jit/text/messages.h"
 #include "jit/translate/directive.h"
 #include "jit/translate/host_file.h"
 #include "jit/translate/passes.h"
@@ -13,29 +14,6 @@ enum { MOST_ERRORS = 4, LONGEST_QUOTE = 160 };
 
 /* Marks the message of a static_assert that Kiln wrote. */
 #define OWN_MESSAGE "kiln: "
-
-/* The message, if the line starts an error. Quoted source is indented. */
-static const char *error_in(const char *line) {
-    const char *end = strchrnul(line, '\n');
-    const char *word =
-        *line == ' ' ? NULL : memmem(line, (size_t)(end - line), "error", strlen("error"));
-    for (; word; word = memmem(word + 1, (size_t)(end - word - 1), "error", strlen("error"))) {
-        const char *colon = word + strlen("error");
-        if (!strncmp(colon, " #", 2)) colon += strspn(colon, " #-D0123456789");
-        if ((word == line || word[-1] == ' ') && !strncmp(colon, ": ", 2)) return colon + 2;
-    }
-    return NULL;
-}
-
-static const char *next_line(const char *line) {
-    line = strchrnul(line, '\n');
-    return line + (*line != '\0');
-}
-
-static bool starts_message(const char *line) {
-    return error_in(line) ||
-           (*line != ' ' && memmem(line, strcspn(line, "\n"), ": warning", strlen(": warning")));
-}
 
 /* The first place in traced text: "<file>:12", or NVRTC's "line 12 of <file>". */
 static bool find_place(text_job *job, const char *detail, text_error *error) {
@@ -76,8 +54,7 @@ static const char *message_of(text_job *job, const char *line, const char *detai
 
 void text_read_errors(text_job *job, const char *log, kiln_bytes *errors) {
     for (const char *line = log, *end; *line; line = end) {
-        const char *message = error_in(line);
-        for (end = next_line(line); message && *end && !starts_message(end);) end = next_line(end);
+        const char *message = kiln_message_read(line, &end);
         if (!message) continue;
         text_error error = {.detail = text_format(job, "%.*s", (int)(end - line), line)};
         error.message = message_of(job, message, error.detail);
@@ -96,16 +73,8 @@ static bool statement_has(const text_error *error, const char *words) {
 
 static bool says(const text_error *error, const char *text) { return strstr(error->detail, text); }
 
-/* Clang's words, and then NVRTC's. */
 bool text_is_about_unknown_name(const text_error *error) {
-    static const char *const signs[] = {"no type named",         "no template named",
-                                        "no member named",       "unknown type name",
-                                        "undeclared identifier", "is undefined",
-                                        "has no member",         "class or namespace name",
-                                        "is not a template",     "explicit type is missing"};
-    for (size_t i = 0; i < sizeof signs / sizeof *signs; i++)
-        if (strstr(error->message, signs[i])) return true;
-    return false;
+    return kiln_message_is_about_unknown_name(error->message);
 }
 
 static bool is_about_initialiser(const text_error *error) {

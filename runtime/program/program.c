@@ -2,6 +2,7 @@
 #include "runtime/program/program.h"
 
 #include "base/error.h"
+#include "base/names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -57,17 +58,33 @@ const char *kiln_program_log(const kiln_program *program) {
     return program ? program->first->built.log : "";
 }
 
-/* Ignores spaces, so "sum<float, 4>" equals "sum<float,4>". */
-static bool is_same_name(const char *a, const char *b) {
-    for (;; a++, b++) {
-        a += strspn(a, " ");
-        b += strspn(b, " ");
-        if (*a != *b || !*a) return *a == *b;
+/* What follows `start` in the text, or NULL if the text is NULL or starts otherwise. Spaces are
+ * ignored, so "sum<float, 4>" equals "sum<float,4>". */
+static const char *past(const char *text, const char *start) {
+    for (; text; text++, start++) {
+        text += strspn(text, " ");
+        start += strspn(start, " ");
+        if (!*start || *text != *start) return *start ? NULL : text;
     }
+    return NULL;
+}
+
+static bool is_same_name(const char *a, const char *b) {
+    const char *rest = past(a, b);
+    return rest && !*rest;
+}
+
+/* Such as "scale(float *, int)". */
+static bool is_signature(const kiln_jit_kernel *kernel, const char *name) {
+    const char *rest = past(past(name, kernel->name), "(");
+    for (size_t i = 0; i < kernel->param_count; i++)
+        rest = past(past(rest, i ? "," : ""), kernel->params[i].type);
+    return is_same_name(rest, ")");
 }
 
 static bool is_exactly(const kiln_jit_kernel *kernel, const char *name) {
-    return is_same_name(kernel->name, name) || !strcmp(kernel->symbol, name);
+    return is_same_name(kernel->name, name) || !strcmp(kernel->symbol, name) ||
+           is_signature(kernel, name);
 }
 
 static bool is_qualified_form(const char *full, const char *name) {
@@ -83,17 +100,55 @@ static bool is_nearly(const kiln_jit_kernel *kernel, const char *name) {
            (!strcmp(kernel->name, kernel->symbol) && is_qualified_form(name, kernel->name));
 }
 
+static bool is_instance_of(const kiln_jit_kernel *kernel, const char *name) {
+    return past(past(kernel->name, name), "<");
+}
+
+static bool is_any(const kiln_jit_kernel *kernel, const char *name) {
+    (void)kernel, (void)name;
+    return true;
+}
+
+typedef bool matcher(const kiln_jit_kernel *kernel, const char *name);
+
+/* Names each kernel that matches once, and an overloaded one by its signature. */
+static void list_kernels(const kiln_jit_result *built, const char *name, matcher *matches,
+                         kiln_bytes *out) {
+    const kiln_jit_kernel *end = built->kernels + built->kernel_count;
+    for (const kiln_jit_kernel *kernel = built->kernels; kernel < end; kernel++) {
+        bool is_repeat = false, is_overloaded = false;
+        for (const kiln_jit_kernel *other = built->kernels; other < end; other++) {
+            bool is_same = !strcmp(other->symbol, kernel->symbol);
+            is_repeat |= is_same && other < kernel && matches(other, name);
+            is_overloaded |= !is_same && !strcmp(other->name, kernel->name);
+        }
+        if (is_repeat || !matches(kernel, name)) continue;
+        kiln_bytes_printf(out, "%s%s%s", out->size ? ", " : "", kernel->name,
+                          is_overloaded ? "(" : "");
+        for (size_t i = 0; is_overloaded && i < kernel->param_count; i++)
+            kiln_bytes_printf(out, "%s%s", i ? ", " : "", kernel->params[i].type);
+        if (is_overloaded) kiln_bytes_printf(out, ")");
+    }
+}
+
+static kiln_status fail_as_ambiguous(const kiln_jit_result *built, const char *name,
+                                     matcher *matches) {
+    kiln_bytes names = {0};
+    list_kernels(built, name, matches, &names);
+    kiln_set_error("kernel \"%s\" is ambiguous; ask for one of these: %s", name,
+                   kiln_bytes_text(&names));
+    kiln_bytes_free(&names);
+    return KILN_ERROR_ARGUMENT;
+}
+
 /* Leaves `*out` NULL if the module has no such kernel. */
-static kiln_status find_in(kiln_module *module, const char *name,
-                           bool (*matches)(const kiln_jit_kernel *, const char *),
+static kiln_status find_in(kiln_module *module, const char *name, matcher *matches,
                            kiln_kernel **out) {
     const kiln_jit_kernel *kernels = module->built.kernels, *found = NULL;
     for (size_t i = 0; i < module->built.kernel_count; i++) {
         if (!matches(&kernels[i], name)) continue;
         if (found && strcmp(found->symbol, kernels[i].symbol) != 0)
-            return kiln_fail(KILN_ERROR_ARGUMENT,
-                             "kernel \"%s\" is ambiguous; ask for it by symbol: %s or %s", name,
-                             found->symbol, kernels[i].symbol);
+            return fail_as_ambiguous(&module->built, name, matches);
         if (!found) found = &kernels[i];
     }
     if (!found) return KILN_OK;
@@ -103,9 +158,7 @@ static kiln_status find_in(kiln_module *module, const char *name,
 
 static kiln_status fail_with_kernels(const kiln_program *program, const char *name) {
     kiln_bytes names = {0};
-    const kiln_jit_result *built = &program->first->built;
-    for (size_t i = 0; i < built->kernel_count; i++)
-        kiln_bytes_printf(&names, "%s%s", i ? ", " : "", built->kernels[i].name);
+    list_kernels(&program->first->built, name, is_any, &names);
     kiln_set_error("%s has no kernel \"%s\"; it has %s. A template needs its arguments, as in "
                    "\"sum<float>\"",
                    program->recipe.request.name, name,
@@ -145,8 +198,9 @@ kiln_status kiln_program_kernel(kiln_program *program, const char *name, kiln_ke
         status = find_in(module, name, is_exactly, &kernel);
     } while (!status && !kernel && (module = module->next));
     if (!status && !kernel)
-        status = strchr(name, '<') ? build_instance(program, name, &kernel)
-                                   : find_in(program->first, name, is_nearly, &kernel);
+        status = kiln_is_instance_name(name) ? build_instance(program, name, &kernel)
+                                             : find_in(program->first, name, is_nearly, &kernel);
+    if (!status && !kernel) status = find_in(program->first, name, is_instance_of, &kernel);
     if (!status && !kernel) status = fail_with_kernels(program, name);
     kiln_lock_release(&program->lock);
     if (!status) *out = kernel;

@@ -30,7 +30,7 @@ foreach(file back_end built_in)
     add_executable(${name} ${file}.c)
     target_link_libraries(${name} PRIVATE kiln-test-support)
 endforeach()
-foreach(name hip-back-end geometry gpu-builds compile elements headers dialect-acceptance)
+foreach(name hip-back-end geometry gpu-builds compile elements headers whole-files dialect-acceptance)
     test_on_fake_hip(${name} gfx90a)
 endforeach()
 

@@ -6,6 +6,7 @@ kiln_add_test(cooperative SOURCES cooperative.c DEVICES cpu check cuda LABELS th
 kiln_add_test(specialized SOURCES specialized.c DEVICES cpu cuda LABELS threads)
 kiln_add_test(learning SOURCES learning.c DEVICES cpu cuda)
 kiln_add_test(variants SOURCES variants.c DEVICES cpu cuda)
+kiln_add_test(whole-files SOURCES whole_files.c DEVICES cpu cuda)
 kiln_add_test(threads SOURCES threads.c DEVICES cpu check cuda LABELS threads)
 
 # These need no kernel to run, so they test NVRTC on machines with no GPU too.
@@ -13,6 +14,7 @@ kiln_test_on_fake_driver(compile)
 kiln_test_on_fake_driver(elements)
 kiln_test_on_fake_driver(headers)
 kiln_test_on_fake_driver(learning)
+kiln_test_on_fake_driver(whole-files)
 
 foreach(name contexts neighbours transfers)
     kiln_add_test(${name} SOURCES ${name}.c DEVICES cpu check cuda)

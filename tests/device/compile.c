@@ -162,7 +162,10 @@ static void kernels_are_found_by_the_names_in_the_source(void **state) {
                      "template <class T> __global__ void sum(T) {}\n"
                      "template __global__ void sum<float>(float);\n"
                      "__global__ void twin(int) {}\n"
-                     "__global__ void twin(float) {}\n");
+                     "__global__ void twin(float) {}\n"
+                     "__global__ void twin(const float *, unsigned) {}\n"
+                     "__global__ void stale(int *, int);\n"
+                     "__global__ void stale(int *) {}\n");
     assert_non_null(kiln_kernel_param(test_kernel(program, "plain"), 0));
     assert_non_null(kiln_kernel_param(test_kernel(program, "mangled"), 1));
     assert_non_null(kiln_kernel_param(test_kernel(program, "image::blur"), 2));
@@ -171,7 +174,14 @@ static void kernels_are_found_by_the_names_in_the_source(void **state) {
     assert_string_equal(kiln_kernel_name(test_kernel(program, "sum< float >")), "sum<float>");
     kiln_kernel *kernel;
     assert_fails(kiln_program_kernel(program, "twin", &kernel), KILN_ERROR_ARGUMENT, "ambiguous");
-    assert_contains(kiln_last_error(), "_Z4twini");
+    assert_contains(kiln_last_error(), "twin(int)");
+    assert_contains(kiln_last_error(), "twin(const float *, unsigned int)");
+    assert_ptr_equal(test_kernel(program, "twin(int)"), test_kernel(program, "_Z4twini"));
+    assert_ptr_equal(test_kernel(program, "twin(const float*,unsigned int)"),
+                     test_kernel(program, "_Z4twinPKfj"));
+    assert_fails(kiln_program_kernel(program, "twin(char)", &kernel), KILN_ERROR_ARGUMENT,
+                 "twin(float)");
+    assert_null(kiln_kernel_param(test_kernel(program, "stale"), 1));
     assert_int_equal(kiln_kernel_param(test_kernel(program, "_Z4twini"), 0)->kind,
                      KILN_KIND_SIGNED);
     assert_int_equal(kiln_kernel_param(test_kernel(program, "_Z4twinf"), 0)->kind, KILN_KIND_FLOAT);

@@ -1,5 +1,6 @@
 #include "tools/kiln/call.h"
 
+#include "base/names.h"
 #include "tools/kiln/commands.h"
 
 #include <err.h>
@@ -72,7 +73,7 @@ static kiln_status find_kernel(const call_options *options, const char *device, 
     kiln_source source = options->build.source;
     /* List the instance now, since a program with device variables cannot add one later. */
     const char *instances[] = {options->kernel, NULL};
-    if (strchr(options->kernel, '<') && !*source.instances) source.instances = instances;
+    if (kiln_is_instance_name(options->kernel) && !*source.instances) source.instances = instances;
     kiln_status status =
         kiln_context_create(&(kiln_context_options){.device = device}, &c->context);
     if (!status)

@@ -1,0 +1,196 @@
+/* Finds and reads the user's headers. Kiln's and the toolkit's are left to the compiler, and any
+ * other is passed over. */
+#include "base/file.h"
+#include "jit/text/places.h"
+#include "jit/whole/headers.h"
+#include "jit/whole/preprocess.h"
+#include "jit/wire/nvrtc_options.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define BOM "\xef\xbb\xbf"
+
+enum { MOST_DEPTH = 200 };
+
+typedef struct file {
+    const char *path, *name;
+    const char *identity; /* the same for all paths to it */
+    const char *text;     /* NULL if it is not there */
+    const char *problem;
+    int next_folder;
+} file;
+
+/* The headers there would hide Kiln's own, which stand in for them. */
+static bool is_system_folder(const char *folder) {
+    char path[PATH_MAX];
+    kiln_normalise_path(folder, path);
+    if (!strcmp(path, "/usr/include")) return true;
+    return snprintf(path, sizeof path, "%s/cuda_device_runtime_api.h", folder) < PATH_MAX &&
+           !access(path, F_OK);
+}
+
+void whole_list_folders(whole_job *job) {
+    for (const char *const *folder = job->request->include_dirs; *folder; folder++)
+        if (!is_system_folder(*folder))
+            whole_append(&job->folders, (const void *)folder, sizeof *folder);
+    kiln_clang_options options = {0};
+    kiln_options_for_clang(job->request->options, &options);
+    KILN_EACH_ARGUMENT (argument, options) {
+        if (strncmp(argument, "-I/", strlen("-I/")) != 0 || is_system_folder(argument + 2))
+            continue;
+        const char *folder = whole_format(&job->owned, "%s", argument + 2);
+        whole_append(&job->folders, (const void *)&folder, sizeof folder);
+    }
+    kiln_clang_options_free(&options);
+    whole_append(&job->folders, (const void *)&(const char *){NULL}, sizeof(void *));
+}
+
+static file read_from_memory(whole_job *job, const char *path) {
+    char wanted[PATH_MAX], name[PATH_MAX];
+    kiln_normalise_path(path, wanted);
+    if (strncmp(wanted, KILN_MEMORY_FOLDER_, strlen(KILN_MEMORY_FOLDER_)) != 0) return (file){0};
+    for (const kiln_header *header = job->request->headers; header->name; header++) {
+        kiln_normalise_path(header->name, name);
+        if (!strcmp(wanted + strlen(KILN_MEMORY_FOLDER_) - 1, name))
+            return (file){.name = header->name,
+                          .identity = whole_format(&job->owned, "%s", wanted),
+                          .text = header->text};
+    }
+    return (file){0};
+}
+
+static file read_from_disk(whole_job *job, const char *path) {
+    kiln_bytes contents = {0};
+    int error = kiln_file_read(path, KILN_MAX_SOURCE_BYTES, &contents);
+    size_t size = contents.size;
+    file found = {.name = path, .text = whole_keep(&job->owned, &contents)};
+    if (error) {
+        kiln_jit_reply_absent(&job->tried, path);
+        bool is_absent = error == ENOENT || error == ENOTDIR || error == EISDIR || error == EINVAL;
+        return (file){.name = path, .problem = is_absent ? NULL : strerror(error)};
+    }
+    kiln_jit_reply_read(&job->tried, path, found.text, size);
+    if (strlen(found.text) != size) found.problem = "it holds a NUL byte; save it as UTF-8 text";
+    if (!strncmp(found.text, BOM, strlen(BOM))) found.text += strlen(BOM);
+    char real[PATH_MAX];
+    found.identity = whole_format(&job->owned, "%s", realpath(path, real) ? real : path);
+    return found;
+}
+
+/* Each path is read once, so that all readings of the source see the same bytes. */
+static file look_in(whole_unit *unit, const char *folder, const char *name) {
+    whole_job *job = unit->job;
+    const char *slash = *folder && folder[strlen(folder) - 1] != '/' ? "/" : "";
+    const char *path = whole_format(&unit->owned, "%s%s%s", folder, slash, name);
+    WHOLE_EACH (const file, each, job->files)
+        if (!strcmp(each->path, path)) return *each;
+    path = whole_format(&job->owned, "%s", path);
+    file found = whole_matches(path, KILN_MEMORY_FOLDER_ "*") ? read_from_memory(job, path)
+                                                              : read_from_disk(job, path);
+    found.path = path;
+    whole_append(&job->files, &found, sizeof found);
+    return found;
+}
+
+static file find(whole_reader *reader, const char *name, bool is_quoted, bool is_next) {
+    whole_unit *unit = reader->unit;
+    const char *const *folders = (const char *const *)unit->job->folders.data;
+    file found = {0};
+    if (*name == '/') return look_in(unit, "", name);
+    if (is_quoted && !is_next && *reader->input->folder)
+        found = look_in(unit, reader->input->folder, name);
+    if (!found.text && !is_next) found = look_in(unit, KILN_MEMORY_FOLDER_, name);
+    for (int i = is_next ? reader->input->next_folder : 0;
+         !found.text && !found.problem && folders[i]; i++) {
+        found = look_in(unit, folders[i], name);
+        found.next_folder = i + 1;
+    }
+    return found;
+}
+
+static bool is_built_in(const whole_job *job, const char *name) {
+    for (const kiln_header *header = job->built_in; header->name; header++)
+        if (!strcmp(strchrnul(header->name, '/') + 1, name)) return true;
+    return false;
+}
+
+static void enter(whole_reader *reader, file found) {
+    WHOLE_EACH (const char *, identity, reader->read_once)
+        if (!strcmp(*identity, found.identity)) return;
+    whole_input *outer = reader->input;
+    whole_spend(reader, strlen(found.text) + PATH_MAX);
+    if (outer->depth == MOST_DEPTH) whole_fail(reader, "the headers are nested too deeply");
+    kiln_bytes *owned = &reader->unit->owned;
+    reader->input = whole_allocate(owned, sizeof *outer);
+    *reader->input = (whole_input){
+        .outer = outer,
+        .name = found.name,
+        .folder = whole_format(owned, "%.*s", (int)(strrchr(found.path, '/') + 1 - found.path),
+                               found.path),
+        .identity = found.identity,
+        .next_folder = found.next_folder,
+        .depth = outer->depth + 1,
+        .outer_groups = whole_open_groups(reader),
+        .at = found.text,
+        .line_start = found.text,
+        .line = 1};
+}
+
+static void leave_to_compiler(whole_reader *reader, const whole_input *place, const char *name) {
+    whole_piece *piece = whole_add_directive(
+        reader, place, whole_format(&reader->unit->owned, "#include <%s>", name));
+    piece->doubt = NULL;
+    piece->signs = whole_library_signs(name);
+    if (piece->signs) piece->kind = WHOLE_LIBRARY;
+    reader->unit->has_library |= piece->signs != NULL;
+}
+
+static void pass_over(whole_reader *reader, const whole_input *place, whole_header header) {
+    header.file = place->name;
+    header.line = place->start_line;
+    reader->unit->has_host_code |= header.is_for_host;
+    if (header.is_for_host && whole_device_part(header.name))
+        leave_to_compiler(reader, place, whole_device_part(header.name));
+    WHOLE_EACH (const whole_header, earlier, reader->unit->headers)
+        if (!strcmp(earlier->name, header.name)) return;
+    whole_append(&reader->unit->headers, &header, sizeof header);
+}
+
+static const char *name_in(whole_unit *unit, const char *header) {
+    return whole_format(&unit->owned, "%.*s", (int)strlen(header) - 2, header + 1);
+}
+
+/* The toolkit's libraries are the compiler's to read, even from a folder of the user's. */
+void whole_include(whole_reader *reader, const whole_input *place, const char *header,
+                   bool is_next) {
+    whole_unit *unit = reader->unit;
+    const char *name = name_in(unit, header);
+    file found = find(reader, name, *header == '"', is_next);
+    if (found.text && whole_matches(name, "cub/* thrust/* cuda/* nv/*") &&
+        kiln_is_toolkit_header(found.path))
+        found = (file){0};
+    bool is_for_host = whole_is_host_header(name);
+    if (found.problem)
+        whole_fail(reader,
+                   whole_format(&unit->owned, "cannot read %s: %s", found.name, found.problem));
+    else if (found.text)
+        enter(reader, found);
+    else if (is_built_in(unit->job, name) || (!is_for_host && whole_is_toolkit_header(name)) ||
+             (!is_for_host && *name != '.' && !strchr(name, '>') &&
+              whole_guess(reader, place, whole_format(&unit->owned, "__has_include(<%s>)", name),
+                          false)))
+        leave_to_compiler(reader, place, name);
+    else
+        pass_over(
+            reader, place,
+            (whole_header){.name = name, .is_quoted = *header == '"', .is_for_host = is_for_host});
+}
+
+bool whole_has_include(whole_reader *reader, const char *header) {
+    const char *name = name_in(reader->unit, header);
+    return find(reader, name, *header == '"', false).text || is_built_in(reader->unit->job, name);
+}

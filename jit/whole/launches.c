@@ -1,0 +1,229 @@
+/* Finds the instances of template kernels that the host code launches. It follows local constants
+ * and typedefs, the host's own templates, and arguments from which a type is deduced. A mistake
+ * costs little: an instance that is missed is built when it is asked for, and one that is wrong is
+ * dropped. */
+#include "jit/whole/passes.h"
+
+#include <string.h>
+
+enum { MOST_PARAMETERS = 16, MOST_DEPTH = 6, MOST_STEPS = 1 << 22, LONGEST_NAME = 400 };
+/* More than these are left to be built on demand, if the program allows that. */
+enum { MOST_INSTANCES = 16, MOST_INSTANCES_WITH_VARIABLES = 256 };
+
+/* A function of the host's, with the arguments of its template. */
+typedef struct frame {
+    whole_unit *unit;
+    const whole_declaration *function;
+    const whole_symbol *parameters[MOST_PARAMETERS];
+    const char *arguments[MOST_PARAMETERS];
+    int count, depth;
+    bool is_guess;
+    long *steps;
+} frame;
+
+static bool has_steps(const frame *f, long count) { return (*f->steps -= count) > 0; }
+
+/* Where the function last declares the name that is used at `use`, or 0. */
+static int find_local(const frame *f, int use) {
+    const whole_unit *unit = f->unit;
+    if (!has_steps(f, use - f->function->head)) return 0;
+    for (int at = use - 1; at > f->function->head; at--) {
+        if (whole_is(unit, at, "}")) at = unit->tokens[at].partner;
+        if (unit->tokens[at].symbol != unit->tokens[use].symbol ||
+            !whole_is(unit, at + 1, "= ; , ) [ {"))
+            continue;
+        int before = at - 1;
+        while (whole_is(unit, before, "* restrict __restrict __restrict__")) before--;
+        if ((whole_is_word(unit->tokens[before].symbol) &&
+             !whole_is(unit, before, "return else")) ||
+            whole_is(unit, before, before < at - 1 ? ", >" : ">"))
+            return at;
+    }
+    return 0;
+}
+
+/* The start of the statement or the parameter that declares this name. */
+static int start_of_local(const frame *f, int name) {
+    const whole_unit *unit = f->unit;
+    int at = name;
+    while (at > f->function->head &&
+           !whole_is(unit, at - 1, name < f->function->body ? "( ," : "( ; { }"))
+        at = whole_is(unit, at - 1, ") ]") ? unit->tokens[at - 1].partner : at - 1;
+    return at;
+}
+
+static void add_word(kiln_bytes *out, const char *text) {
+    if (out->size && *text && !strchr("<:(", out->data[out->size - 1]) && !strchr("<>:,)", *text))
+        whole_append(out, " ", 1);
+    whole_append(out, text, strlen(text));
+}
+
+static bool spell(const frame *f, int from, int to, int depth, kiln_bytes *out);
+
+static bool spell_local(const frame *f, int name, int depth, kiln_bytes *out) {
+    const whole_unit *unit = f->unit;
+    int start = start_of_local(f, name), end = whole_find(unit, name, f->function->end, ";");
+    if (whole_is(unit, start, "typedef")) return spell(f, start + 1, name, depth, out);
+    if (!whole_is(unit, name + 1, "=") ||
+        whole_find(unit, start, name, "const constexpr using") == name)
+        return false;
+    end = whole_end_of_item(unit, name + 2, end);
+    bool is_compound = end > name + 3 && !whole_is(unit, start, "using");
+    add_word(out, is_compound ? "(" : "");
+    bool ok = spell(f, name + 2, end, depth, out);
+    add_word(out, is_compound ? ")" : "");
+    return ok;
+}
+
+/* Appends the tokens as they would be written outside the function, if they can be. */
+static bool spell(const frame *f, int from, int to, int depth, kiln_bytes *out) {
+    const whole_unit *unit = f->unit;
+    for (int at = from; at < to; at++) {
+        if (depth > MOST_DEPTH || out->size > LONGEST_NAME) return false;
+        int number = 0;
+        while (number < f->count && f->parameters[number] != unit->tokens[at].symbol) number++;
+        bool is_free = whole_is_identifier(unit, at) && !whole_is(unit, at - 1, ":: .");
+        int local = is_free && number == f->count ? find_local(f, at) : 0;
+        if (local && !spell_local(f, local, depth + 1, out)) return false;
+        if (!local)
+            add_word(out,
+                     is_free && number < f->count ? f->arguments[number] : whole_text(unit, at));
+    }
+    return from < to;
+}
+
+static int count_stars(const whole_unit *unit, int from, int to) {
+    int count = 0;
+    for (int at = from; at < to; at++) count += whole_is(unit, at, "* [");
+    return count;
+}
+
+/* The type of an argument that is a cast or a local variable, less its `stars` and its const. */
+static bool spell_base_type(const frame *f, int at, int end, int stars, kiln_bytes *out) {
+    const whole_unit *unit = f->unit;
+    int start = at + 1, last = unit->tokens[at].partner, first_star = start;
+    if (!whole_is(unit, at, "(")) {
+        last = at + 1 == end || (stars && whole_is(unit, at + 1, "+")) ? find_local(f, at) : 0;
+        if (!last) return false;
+        start = start_of_local(f, last);
+        for (first_star = last;
+             whole_is(unit, first_star - 1, "* const restrict __restrict __restrict__");)
+            first_star--;
+    }
+    while (whole_is(unit, start, "const static constexpr")) start++;
+    int stop = start;
+    while (stop < last && !whole_is(unit, stop, "* & const") && !whole_is(unit, stop + 1, ", = ["))
+        stop++;
+    return count_stars(unit, first_star, last) == stars && !whole_is(unit, start, "auto") &&
+           spell(f, start, stop, 0, out);
+}
+
+/* Looks for a parameter such as `const T *p`. `open` is the `(` of the call. */
+static bool deduce(const frame *f, const whole_declaration *callee, const whole_symbol *type,
+                   int open, kiln_bytes *out) {
+    const whole_unit *unit = f->unit;
+    int close = unit->tokens[callee->parameters].partner, last = unit->tokens[open].partner;
+    for (int at = callee->parameters + 1, given = open + 1; at < close && given < last;) {
+        int end = whole_end_of_item(unit, at, close),
+            given_end = whole_end_of_item(unit, given, last);
+        out->size = 0;
+        if (unit->tokens[at + whole_is(unit, at, "const")].symbol == type &&
+            spell_base_type(f, given, given_end, count_stars(unit, at, end), out))
+            return true;
+        at = end + 1;
+        given = given_end + 1;
+    }
+    return false;
+}
+
+/* Works out the template's arguments for the use of its name at `use`. */
+static bool bind(const frame *f, int use, frame *called) {
+    whole_unit *unit = f->unit;
+    const whole_declaration *callee = called->function;
+    int past = whole_is(unit, use + 1, "<") ? whole_past_angles(unit, use + 1) : use + 1;
+    if (!past) return false;
+    int open =
+        whole_is(unit, past, "<<<") ? whole_find(unit, past, f->function->end, ">>") : past - 2;
+    while (whole_is(unit, open + 2, ">")) open++;
+    open += 2;
+    for (int at = callee->first + 2, given = use + 2; at < callee->head - 1; called->count++) {
+        int end = whole_end_of_item(unit, at, callee->head - 1),
+            name = whole_find(unit, at, end, "=") - 1;
+        if (called->count == MOST_PARAMETERS) return false;
+        kiln_bytes text = {0};
+        bool is_given = given < past - 1, ok;
+        if (is_given) {
+            int given_end = whole_end_of_item(unit, given, past - 1);
+            ok = spell(f, given, given_end, 0, &text);
+            /* One token may end both this list and the last argument's. */
+            if (given_end == past - 1 && whole_is(unit, given_end, ">>")) add_word(&text, ">");
+            given = given_end + 1;
+        } else {
+            ok = whole_is(unit, open, "(") &&
+                 deduce(f, callee, unit->tokens[name].symbol, open, &text);
+            called->is_guess |= ok;
+        }
+        called->parameters[called->count] = unit->tokens[name].symbol;
+        called->arguments[called->count] = whole_keep(&unit->owned, &text);
+        if (!ok) return !is_given && name + 1 < end && callee->is_kernel; /* it has a default */
+        at = end + 1;
+    }
+    return true;
+}
+
+static void add_instance(const frame *kernel) {
+    whole_unit *unit = kernel->unit;
+    kiln_bytes text = {0};
+    kiln_bytes_printf(&text, "%s%s<", kernel->function->space,
+                      whole_text(unit, kernel->function->name));
+    for (int i = 0; i < kernel->count; i++)
+        kiln_bytes_printf(&text, i ? ", %s" : "%s", kernel->arguments[i]);
+    whole_append(&text, ">", 1);
+    whole_instance instance = {whole_keep(&unit->owned, &text), .is_guess = kernel->is_guess};
+    WHOLE_EACH (whole_instance, each, unit->instances) {
+        if (strcmp(each->name, instance.name) != 0) continue;
+        each->is_guess &= instance.is_guess;
+        return;
+    }
+    if (WHOLE_COUNT(unit->instances, whole_instance) < MOST_INSTANCES_WITH_VARIABLES)
+        whole_append(&unit->instances, &instance, sizeof instance);
+}
+
+static void visit(const frame *f) {
+    whole_unit *unit = f->unit;
+    const whole_declaration *d = f->function;
+    if (f->depth > MOST_DEPTH || !has_steps(f, d->end - d->head)) return;
+    for (int at = d->body ? d->body : d->head; at < d->end; at++) {
+        int number = unit->tokens[at].symbol->template;
+        frame called = {unit, &unit->declarations[number], .depth = f->depth + 1,
+                        .is_guess = f->depth > 0, .steps = f->steps};
+        if (!number || (called.function->is_device && !called.function->is_kernel) ||
+            !whole_is(unit, at + 1, "< <<< (") || !bind(f, at, &called))
+            continue;
+        (called.function->is_kernel ? add_instance : visit)(&called);
+    }
+}
+
+/* A program with such a variable cannot have an instance built later. */
+static bool has_device_variable(const whole_unit *unit) {
+    WHOLE_EACH_DECLARATION(d, unit)
+    if (d->kind == WHOLE_VARIABLE && d->is_device && !d->is_constant &&
+        whole_find(unit, d->first, d->end, "__shared__") == d->end)
+        return true;
+    return false;
+}
+
+void whole_find_instances(whole_unit *unit) {
+    bool has_variable = has_device_variable(unit);
+    /* A variant's source makes plain functions of the kernels. */
+    if (whole_named(unit, "__global__")->macro || (*unit->job->request->instances && !has_variable))
+        return;
+    long steps = MOST_STEPS;
+    WHOLE_EACH_DECLARATION(d, unit)
+    if (((whole_has_body(d) && d->head == d->first) ||
+         (d->kind == WHOLE_INSTANTIATION && !whole_name_of(unit, d)->names_kernel)) &&
+        !d->is_device)
+        visit(&(frame){unit, d, .steps = &steps});
+    if (!has_variable && WHOLE_COUNT(unit->instances, whole_instance) > MOST_INSTANCES)
+        unit->instances.size = 0;
+}

@@ -1,0 +1,169 @@
+#include "jit/whole/whole.h"
+
+#include "jit/whole/headers.h"
+#include "jit/whole/passes.h"
+#include "jit/whole/preprocess.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Each round corrects a guess or changes a declaration's form, so this is seldom near. */
+enum { MOST_ROUNDS = 64 };
+
+typedef struct build {
+    whole_job job;
+    whole_unit unit;
+    kiln_jit_compile *compile;
+    kiln_jit_reply *reply;
+} build;
+
+static bool includes_host_header(kiln_token word) {
+    const char *at = kiln_text_skip_in_line(word.start + word.length);
+    char name[64] = {0};
+    size_t length = *at == '<' ? strcspn(at + 1, ">\n") : sizeof name;
+    return length < sizeof name && whole_is_host_header(memcpy(name, at + 1, length));
+}
+
+/* A quick look at the source alone, which saves a compile that is sure to fail. */
+static bool seems_to_have_host_code(const char *text) {
+    for (kiln_token token; (token = kiln_text_token(kiln_text_skip_blank(text))).length;) {
+        if (!strncmp(token.start, "<<<", 3) || kiln_text_match(token, "int main(") ||
+            (kiln_text_is_any(token, "include") && includes_host_header(token)))
+            return true;
+        text = token.start + token.length;
+    }
+    return false;
+}
+
+static void read_once(build *b) {
+    whole_unit_close(&b->unit);
+    whole_unit_open(&b->job, &b->unit);
+    whole_preprocess(&b->unit);
+    whole_read_declarations(&b->unit);
+}
+
+/* Only a file with host code is nvcc's. Any other sees the macros that it sees without this step.
+ */
+static void read_source(build *b) {
+    read_once(b);
+    if (b->unit.has_host_code && !b->job.is_as_nvcc) {
+        b->job.is_as_nvcc = true;
+        b->job.corrections.size = 0;
+        if (b->unit.tests_platform) read_once(b);
+    }
+    b->unit.has_host_code |= b->job.is_as_nvcc;
+    whole_find_instances(&b->unit);
+}
+
+static bool is_listed(const char *const *names, const char *name) {
+    while (*names && strcmp(*names, name) != 0) names++;
+    return *names;
+}
+
+static void list_instances(const build *b, kiln_bytes *out) {
+    const char *const *name = b->job.request->instances;
+    for (; *name; name++) whole_append(out, (const void *)name, sizeof *name);
+    WHOLE_EACH (const whole_instance, each, b->unit.instances)
+        if (!each->is_dropped && !is_listed(b->job.request->instances, each->name))
+            whole_append(out, (const void *)&each->name, sizeof each->name);
+    whole_append(out, (const void *)name, sizeof *name);
+}
+
+/* Leaves out the folders of the system and the toolkit, which are for the host code. */
+static void list_folders(const build *b, kiln_bytes *out) {
+    const char *const *folder = b->job.request->include_dirs;
+    for (; *folder; folder++)
+        if (is_listed((const char *const *)b->job.folders.data, *folder))
+            whole_append(out, (const void *)folder, sizeof *folder);
+    whole_append(out, (const void *)folder, sizeof *folder);
+}
+
+static void clear(kiln_jit_reply *reply) {
+    kiln_bytes_free(&reply->records);
+    kiln_bytes_free(&reply->log);
+}
+
+static bool attempt(build *b) {
+    kiln_bytes text = {0}, instances = {0}, folders = {0};
+    whole_select(&b->unit);
+    whole_write(&b->unit, &text);
+    list_instances(b, &instances);
+    list_folders(b, &folders);
+    kiln_jit_request request = *b->job.request;
+    request.source = text.data;
+    request.source_size = text.size;
+    request.instances = (const char *const *)instances.data;
+    request.include_dirs = (const char *const *)folders.data;
+    clear(b->reply);
+    if (request.wants_listings) kiln_jit_reply_listing(b->reply, "device.cu", text.data, text.size);
+    bool ok = b->compile(&request, b->reply);
+    kiln_bytes_free(&text);
+    kiln_bytes_free(&instances);
+    kiln_bytes_free(&folders);
+    return ok;
+}
+
+/* The guesses after a wrong one may be about other conditions now, so their corrections go. */
+static bool correct_guess(build *b) {
+    const char *said = strstr(kiln_bytes_text(&b->reply->log), WHOLE_WRONG_GUESS);
+    if (!said) return false;
+    int wrong = (int)strtol(said + strlen(WHOLE_WRONG_GUESS), NULL, 10), kept = 0;
+    bool was_corrected = false;
+    WHOLE_EACH (const int, number, b->job.corrections) {
+        kept += *number < wrong;
+        was_corrected |= *number == wrong;
+    }
+    b->job.corrections.size = (size_t)kept * sizeof wrong;
+    if (!was_corrected) whole_append(&b->job.corrections, &wrong, sizeof wrong);
+    bool is_dialect = b->unit.is_dialect;
+    read_source(b);
+    b->unit.is_dialect = is_dialect;
+    return true;
+}
+
+static bool compile_device_code(build *b) {
+    kiln_bytes *log = &b->reply->log;
+    for (int round = 0; round < MOST_ROUNDS && !b->unit.error; round++) {
+        if (attempt(b)) return whole_report_doubts(&b->unit, log);
+        if (!correct_guess(b) && !whole_react(&b->unit, kiln_bytes_text(log))) break;
+    }
+    if (b->unit.error) {
+        clear(b->reply);
+        kiln_bytes_printf(log, "%s", b->unit.error);
+    } else {
+        whole_explain_failure(&b->unit, log);
+    }
+    return false;
+}
+
+/* For a source with no sure sign of host code, which has failed as it is. A function that no kernel
+ * uses, and that has no __device__, may be the host's. */
+static bool may_be_cured(build *b) {
+    whole_unit *unit = &b->unit;
+    if (unit->has_host_code) return true;
+    if (unit->error || !unit->has_kernel) return false;
+    whole_select(unit);
+    WHOLE_EACH_DECLARATION(d, unit)
+    if (d->form && !d->is_device && whole_has_body(d)) return true;
+    return false;
+}
+
+bool kiln_compile_whole_file(kiln_jit_compile *compile, const kiln_jit_request *request,
+                             const kiln_header *built_in, kiln_jit_reply *reply) {
+    bool is_tried = !seems_to_have_host_code(request->source);
+    if (is_tried && compile(request, reply)) return true;
+    build b = {{.request = request, .built_in = built_in}, .compile = compile, .reply = reply};
+    whole_list_folders(&b.job);
+    read_source(&b);
+    bool ok = !is_tried && !b.unit.has_host_code && compile(request, reply);
+    if (!ok && may_be_cured(&b)) {
+        ok = compile_device_code(&b);
+        kiln_bytes_add(&reply->records, b.job.tried.records.data, b.job.tried.records.size);
+        reply->records.failed |= b.job.tried.records.failed;
+    }
+    whole_unit_close(&b.unit);
+    kiln_bytes *lists[] = {&b.job.folders, &b.job.files, &b.job.tried.records, &b.job.corrections};
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) kiln_bytes_free(lists[i]);
+    whole_release(&b.job.owned);
+    return ok;
+}

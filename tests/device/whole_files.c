@@ -1,0 +1,264 @@
+/* Sources that have host code beside their kernels. On a fake driver nothing runs, and only the
+ * builds are tested. */
+#include "tests/support/support.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define MAIN "\nint main() { answer<<<1, 1>>>(nullptr); }\n"
+#define ANSWER(value) "\n__global__ void answer(int *out) { *out = " value "; }"
+
+static bool is_fake(void) {
+    return strstr(kiln_device_describe(kiln_context_device(test_context))->name, "Fake");
+}
+
+static void expect_answer(kiln_program *program, const char *name, int expected) {
+    kiln_kernel *kernel = test_kernel(program, name);
+    if (is_fake()) return;
+    int *out = test_zeros(sizeof *out);
+    assert_ok(kiln_launch(test_queue, kernel, kiln_blocks(1, 1), (kiln_arg[]){KILN_ARG(out)}, 1));
+    assert_ok(kiln_queue_wait(test_queue));
+    assert_int_equal(*out, expected);
+}
+
+static void expect_source(const kiln_source *source, int expected) {
+    kiln_program *program;
+    assert_ok(kiln_program_create(test_context, source, &program));
+    expect_answer(program, "answer", expected);
+    kiln_program_release(program);
+}
+
+static void expect(const char *text, int expected) {
+    expect_source(&(kiln_source){.text = text}, expected);
+}
+
+static void expect_error(const char *text, const char *part) {
+    kiln_program *program;
+    assert_fails(kiln_program_create(test_context, &(kiln_source){.text = text}, &program),
+                 KILN_ERROR_COMPILE, part);
+}
+
+static void skip_on_hip(void) {
+    if (test_is_on("hip"))
+        test_skip("hipRTC is slow, and its preprocessor and messages are the CPU's");
+}
+
+static uint64_t compiles(void) { return kiln_context_stats(test_context).compiles; }
+
+static void an_application_gives_its_kernels_and_instances(void **state) {
+    (void)state;
+    kiln_program *program;
+    assert_ok(kiln_program_create(
+        test_context, &(kiln_source){.path = TEST_SOURCE_DIR "/whole/app.cu"}, &program));
+    assert_string_equal(kiln_program_log(program), "");
+    expect_answer(program, "answer", 6 + 100 + 14 + 30 + 6 + 5 + 5 + 32 + 1 + 1);
+    expect_answer(program, "add", 14);
+    expect_answer(program, "subtract", 6);
+
+    /* The device variables would bar any instance that was not built with the program. */
+    expect_answer(program, "physics::fill<unsigned, 16>", 21);
+    assert_non_null(test_kernel(program, "physics::fill<float, 8>"));
+    assert_non_null(test_kernel(program, "physics::stated<char>"));
+    assert_ptr_equal(test_kernel(program, "physics::copy_one<double>"),
+                     test_kernel(program, "physics::copy_one"));
+    kiln_kernel *kernel;
+    assert_fails(kiln_program_kernel(program, "physics::fill", &kernel), KILN_ERROR_ARGUMENT,
+                 "fill<float, 8>");
+
+    int value = 1;
+    assert_fails(kiln_variable_write(test_queue, program, "n", &value, sizeof value),
+                 KILN_ERROR_ARGUMENT, "only_the_host_names_this");
+    kiln_program_release(program);
+}
+
+static void an_instance_that_the_file_lacks_is_built_on_demand(void **state) {
+    (void)state;
+    skip_on_hip();
+    kiln_program *program =
+        test_program("#include <iostream>\n"
+                     "struct wide { char bytes[12]; };\n"
+                     "#define WIDE wide\n"
+                     "template <class T> __global__ void size(int *out) { *out = sizeof(T); }\n"
+                     "int main() { size<short><<<1, 1>>>(0); }");
+    uint64_t before = compiles();
+    expect_answer(program, "size<short>", 2);
+    assert_int_equal(compiles(), before);
+    expect_answer(program, "size<WIDE>", 12);
+    kiln_program_release(program);
+}
+
+static void helpers_need_no_device_beside_host_code(void **state) {
+    (void)state;
+    expect("#include <iostream>\n"
+           "#ifdef __KILN_HIP__\n__device__\n#endif\n"
+           "int table[] = {1, 2};\n"
+           "static int inner(float) { return table[1]; }\n"
+           "__device__ int inner(double) { return 100; }\n"
+           "struct shape { virtual int sides() { return 3; } virtual void print() { std::cout << "
+           "1; }\n"
+           "               int operator+(int x) { return inner(1.f) + x; } };\n"
+           "void report(int) { std::cout << 1; }\n"
+           "int outer(int report) { shape s; return s + report + s.sides(); }" ANSWER("outer(10)")
+               MAIN,
+           15);
+    expect("#include <stdio.h>\n"
+           "void save() { fclose(fopen(\"x\", \"w\")); }" ANSWER("4"),
+           4);
+}
+
+static void errors_are_at_their_lines(void **state) {
+    (void)state;
+    skip_on_hip();
+    const char *path =
+        test_write("odd \"name\"(1).cu", "\xef\xbb\xbf#include <vector>\r\n"
+                                         "void host() { this is passed over; }\r\n"
+                                         "#include \"helper.h\"" ANSWER("helper()") MAIN);
+    test_write("helper.h", "\xef\xbb\xbf/* one\r\n two */\r\n#define TWO \\\r\n 2\r\n"
+                           "__device__ int helper() { return TWO + nonsense; }\r\n");
+    kiln_program *program;
+    assert_fails(kiln_program_create(test_context, &(kiln_source){.path = path}, &program),
+                 KILN_ERROR_COMPILE, "helper.h:5");
+    assert_contains(kiln_last_error(), "nonsense");
+    assert_null(strstr(kiln_last_error(), "passed over"));
+
+    expect_error("template <class T> __global__ void k(T x) {\n x.missing; }\n"
+                 "int main() { k<int><<<1, 1>>>(1); }",
+                 "kernel.cu:2");
+    expect_error("static_assert(sizeof(int) == 3, \"too wide\");" ANSWER("1") MAIN, "too wide");
+    expect_error("void host() {" ANSWER("1") MAIN, "kernel.cu:");
+    expect_error("#if 1" ANSWER("1") MAIN, "#endif");
+}
+
+static void no_other_declaration_replaces_one_that_needs_the_host(void **state) {
+    (void)state;
+    skip_on_hip();
+    expect_error("#include <vector>\n"
+                 "int pick(float) { return std::vector<int>(3).size(); }\n"
+                 "__device__ int pick(double) { return 2; }" ANSWER("pick(1.f)") MAIN,
+                 "<vector>");
+    assert_contains(kiln_last_error(), "kernel.cu:2");
+    expect_error("#include <absent/types.h>\n"
+                 "typedef absent_real real;\n"
+                 "__device__ int pick(real) { return 1; }\n"
+                 "__device__ int pick(double) { return 2; }" ANSWER("pick(1.f)") MAIN,
+                 "<absent/types.h>");
+    expect_error("#include \"absent.h\"\n"
+                 "template <class T> struct size { enum { value = 1 }; };\n"
+                 "template <> struct size<absent_real> { enum { value = 2 }; };" ANSWER(
+                     "size<float>::value") MAIN,
+                 "absent.h");
+    expect_error("#include <unistd.h>\n"
+                 "const int width = 1;\n"
+                 "namespace inner { const int width = getpid();" ANSWER("width") "}" MAIN,
+                 "getpid");
+    expect_error("#include <string>\n"
+                 "struct record { std::string name; int id; };" ANSWER("sizeof(record)") MAIN,
+                 "<string>");
+}
+
+static void branches_are_the_compilers_own(void **state) {
+    (void)state;
+    skip_on_hip();
+    expect("#include <float.h>\n"
+           "#if FLT_DIG == 6 && 'a' == 97\n"
+           "__device__ int pick(int) { return 1; }\n"
+           "#else\n"
+           "__device__ int pick(int) { return 2; }\n"
+           "#endif" ANSWER("pick(0)") MAIN,
+           1);
+}
+
+static void macros_expand_as_in_the_compiler(void **state) {
+    (void)state;
+    skip_on_hip();
+    const kiln_header headers[] = {{"lib/twice.h", "#include \"../lib/name.h\"\n"},
+                                   {"lib/name.h", "__device__ int NAME() { return VALUE; }\n"
+                                                  "#undef NAME\n#undef VALUE\n"},
+                                   {0}};
+    const char *text = "#define JOIN(a, ...) a##__VA_ARGS__\n"
+                       "#define CALL(f, ...) f(0, ##__VA_ARGS__)\n"
+                       "#define QUOTE(x) #x\n"
+                       "#define NAME one\n#define VALUE 1\n#include QUOTE(lib/twice.h)\n"
+                       "#define NAME two\n#define VALUE GIVEN\n#include <lib/twice.h>\n"
+                       "#pragma push_macro(\"JOIN\")\n#undef JOIN\n#pragma pop_macro(\"JOIN\")\n"
+                       "const int self = 100;\n#define self (self + 200)\n"
+                       "#define BOTH(name) __device__ int name(int) { return self + JOIN(o, ne)() "
+                       "+ JOIN(two)(); } "
+                       "void host() { throw 1; }\n"
+                       "#if -1 < 0u || (2 + 3 * 4) % 5 != 4 || !defined JOIN || (GIVEN > 1 ? 0 : "
+                       "1)\n#error\n#endif\n"
+                       "BOTH(\n#ifdef GIVEN\nsum\n#endif\n)" ANSWER("CALL(sum)") MAIN;
+    expect_source(&(kiln_source){.text = text,
+                                 .headers = headers,
+                                 .defines = (const char *[]){"GIVEN=20", NULL}},
+                  321);
+}
+
+static void a_missing_header_is_reported_and_noticed_when_it_appears(void **state) {
+    (void)state;
+    kiln_source source = {
+        .path = test_write("appear/k.cu",
+                           "#include \"later.h\"\n"
+                           "#ifdef VERBOSE\nvoid say() { log_it(); }\n#endif\n"
+                           "__device__ int pick(double) { return 1; }" ANSWER("pick(1.f)") MAIN)};
+    kiln_program *program;
+    assert_ok(kiln_program_create(test_context, &source, &program));
+    assert_contains(kiln_program_log(program), "k.cu:1: warning: cannot find \"later.h\"");
+    kiln_program_release(program);
+    uint64_t before = compiles();
+    expect_source(&source, 1);
+    assert_int_equal(compiles(), before);
+
+    test_write("appear/later.h", "__device__ int pick(float) { return 2; }");
+    expect_source(&source, 2);
+    test_write("appear/later.h", "__device__ int pick(float) { return 3; }");
+    expect_source(&source, 3);
+    assert_int_equal(compiles(), before + 2);
+}
+
+static void a_branch_must_not_depend_on_a_missing_header(void **state) {
+    (void)state;
+    skip_on_hip();
+    const char *text = "#include \"config.h\"\n"
+                       "#ifndef WIDTH\n#define WIDTH 8\n#endif" ANSWER("WIDTH") MAIN;
+    expect_error(text,
+                 "kernel.cu:2: error: the kernels depend on whether \"config.h\" defines WIDTH");
+    expect_source(&(kiln_source){.text = text, .options = (const char *[]){"-UWIDTH", NULL}}, 8);
+    expect_error("#include <cublas_v2.h>" ANSWER("1\n#if CUBLAS_VER_MAJOR > 10\n+ 1\n#endif\n")
+                     MAIN,
+                 "<cublas_v2.h>");
+    expect_error("#include \"config.h\"\n"
+                 "struct cell { int a;\n#ifdef WIDE\nint b;\n#endif\n};" ANSWER("sizeof(cell)")
+                     MAIN,
+                 "WIDE");
+}
+
+static void a_constant_gets_its_variant(void **state) {
+    (void)state;
+    kiln_program *program = test_program("#include <iostream>\n"
+                                         "__global__ void put(int *out, int n) { *out = n; }\n"
+                                         "int main() { std::cout << 1; put<<<1, 1>>>(0, 1); }");
+    kiln_kernel *kernel = test_kernel(program, "put");
+    assert_ok(kiln_kernel_specialize(kernel, (const char *[]){"n", NULL}));
+    int *out = test_zeros(sizeof *out);
+    test_capture_log();
+    uint64_t before = compiles();
+    assert_ok(kiln_launch(test_queue, kernel, kiln_blocks(1, 1),
+                          (kiln_arg[]){KILN_ARG(out), KILN_ARG(7)}, 2));
+    assert_ok(kiln_queue_wait(test_queue));
+    assert_true(compiles() > before);
+    assert_string_equal(test_log, "");
+    assert_true(is_fake() || *out == 7);
+    kiln_program_release(program);
+}
+
+TEST_MAIN(cmocka_unit_test(an_application_gives_its_kernels_and_instances),
+          cmocka_unit_test(an_instance_that_the_file_lacks_is_built_on_demand),
+          cmocka_unit_test(helpers_need_no_device_beside_host_code),
+          cmocka_unit_test(errors_are_at_their_lines),
+          cmocka_unit_test(no_other_declaration_replaces_one_that_needs_the_host),
+          cmocka_unit_test(branches_are_the_compilers_own),
+          cmocka_unit_test(macros_expand_as_in_the_compiler),
+          cmocka_unit_test(a_missing_header_is_reported_and_noticed_when_it_appears),
+          cmocka_unit_test(a_branch_must_not_depend_on_a_missing_header),
+          cmocka_unit_test(a_constant_gets_its_variant))
