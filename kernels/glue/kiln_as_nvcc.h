@@ -10,4 +10,44 @@
 #include <cuda_runtime.h>
 #include <limits>
 #include <time.h>
+
+typedef int8_t __int8_t;
+typedef int16_t __int16_t;
+typedef int32_t __int32_t;
+typedef int64_t __int64_t;
+typedef uint8_t __uint8_t;
+typedef uint16_t __uint16_t;
+typedef uint32_t __uint32_t;
+typedef uint64_t __uint64_t;
+
+/* C++ takes an integer for a double in these too. */
+#define __KILN_OF_INTEGER(name)                                                                    \
+    template <class _Xp, class = __kiln::__wide<_Xp>> auto name(_Xp __x) {                         \
+        return name((double)__x);                                                                  \
+    }                                                                                              \
+    namespace std {                                                                                \
+    using ::name;                                                                                  \
+    }
+/* clang-format off */
+__KILN_OF_INTEGER(isnan) __KILN_OF_INTEGER(isinf) __KILN_OF_INTEGER(isfinite)
+__KILN_OF_INTEGER(signbit) __KILN_OF_INTEGER(lrint) __KILN_OF_INTEGER(llrint)
+__KILN_OF_INTEGER(lround) __KILN_OF_INTEGER(llround) __KILN_OF_INTEGER(logb) __KILN_OF_INTEGER(ilogb)
+#undef __KILN_OF_INTEGER
+    /* clang-format on */
+    template <class _Xp>
+    __kiln::__wide<_Xp> frexp(_Xp __x, int *__n) {
+    return frexp((double)__x, __n);
+}
+namespace std {
+using ::frexp;
+}
 #endif
+
+#ifdef __clang__
+#include "kiln_builtin/old_names.h"
+#else
+#include "kiln_gcc.h"
+#endif
+
+#define M_PIf 3.14159265358979323846f
+#define M_PIl 3.14159265358979323846 /* a device's long double is a double */

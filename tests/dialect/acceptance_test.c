@@ -77,6 +77,7 @@ static void what_only_nvcc_takes_every_device_takes(void **state) {
     (void)state;
     static const char *const bodies[] = {
         "*p = sqrt(2) + pow(*p, 2.0) + std::sqrt(*p) + M_PI + uint(h);",
+        "*p = __builtin_ctz(h) + __builtin_inff() + __FLT_MAX__ + std::isnan(h) + double2int(*p);",
         "uint64_t *q = (unsigned long *)p; atomicAdd(q, 1);",
         "int2 v = {.x = 1}; *p = ({ v.x; }) + (int2){1, 2}.x;",
     };
