@@ -46,7 +46,8 @@ inline __nv_fp8_storage_t __nv_cvt_double_to_e8m0(double x, __nv_saturation_t sa
                                                   cudaRoundMode rounding) {
     long long bits = __double_as_longlong(fabs(x));
     int exponent = int(bits >> 52) - 1023 + (rounding == cudaRoundPosInf && bits << 12);
-    return isnan(x) ? 0xff : max(0, min(exponent + 127, 0xfe + (saturation == __NV_NOSAT)));
+    bool may_overflow = saturation == __NV_NOSAT && (rounding == cudaRoundPosInf || isinf(x));
+    return isnan(x) ? 0xff : max(0, min(exponent + 127, 0xfe + may_overflow));
 }
 
 inline __nv_bfloat16_raw __nv_cvt_e8m0_to_bf16raw(__nv_fp8_storage_t x) {
