@@ -1,5 +1,6 @@
 #include "jit/rtc/names.h"
 #include "base/names.h"
+#include "jit/text/token.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -50,22 +51,27 @@ const char *rtc_tidy_type(rtc_strings *strings, const char *type, size_t length)
                            (int)stars, type + base);
 }
 
-/* Whether the declaration that `at` is part of has the word `template` before that point. */
-static bool is_in_template(const char *source, const char *at) {
-    const char *start = at;
-    while (start > source && !strchr(";{}", start[-1])) start--;
-    return memmem(start, (size_t)(at - start), "template", strlen("template"));
+static kiln_token next_token(kiln_token token) {
+    return kiln_text_token(kiln_text_skip_blank(token.start + token.length));
+}
+
+static const char *end_of_directive(const char *at) {
+    while (*(at = kiln_text_skip_in_line(at)) && *at != '\n') at += kiln_text_token(at).length;
+    return at;
 }
 
 void rtc_guess_kernels(const char *source, rtc_strings *out) {
-    static const char *const starts[] = {"__global__ void ", "__KILN_INDEX_KERNEL void "};
-    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++) {
-        for (const char *at = source; (at = strstr(at, starts[i]));) {
-            at += strlen(starts[i]);
-            size_t length = strspn(at, KILN_NAME_CHARACTERS);
-            if (length && at[length] == '(' && *at != '_' && !is_in_template(source, at))
-                rtc_strings_add(out, "%.*s", (int)length, at);
-        }
+    bool is_template = false, is_kernel = false;
+    for (kiln_token token = {source, 0}; (token = next_token(token)).length;) {
+        if (*token.start == '#') token = (kiln_token){end_of_directive(token.start), 0};
+        if (kiln_text_is_any(token, "; { }")) is_template = is_kernel = false;
+        is_template |= kiln_text_is_any(token, "template");
+        is_kernel |= kiln_text_is_any(token, "__global__ __KILN_INDEX_KERNEL");
+        if (!is_kernel || is_template || !kiln_text_is_word(token) || *token.start == '_' ||
+            *next_token(token).start != '(')
+            continue;
+        rtc_strings_add(out, "%.*s", (int)token.length, token.start);
+        is_kernel = false;
     }
 }
 

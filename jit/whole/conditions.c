@@ -8,28 +8,13 @@
 
 enum { MOST_DEPTH = 256 };
 
-/* What nvcc defines on Linux, and what it does not. A file's layouts may depend on these, so they
- * are the same for every target. */
-static const char *const platform[] = {"__NVCC__=1",
-                                       "__GNUC__=12",
-                                       "__GNUC_MINOR__=2",
-                                       "__GNUC_PATCHLEVEL__=0",
-                                       "__GNUG__=12",
-                                       "__linux__=1",
-                                       "__linux=1",
-                                       "__gnu_linux__=1",
-                                       "__unix__=1",
-                                       "__unix=1",
-                                       "__x86_64__=1",
-                                       "__LP64__=1",
-                                       "_LP64=1",
-                                       "__GLIBC__=2",
-                                       "__DRIVER_TYPES_H__=1",
-                                       "__clang__",
-                                       "__HIP__",
-                                       "__HIPCC__",
-                                       "__HIPCC_RTC__",
-                                       "__HIP_DEVICE_COMPILE__"};
+/* What nvcc defines on Linux, and then what it does not. A file's layouts and arithmetic may depend
+ * on these, so they are the same for every target. */
+static const char PLATFORM[] =
+    "__NVCC__=1 __GNUC__=12 __GNUC_MINOR__=2 __GNUC_PATCHLEVEL__=0 __GNUG__=12 __linux__=1 "
+    "__linux=1 __gnu_linux__=1 __unix__=1 __unix=1 __x86_64__=1 __LP64__=1 _LP64=1 __GLIBC__=2 "
+    "__DRIVER_TYPES_H__=1 __clang__ __llvm__ __CUDA__ __PTX__ __NVPTX__ __HIP__ __HIPCC__ "
+    "__HIPCC_RTC__ __HIP_DEVICE_COMPILE__ __AMDGCN__ __AMDGPU__ ";
 
 typedef struct value {
     uint64_t bits;
@@ -57,10 +42,10 @@ static void define(whole_unit *unit, const char *option) {
 }
 
 void whole_predefine(whole_unit *unit) {
-    for (size_t i = 0; i < sizeof platform / sizeof *platform; i++) {
-        whole_symbol *name = whole_intern(unit, kiln_text_token(platform[i]));
-        name->is_of_platform = true;
-        if (unit->job->is_as_nvcc && strchr(platform[i], '=')) define(unit, platform[i]);
+    for (const char *at = PLATFORM, *end; (end = strchr(at, ' ')); at = end + 1) {
+        const char *option = whole_format(&unit->owned, "%.*s", (int)(end - at), at);
+        whole_intern(unit, kiln_text_token(option))->is_of_platform = true;
+        if (unit->job->is_as_nvcc && strchr(option, '=')) define(unit, option);
     }
     kiln_clang_options options = {0};
     kiln_options_for_clang(unit->job->request->options, &options);
@@ -74,8 +59,20 @@ void whole_predefine(whole_unit *unit) {
     for (const char *const *each = unit->job->request->defines; *each; each++) define(unit, *each);
 }
 
+static bool is_standard_macro(whole_unit *unit, const char *name) {
+    const char *start = whole_format(&unit->owned, "#define %s", name);
+    for (const kiln_header *header = unit->job->built_in; header->name; header++) {
+        if (!whole_matches(header->name, "standard/math.h standard/limits.h standard/std*"))
+            continue;
+        for (const char *at = header->text; (at = strstr(at, start));)
+            if (strchr(" (", *(at += strlen(start)))) return true;
+    }
+    return false;
+}
+
 /* The likely value of a macro of the compiler's, or 0. A wrong guess costs one more compile. */
-static uint64_t likely_value(const kiln_jit_request *request, const char *name) {
+static uint64_t likely_value(whole_unit *unit, const char *name) {
+    const kiln_jit_request *request = unit->job->request;
     bool is_nvidia = whole_matches(request->target, "sm_*");
     if (!strcmp(name, "__CUDA_ARCH__"))
         return is_nvidia ? 10 * strtoul(request->target + strlen("sm_"), NULL, 10) : 800;
@@ -86,19 +83,20 @@ static uint64_t likely_value(const kiln_jit_request *request, const char *name) 
     if (!strcmp(name, "__KILN_CPU__")) return !whole_matches(request->target, "gfx* sm_*");
     return whole_matches(name, "__CUDACC__ __CUDACC_RTC__ __CUDACC_VER_MINOR__ __STDC__ __host__ "
                                "__device__ __global__ __forceinline__ __align__ __has_include NULL "
-                               "M_PI M_PI_2 M_PI_4 M_E M_SQRT2 M_LN2 INFINITY NAN INT_MAX UINT_MAX "
-                               "EXIT_SUCCESS EXIT_FAILURE RAND_MAX restrict assert");
+                               "restrict assert") ||
+           is_standard_macro(unit, name);
 }
 
 /* A header of the project's may define any macro. A library's is likely to define only those that
- * start with its name. */
+ * start with its name, and is sure to define its version. */
 static void raise_doubt(condition *c, const whole_symbol *name) {
     whole_unit *unit = c->reader->unit;
     if (name->was_undefined || *name->text.start == '_') return;
     WHOLE_EACH (const whole_header, header, unit->headers) {
-        bool is_grave = whole_is_macro_of(header->name, name->text.start) ||
+        bool is_its_own = whole_is_macro_of(header->name, name->text.start);
+        bool is_grave = (is_its_own && strstr(name->text.start, "_VER")) ||
                         (header->is_quoted && !header->is_for_host);
-        if ((!is_grave && header->is_for_host) || (c->doubt && c->doubt->is_grave >= is_grave))
+        if ((!is_its_own && header->is_for_host) || (c->doubt && c->doubt->is_grave >= is_grave))
             continue;
         c->doubt = whole_allocate(&unit->owned, sizeof *c->doubt);
         *c->doubt = (whole_doubt){*header, name->text.start, c->place->name, c->place->start_line,
@@ -117,7 +115,7 @@ static uint64_t value_of_name(condition *c, whole_symbol *name, bool is_defined_
     unit->tests_platform |= name->is_of_platform;
     if (name->macro) return known(c, is_defined_test);
     if (name->is_of_platform && unit->job->is_as_nvcc) return known(c, 0);
-    uint64_t likely = likely_value(unit->job->request, name->text.start);
+    uint64_t likely = likely_value(unit, name->text.start);
     kiln_bytes_printf(&c->text, is_defined_test ? " defined(%s)" : " %s", name->text.start);
     c->is_guess = name->is_tested = true;
     if (!likely) raise_doubt(c, name);

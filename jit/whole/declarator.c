@@ -110,20 +110,29 @@ static int past_body(const reading *r, int at) {
     return at;
 }
 
-/* A macro from a header that was passed over may have no `;` after it. */
-static bool is_lone_macro(const reading *r, int after) {
-    const whole_declaration *d = r->d;
-    if (r->name != d->first || after >= r->end || !whole_is_word(r->unit->tokens[after].symbol) ||
-        is(r, after, "const try override final " ATTRIBUTES))
+/* Whether a word that cannot follow a function's parameters is here. What came before was then a
+ * macro from a header that was not read. */
+static bool follows_macro(const reading *r, int at) {
+    if (at >= r->end || !whole_is_word(r->unit->tokens[at].symbol) ||
+        is(r, at, "const volatile try override final restrict __restrict __restrict__ " ATTRIBUTES))
         return false;
-    return whole_piece_of(r->unit, after)->line != whole_piece_of(r->unit, after - 1)->last_line;
+    return !whole_is_identifier(r->unit, at) || !is(r, at + 1, "{ ; = : ( ->");
+}
+
+/* Such a macro on a line of its own is taken to be a declaration with no `;`. */
+static int past_macro(reading *r, int after) {
+    bool is_alone = r->name == r->d->first && whole_piece_of(r->unit, after)->line !=
+                                                  whole_piece_of(r->unit, after - 1)->last_line;
+    if (is_alone) r->end = after;
+    r->name = 0;
+    return after;
 }
 
 /* From the `(` of the parameters, to the end of the declaration, or to a `,` that continues it. */
 static int read_function(reading *r, int open) {
     whole_declaration *d = r->d;
     int at = whole_skip(r->unit, open);
-    if (is_lone_macro(r, at)) return r->end = at;
+    if (follows_macro(r, at) && !r->d->is_special) return past_macro(r, at);
     settle_name(r);
     if (d->kind == WHOLE_OTHER && !d->is_typedef) {
         d->kind = WHOLE_FUNCTION;
@@ -199,7 +208,7 @@ static int read_part(reading *r, int at) {
 
 static bool is_const_variable(const reading *r) {
     for (int at = r->d->name - 1; at >= r->d->head && !is(r, at, "*"); at--)
-        if (is(r, at, "const")) return true;
+        if (is(r, at, "const __const__")) return true;
     return false;
 }
 
@@ -214,6 +223,9 @@ static void read_ordinary(reading *r) {
     whole_symbol *own_class =
         d->parent ? whole_name_of(r->unit, &r->unit->declarations[d->parent]) : d->owner;
     d->is_special |= d->kind == WHOLE_FUNCTION && r->unit->tokens[d->name].symbol == own_class;
+    /* A macro that looks like a member function may declare data. */
+    if (d->kind == WHOLE_FUNCTION && d->parent && d->name == d->first && !d->is_special)
+        d->kind = WHOLE_OTHER;
 }
 
 /* `using a::b;`, `using a = b;` and `namespace a = b;` */
@@ -248,4 +260,6 @@ void whole_read_declaration(whole_unit *unit, whole_declaration *d, int end) {
         if (is(&r, at + is(&r, at, "extern"), "template")) d->kind = WHOLE_INSTANTIATION;
     }
     if (d->end <= d->first) d->end = d->first + 1;
+    /* Even if the declaration was misread, a kernel in it must not be lost. */
+    d->is_kernel |= whole_find(unit, d->first, d->end, "__global__") < d->end;
 }

@@ -47,13 +47,34 @@ static void keep_prototype(whole_unit *unit, const whole_declaration *d) {
     put_after(unit, d->name - 1, " void ");
 }
 
-void whole_keep_form(whole_unit *unit, const whole_declaration *d) {
-    if (d->form) {
-        (d->kind == WHOLE_FUNCTION ? keep_prototype : keep_names)(unit, d);
+static void keep_scope(whole_unit *unit, const whole_declaration *d) {
+    int open = whole_find(unit, d->body, d->end, "{");
+    put_after(unit, d->key, " namespace ");
+    keep(unit, d->tag, d->tag + 1);
+    keep(unit, open, open + 1);
+    keep(unit, unit->tokens[open].partner, unit->tokens[open].partner + 1);
+}
+
+/* A class that lost all its constructors could be laid out otherwise as a base. */
+static void replace_constructor(whole_unit *unit, const whole_declaration *d) {
+    if (d->kind != WHOLE_FUNCTION || !d->parent || !d->is_special ||
+        whole_is(unit, d->name, "operator"))
         return;
-    }
-    for (int at = d->first; at < d->end; at++)
-        unit->tokens[at].is_kept = &unit->declarations[unit->tokens[at].declaration] == d;
+    put_after(unit, d->name,
+              whole_format(&unit->owned, " %s(void (&)(char (&)[%d]));", whole_text(unit, d->name),
+                           d->name));
+}
+
+void whole_keep_form(whole_unit *unit, const whole_declaration *d) {
+    if (d->form == WHOLE_OMITTED)
+        replace_constructor(unit, d);
+    else if (d->form == WHOLE_SCOPE)
+        keep_scope(unit, d);
+    else if (d->form)
+        (d->kind == WHOLE_FUNCTION ? keep_prototype : keep_names)(unit, d);
+    else
+        for (int at = d->first; at < d->end; at++)
+            unit->tokens[at].is_kept = &unit->declarations[unit->tokens[at].declaration] == d;
 }
 
 void whole_unlink_bodiless(whole_unit *unit) {
@@ -92,17 +113,27 @@ static whole_form lesser_function(const whole_unit *unit, const whole_declaratio
     return d->is_special || d->is_specialisation || d->name == d->head ? d->form : WHOLE_RETYPED;
 }
 
+static whole_form lesser_class(const whole_unit *unit, const whole_declaration *d) {
+    if (d->form)
+        return d->is_specialisation && whole_has_host_type(unit, d->tag, d->body) ? WHOLE_OMITTED
+                                                                                  : d->form;
+    /* With no tag, or with a name after its body, it is data of the class that it is in. */
+    if (d->parent) return !d->is_typedef && (!d->tag || d->name) ? d->form : WHOLE_DECLARED;
+    bool is_plain =
+        d->key == d->first && d->tag && !d->name && !d->owner && whole_is(unit, d->body, "{");
+    return is_plain && whole_name_of(unit, d)->uses & WHOLE_QUALIFIES ? WHOLE_SCOPE
+                                                                      : WHOLE_DECLARED;
+}
+
 whole_form whole_lesser_form(const whole_unit *unit, const whole_declaration *d) {
     if (d->is_needed || d->is_kernel || (d->is_device && !unit->has_host_code)) return d->form;
     switch (d->kind) {
     case WHOLE_FUNCTION: return lesser_function(unit, d);
-    case WHOLE_VARIABLE: return d->parent && !d->is_static ? d->form : WHOLE_DECLARED;
+    case WHOLE_VARIABLE:
+        if (d->is_device && whole_name_of(unit, d)->uses) return d->form;
+        return d->parent && !d->is_static ? d->form : WHOLE_DECLARED;
     case WHOLE_ALIAS: return d->parent && d->owner ? WHOLE_OMITTED : WHOLE_DECLARED;
-    case WHOLE_CLASS:
-        if (d->form && d->is_specialisation && whole_has_host_type(unit, d->tag, d->body))
-            return WHOLE_OMITTED;
-        /* With no tag, or with a name after its body, it is data of the class that it is in. */
-        return d->parent && !d->is_typedef && (!d->tag || d->name) ? d->form : WHOLE_DECLARED;
+    case WHOLE_CLASS: return lesser_class(unit, d);
     case WHOLE_USING_NAMESPACE:
     case WHOLE_ASSERTION: return unit->has_host_code ? WHOLE_OMITTED : d->form;
     default: return d->form;

@@ -13,42 +13,60 @@
     "ostringstream istringstream thread mutex exception runtime_error mt19937 mt19937_64 "         \
     "default_random_engine"
 
+static bool is_system_header(const char *name) {
+    return whole_matches(
+               name,
+               "any atomic barrier bitset cctype cerrno cfenv charconv chrono ciso646 clocale "
+               "codecvt compare concepts condition_variable csetjmp csignal cstdarg ctgmath cuchar "
+               "cwchar cwctype deque exception execution filesystem format forward_list fstream "
+               "future iomanip ios iosfwd iostream istream latch list locale map memory "
+               "memory_resource mutex numbers optional ostream queue random ranges ratio regex "
+               "scoped_allocator semaphore set shared_mutex source_location span sstream stack "
+               "stdexcept streambuf string string_view system_error thread typeindex typeinfo "
+               "unordered_map unordered_set valarray variant vector version bits/* ext/* "
+               "experimental/* parallel/* tr1/* cxxabi.h") ||
+           whole_matches(
+               name, "alloca.h byteswap.h complex.h cpuid.h ctype.h dirent.h dlfcn.h emmintrin.h "
+                     "endian.h err.h errno.h error.h execinfo.h fcntl.h features.h fenv.h "
+                     "fnmatch.h getopt.h glob.h grp.h immintrin.h iso646.h libgen.h locale.h "
+                     "malloc.h memory.h mm_malloc.h netdb.h nmmintrin.h pmmintrin.h poll.h "
+                     "pthread.h pwd.h regex.h sched.h semaphore.h setjmp.h signal.h smmintrin.h "
+                     "spawn.h stdarg.h stdatomic.h strings.h sysexits.h syslog.h termios.h "
+                     "tgmath.h tmmintrin.h values.h wchar.h wctype.h x86intrin.h xmmintrin.h "
+                     "arpa/* linux/* net/* netinet/* sys/*");
+}
+
+/* What kernels use of the parts of <cuda_runtime.h> is built in. */
+static bool is_part_of_runtime(const char *name) {
+    return whole_matches(name, "builtin_types.h channel_descriptor.h common_functions.h crt/* "
+                               "cuda_device_runtime_api.h cuda_surface_types.h "
+                               "cuda_texture_types.h device_atomic_functions.h "
+                               "device_double_functions.h device_types.h driver_functions.h "
+                               "host_config.h host_defines.h library_types.h sm_2* sm_3* sm_6* "
+                               "surface_functions.h surface_indirect_functions.h surface_types.h "
+                               "texture_fetch_functions.h texture_indirect_functions.h "
+                               "texture_types.h");
+}
+
+static bool is_host_library(const char *name) {
+    if (whole_matches(name, "thrust/*"))
+        return !whole_matches(name, "thrust/complex.h thrust/pair.h thrust/tuple.h "
+                                    "thrust/functional.h thrust/version.h thrust/iterator/*");
+    return whole_matches(
+               name,
+               "cublas* cudnn* cufft.h cufftXt.h cufftw.h cufile.h cupti* curand.h "
+               "curand_mtgp32_host.h cusolverDn.h cusolverSp* cusolverRf.h cusolverMg.h "
+               "cusolver_common.h cusparse* cutensor.h cuda_profiler_api.h cudaProfiler.h "
+               "cuda_gl_interop.h cuda_egl_interop.h cudaGL.h cudaEGL.h cuda_occupancy.h "
+               "cudaTypedefs.h cudla.h nccl.h npp.h nppi* npps* nppdefs.h nvjpeg.h nvml.h "
+               "nvrtc.h nvJitLink.h nvToolsExt* nvtx3/* cub/device/* cub/util_allocator.cuh") ||
+           whole_matches(name, "mpi.h omp.h openacc.h fftw3* cblas.h lapacke.h mkl.h hdf5.h "
+                               "H5Cpp.h netcdf.h zlib.h png.h jpeglib.h Python.h GL/* GLES* GLFW/* "
+                               "EGL/* X11/* SDL2/* vulkan/* gsl/* gtest/* opencv2/* pybind11/*");
+}
+
 bool whole_is_host_header(const char *name) {
-    static const char *const lists[] = {
-        /* C++ */
-        "any atomic barrier bit bitset cctype cerrno cfenv charconv chrono ciso646 clocale codecvt "
-        "compare concepts condition_variable csetjmp csignal cstdarg ctgmath cuchar cwchar cwctype "
-        "deque exception execution filesystem format forward_list fstream functional future "
-        "iomanip ios iosfwd iostream istream iterator latch list locale map memory memory_resource "
-        "mutex numbers numeric optional ostream queue random ranges ratio regex scoped_allocator "
-        "semaphore set shared_mutex source_location span sstream stack stdexcept streambuf string "
-        "string_view system_error thread typeindex typeinfo unordered_map unordered_set valarray "
-        "variant vector version bits/* ext/* experimental/* parallel/* tr1/* cxxabi.h",
-        /* C and the system */
-        "alloca.h byteswap.h complex.h cpuid.h ctype.h dirent.h dlfcn.h emmintrin.h endian.h err.h "
-        "errno.h error.h execinfo.h fcntl.h features.h fenv.h fnmatch.h getopt.h glob.h grp.h "
-        "immintrin.h iso646.h libgen.h locale.h malloc.h memory.h mm_malloc.h netdb.h nmmintrin.h "
-        "pmmintrin.h poll.h pthread.h pwd.h regex.h sched.h semaphore.h setjmp.h signal.h "
-        "smmintrin.h spawn.h stdarg.h stdatomic.h strings.h sysexits.h syslog.h termios.h "
-        "tmmintrin.h unistd.h values.h wchar.h wctype.h x86intrin.h xmmintrin.h arpa/* linux/* "
-        "net/* netinet/* sys/*",
-        /* CUDA's libraries */
-        "cublas* cudnn* cufft.h cufftXt.h cufftw.h cufile.h cupti* curand.h curand_mtgp32_host.h "
-        "cusolverDn.h cusolverSp* cusolverRf.h cusolverMg.h cusolver_common.h cusparse* cutensor.h "
-        "cuda_profiler_api.h cudaProfiler.h cuda_gl_interop.h cuda_egl_interop.h cudaGL.h "
-        "cudaEGL.h cuda_occupancy.h cudaTypedefs.h cudla.h nccl.h npp.h nppi* npps* nppdefs.h "
-        "nvjpeg.h nvml.h nvrtc.h nvJitLink.h nvToolsExt* nvtx3/* cub/device/* "
-        "cub/util_allocator.cuh",
-        /* Others that simulation codes use */
-        "mpi.h omp.h openacc.h fftw3* cblas.h lapacke.h mkl.h hdf5.h H5Cpp.h netcdf.h zlib.h png.h "
-        "jpeglib.h Python.h GL/* GLES* GLFW/* EGL/* X11/* SDL2/* vulkan/* gsl/* gtest/* opencv2/* "
-        "pybind11/*",
-    };
-    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
-        if (whole_matches(name, lists[i])) return true;
-    return whole_matches(name, "thrust/*") &&
-           !whole_matches(name, "thrust/complex.h thrust/pair.h thrust/tuple.h thrust/functional.h "
-                                "thrust/version.h thrust/iterator/*");
+    return is_system_header(name) || is_part_of_runtime(name) || is_host_library(name);
 }
 
 const char *whole_library_signs(const char *name) {
@@ -72,9 +90,9 @@ const char *whole_device_part(const char *name) {
 
 bool whole_is_macro_of(const char *header, const char *macro) {
     size_t length = strcspn(header, "./_");
-    return header[length] && length && !strncasecmp(header, macro, length) &&
-           macro[length] == '_' &&
-           !whole_matches(header, "cuda* cub/* thrust/* sys/* error.h memory.h");
+    return length && !strncasecmp(header, macro, length) && macro[length] == '_' &&
+           !is_system_header(header) && !is_part_of_runtime(header) &&
+           !whole_matches(header, "cuda* cub/* thrust/*");
 }
 
 static bool is_any_missing(const whole_unit *unit) {
@@ -86,7 +104,8 @@ static bool is_any_missing(const whole_unit *unit) {
 static bool is_host_type(const whole_unit *unit, int at) {
     const whole_symbol *symbol = unit->tokens[at].symbol;
     const char *name = symbol->text.start;
-    if (symbol->is_declared || symbol->is_declared_inside) return symbol->names_host_type;
+    if (symbol->is_declared || symbol->is_declared_inside)
+        return symbol->names_host_type || (symbol->names_scope && !whole_is(unit, at + 1, "::"));
     if (whole_is(unit, at + 1, ", ) = [") && !whole_is(unit, at - 1, "( , < :: const"))
         return false; /* a parameter's name */
     if (whole_is(unit, at - 1, "::") && whole_is(unit, at - 2, "std") &&
@@ -163,4 +182,8 @@ void whole_write_supplies(whole_unit *unit, kiln_bytes *out) {
             uses(unit, supplies[i].names))
             kiln_bytes_printf(out, "%s\n", supplies[i].text);
     if (has_passed_over(unit, "*")) declare_host_classes(unit, out);
+    /* Thrust has these beside its algorithms, and they are those of the standard library. */
+    for (const char *const *name = (const char *const[]){"min", "max", "swap", NULL}; *name; name++)
+        if (whole_named(unit, *name)->uses & WHOLE_OF_THRUST && has_passed_over(unit, "thrust/*"))
+            kiln_bytes_printf(out, "namespace thrust { using std::%s; }\n", *name);
 }

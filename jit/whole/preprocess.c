@@ -41,7 +41,10 @@ whole_piece *whole_add_directive(whole_reader *reader, const whole_input *place,
 bool whole_guess(whole_reader *reader, const whole_input *place, const char *condition,
                  bool guess) {
     int number = reader->guesses++;
-    WHOLE_EACH (int, wrong, reader->unit->job->corrections) guess ^= *wrong == number;
+    /* A correction serves for the same condition later in the source too. */
+    whole_symbol *asked = whole_named(reader->unit, condition);
+    WHOLE_EACH (int, wrong, reader->unit->job->corrections) asked->is_misjudged ^= *wrong == number;
+    guess ^= asked->is_misjudged;
     whole_add_directive(reader, place,
                         whole_format(&reader->unit->owned,
                                      "#if %s\n%s#error " WHOLE_WRONG_GUESS "%d\n#endif", condition,

@@ -10,6 +10,10 @@ static void use(const whole_token *token) {
     bool is_member = whole_token_is(token - 1, ". ->");
     token->symbol->uses |= WHOLE_USED | (is_member ? 0 : WHOLE_USED_ALONE) |
                            (whole_token_is(token + 1, "( <") ? WHOLE_CALLED : 0);
+    if (whole_token_is(token + 1, "::") && !token[2].is_name)
+        token->symbol->uses |= WHOLE_QUALIFIES;
+    if (whole_token_is(token - 1, "::") && whole_token_is(token - 2, "thrust"))
+        token->symbol->uses |= WHOLE_OF_THRUST;
 }
 
 static void use_text(whole_unit *unit, const char *text) {
@@ -78,9 +82,18 @@ static bool is_root(const whole_unit *unit, const whole_declaration *d) {
            d->head == d->first && whole_find(unit, d->first, d->end, "__shared__") == d->end;
 }
 
+static bool needs_no_object(const whole_declaration *d) {
+    if (d->kind == WHOLE_CLASS || d->kind == WHOLE_ALIAS)
+        return !d->key || !d->name || d->is_typedef;
+    return d->is_static && (d->kind == WHOLE_FUNCTION || d->is_constant);
+}
+
 static bool is_reached(const whole_unit *unit, const whole_declaration *d) {
+    whole_form outer = unit->declarations[d->parent].form;
     if (d->parent)
-        return unit->declarations[d->parent].form == WHOLE_INTACT && is_member_wanted(unit, d);
+        return (outer == WHOLE_INTACT || (outer == WHOLE_SCOPE && needs_no_object(d))) &&
+               is_member_wanted(unit, d);
+    if (d->kind == WHOLE_CLASS && !d->body && whole_name_of(unit, d)->names_scope) return false;
     if (is_root(unit, d)) return true;
     if (d->kind == WHOLE_INSTANTIATION || d->kind == WHOLE_OTHER ||
         d->kind == WHOLE_USING_NAMESPACE)
@@ -115,7 +128,6 @@ static whole_form form_of(const whole_unit *unit, const whole_declaration *d) {
 static void take(whole_unit *unit, whole_declaration *d) {
     d->is_reached = true;
     d->form = form_of(unit, d);
-    if (d->form == WHOLE_OMITTED) return;
     whole_keep_form(unit, d);
     if (d->kind == WHOLE_CLASS && d->body && !d->form)
         whole_name_of(unit, d)->names_class_in_use = true;
@@ -128,11 +140,12 @@ static void take(whole_unit *unit, whole_declaration *d) {
 static void start_again(whole_unit *unit) {
     WHOLE_EACH (whole_symbol *, each, unit->symbols) {
         (*each)->uses = 0;
-        (*each)->names_class_in_use = false;
+        (*each)->names_class_in_use = (*each)->names_scope = false;
     }
     WHOLE_EACH_DECLARATION(d, unit) {
         d->is_reached = false;
         d->form = WHOLE_OMITTED;
+        whole_name_of(unit, d)->names_scope |= d->reduced == WHOLE_SCOPE;
     }
     for (int at = 1; at < unit->token_count; at++) {
         unit->tokens[at].is_kept = !unit->tokens[at].declaration;

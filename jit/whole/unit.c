@@ -92,7 +92,8 @@ bool whole_is_word(const whole_symbol *symbol) {
 bool whole_is_identifier(const whole_unit *unit, int at) {
     return whole_is_word(unit->tokens[at].symbol) &&
            !whole_is(unit, at,
-                     "auto bool char class const constexpr consteval constinit double enum "
+                     "__const__ __volatile__ __signed__ auto bool char class const constexpr "
+                     "consteval constinit double enum "
                      "explicit extern float friend inline int long mutable noexcept operator "
                      "register return short signed sizeof static struct template thread_local try "
                      "typedef typename union unsigned using virtual void volatile wchar_t true "
@@ -111,14 +112,24 @@ int whole_find(const whole_unit *unit, int at, int end, const char *choices) {
     return at < end ? at : end;
 }
 
+/* In `template <int N, bool = N < 8> void f()` the last `>` ends the list, however many are open.
+ */
+static bool starts_declaration(const whole_unit *unit, int at) {
+    at += whole_is(unit, at, "class typename");
+    return whole_is_word(unit->tokens[at].symbol) && !whole_is(unit, at, "const volatile") &&
+           !whole_is(unit, at + 1, ", > >> =");
+}
+
 int whole_past_angles(const whole_unit *unit, int at) {
+    bool is_head = whole_is(unit, at - 1, "template");
     for (int depth = 0, steps = 0; at < unit->token_count && steps < LONGEST_ANGLES; steps++) {
-        if (whole_is(unit, at, "; ) ] }")) break;
+        if (whole_is(unit, at, "; ) ] }") || (!is_head && whole_is(unit, at, "="))) break;
         bool opens =
             whole_is(unit, at, "<") && (!depth || whole_is_word(unit->tokens[at - 1].symbol));
-        depth += opens - whole_is(unit, at, ">") - 2 * whole_is(unit, at, ">>");
+        int closed = whole_is(unit, at, ">") + 2 * whole_is(unit, at, ">>");
+        depth += opens - closed;
         at = whole_skip(unit, at);
-        if (depth <= 0) return at;
+        if (depth <= 0 || (closed && starts_declaration(unit, at))) return at;
     }
     return 0;
 }

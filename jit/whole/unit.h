@@ -41,19 +41,22 @@ typedef struct whole_symbol {
     bool is_of_platform;     /* see whole_job.is_as_nvcc */
     bool was_undefined;      /* by the user, so no missing header defines it */
     bool is_tested;          /* the compiler is asked about it */
+    bool is_misjudged;       /* it is a condition, and the guess at it is wrong */
     bool is_declared;        /* by the user, outside any class */
     bool is_declared_inside; /* as a namespace, a member type or a template's parameter */
     bool names_class, names_kernel, names_host_type;
-    bool names_class_in_use;
-    int template;  /* a function template of this name that has a body */
-    unsigned uses; /* by the code that is kept */
+    bool names_class_in_use, names_scope; /* in the form WHOLE_SCOPE */
+    int template;                         /* a function template of this name that has a body */
+    unsigned uses;                        /* by the code that is kept */
 } whole_symbol;
 
 enum {
     WHOLE_USED = 1,
     WHOLE_USED_ALONE = 2, /* not after `.` or `->` */
     WHOLE_CALLED = 4,
-    WHOLE_DEFINED = 8, /* a function of this name keeps its body */
+    WHOLE_DEFINED = 8,    /* a function of this name keeps its body */
+    WHOLE_QUALIFIES = 32, /* before `::` */
+    WHOLE_OF_THRUST = 16, /* after `thrust::` */
 };
 
 typedef struct whole_token {
@@ -87,6 +90,7 @@ typedef enum whole_form {
     WHOLE_INTACT,
     WHOLE_DECLARED, /* a function or class with no body, or a stand-in for another name */
     WHOLE_RETYPED,  /* a function that has also lost its return type */
+    WHOLE_SCOPE, /* a class that has become a namespace, with only its types and static members */
     WHOLE_OMITTED,
 } whole_form;
 

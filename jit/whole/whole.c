@@ -144,7 +144,9 @@ static bool may_be_cured(build *b) {
     if (unit->error || !unit->has_kernel) return false;
     whole_select(unit);
     WHOLE_EACH_DECLARATION(d, unit)
-    if (d->form && !d->is_device && whole_has_body(d)) return true;
+    if (d->form && !d->is_device &&
+        (d->kind == WHOLE_FUNCTION || whole_has_host_type(unit, d->first, d->end)))
+        return true;
     return false;
 }
 

@@ -2,6 +2,11 @@
  * C++ library that come with <cmath>, and 64-bit types that are `long`. */
 #pragma once
 
+#ifndef __clang__
+#define __const__ const
+#define __signed__ signed
+#endif
+
 #ifndef KILN_NO_STDINT
 #include "kiln_host_integers.h"
 

@@ -87,6 +87,35 @@ static void an_instance_that_the_file_lacks_is_built_on_demand(void **state) {
     kiln_program_release(program);
 }
 
+static void a_class_keeps_its_layout_and_its_constants(void **state) {
+    (void)state;
+    skip_on_hip();
+    expect(
+        "#include <string>\n"
+        "class solver;\n"
+        "class solver { std::string name;\n"
+        "  public: static constexpr int TILE = 100;\n"
+        "          struct view {\n int n;\n view() = default;\n view(const solver &) {}\n }; };\n"
+        "struct base { double d; int i;\n base(std::string) {} };\n"
+        "struct derived : base { int in_the_padding; };" ANSWER(
+            "solver::TILE + sizeof(solver::view) + sizeof(derived)") MAIN,
+        120);
+    expect_error("#include <absent.h>\n"
+                 "struct cell { FIELD(int, a); int b; };" ANSWER("sizeof(cell)") MAIN,
+                 "<absent.h>");
+}
+
+static void a_comparison_in_a_templates_head_hides_no_overload(void **state) {
+    (void)state;
+    skip_on_hip();
+    expect(
+        "template <int N, class = std::enable_if_t<N < 8>> __device__ int pick(int) { return 1; }\n"
+        "template <int N> __device__ int pick(double) { return 2; }\n"
+        "const int LOW = 1, IS_LOW = LOW < 2, HIGH = LOW > 0 ? 10 : 0;" ANSWER("pick<2>(0) + HIGH")
+            MAIN,
+        11);
+}
+
 static void helpers_need_no_device_beside_host_code(void **state) {
     (void)state;
     expect("#include <iostream>\n"
@@ -254,6 +283,8 @@ static void a_constant_gets_its_variant(void **state) {
 
 TEST_MAIN(cmocka_unit_test(an_application_gives_its_kernels_and_instances),
           cmocka_unit_test(an_instance_that_the_file_lacks_is_built_on_demand),
+          cmocka_unit_test(a_class_keeps_its_layout_and_its_constants),
+          cmocka_unit_test(a_comparison_in_a_templates_head_hides_no_overload),
           cmocka_unit_test(helpers_need_no_device_beside_host_code),
           cmocka_unit_test(errors_are_at_their_lines),
           cmocka_unit_test(no_other_declaration_replaces_one_that_needs_the_host),
