@@ -1,6 +1,6 @@
 # A folder may use only those before it, and only through their FOLDER/FOLDER.h. The files directly
 # in runtime/ come last. The test `layers` enforces this.
-set(folders source backend gpu cpu device memory context kernel variant queue program algorithm
+set(folders source backend gpu cpu device memory context raster kernel variant queue program algorithm
             tune ahead watch mpi)
 set_property(GLOBAL PROPERTY KILN_RUNTIME_FOLDERS ${folders})
 

@@ -31,6 +31,7 @@
 #include <kiln/scan.h>
 #include <kiln/single_source.h>
 #include <kiln/status.h>
+#include <kiln/texture.h>
 #include <kiln/tune.h>
 #include <kiln/typed.h>
 #include <kiln/version.h>

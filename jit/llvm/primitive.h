@@ -38,6 +38,7 @@
     X(DIVIDING, "__kiln_dividing")   /* for the checker: whether the next divisor is 0 */          \
     X(NAMED_BARRIER, "kiln_cpu_named_barrier")                                                     \
     X(CLOCK, "kiln_cpu_clock")                                                                     \
+    X(IS_CHECKED, "__kiln_is_checked")                                                             \
     X(IS_COOPERATIVE, "kiln_cpu_is_cooperative")                                                   \
     X(JOIN_GRID, "kiln_cpu_join_grid")                                                             \
     X(MALLOC, "kiln_cpu_heap_take")                                                                \

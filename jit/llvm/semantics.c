@@ -86,6 +86,8 @@ void apply_gpu_semantics(ir_unit *u, bool no_contraction) {
             if (no_contraction) bridge_clear_fast_math(i);
             if (ir_calls(i, "llvm.fpto"))
                 saturate_conversion(u, i, ir_calls(i, "llvm.fptosi"));
+            else if (primitive_of(i) == PRIMITIVE_IS_CHECKED)
+                ir_replace(i, ir_int(u->i1, u->purpose == FOR_CHECKING));
             else if (LLVMIsACallInst(i))
                 apply_to_call(u, i);
         }

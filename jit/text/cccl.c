@@ -61,8 +61,12 @@ static const change without_streams[] = {
     {"_CCCL_HOST operator std::complex<T>() const", "operator std::complex<T>() const"},
     {0}};
 
-/* A grid sync in an ordinary launch would trap, and the GPU would be lost. */
-static const change refusing_sync[] = {{"_CG_ABORT();", "__KILN_REFUSE_SYNC;"}, {0}};
+/* A grid sync in an ordinary launch would trap, and the GPU would be lost. Or it could hang, since
+ * the driver may give such a launch a workspace too. */
+static const change refusing_sync[] = {
+    {"_CG_ABORT();", "__KILN_REFUSE_SYNC;"},
+    {"return (_data.grid.gridWs != NULL);", "return __kiln_is_cooperative();"},
+    {0}};
 
 static const change for_clang[] = {
     /* Clang allows a __shared__ variable no destructor, and NVRTC would not run it. */

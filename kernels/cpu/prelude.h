@@ -29,6 +29,8 @@
 #include "math.h"
 #include "named_barriers.h"
 #include "spaces.h"
+#include "surfaces.h"
+#include "textures.h"
 
 #include "kiln_builtin/dpx.h"
 

@@ -17,6 +17,9 @@ __KILN_QUERY unsigned __kiln_lane();
 /* An index kernel's indices, with the start of the range added. */
 __KILN_QUERY long __kiln_index_x(), __kiln_index_y(), __kiln_index_z();
 
+/* A constant: whether the code is for the checker. */
+__KILN_QUERY bool __kiln_is_checked();
+
 /* 1 / sqrt(x), within 2 ulp. */
 __KILN_QUERY float __kiln_rsqrtf(float x);
 

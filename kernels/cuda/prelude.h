@@ -8,3 +8,6 @@
 
 #include "kiln_launch.h"
 #include "kiln_raise.h"
+
+/* For the line that the worker puts into <cooperative_groups.h>. */
+template <int _Zero = 0> bool __kiln_is_cooperative() { return __kiln_link<_Zero>.is_cooperative; }

@@ -42,10 +42,10 @@ typedef struct __kiln_raise_report {
     char kernel[248], message[1024];
 } __kiln_raise_report;
 
-/* One per module that can raise: says which queue launched which kernel, and from which index. */
+/* One per module that can raise: says which queue launched which kernel, and how. */
 typedef struct __kiln_raise_link {
     __kiln_raise_report *report;
-    long start[3];
+    long start[3], is_cooperative;
     char kernel[248];
 } __kiln_raise_link;
 

@@ -38,6 +38,7 @@
 #include "kiln_builtin/runtime_types.h"
 #include "kiln_builtin/warp.h"
 #include "ocml.h"
+#include "textures.h"
 
 __KILN_REFUSED("named barriers") void __barrier_sync(unsigned);
 __KILN_REFUSED("named barriers") void __barrier_sync_count(unsigned, unsigned);

@@ -11,7 +11,7 @@ kiln_status kiln_bounds(kiln_queue *queue, void *places, kiln_type place_type, c
                         int64_t sorted_count, const void *wanted, kiln_type key_type, int64_t count,
                         bool is_upper) {
     size_t size = key_type.size;
-    const kiln_array arrays[] = {
+    const kiln_operand arrays[] = {
         {"the array of places", places, count, place_type.size, place_type.size, KILN_WRITTEN},
         {"the sorted array", sorted, sorted_count, size, size, KILN_READ},
         {"the array of wanted keys", wanted, count, size, size, KILN_REPLACED}};

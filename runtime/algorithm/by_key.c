@@ -22,7 +22,7 @@ kiln_instance kiln_by_key_instance(kiln_type key, kiln_type value, kiln_operatio
 static kiln_status run(const char *caller, kiln_queue *queue, words given, kiln_type key,
                        kiln_type value, int64_t count, kiln_operation operation, int64_t *runs) {
     bool folds = given.mode == BY_KEY_FOLD;
-    const kiln_array arrays[] = {
+    const kiln_operand arrays[] = {
         {"the array of keys", given.keys, count, key.size, key.size, KILN_READ},
         {"the array of values", given.values, count, value.size, value.size,
          folds ? KILN_READ : KILN_REPLACED},

@@ -26,7 +26,7 @@ static kiln_status scan(const char *caller, kiln_queue *queue, void *to, kiln_ty
         return kiln_fail(KILN_ERROR_ARGUMENT,
                          "%s: the output must have the input's type, or a wider one", caller);
     count = MAX(count, 0);
-    const kiln_array arrays[] = {
+    const kiln_operand arrays[] = {
         {"the scan's output", to, count, size, size, KILN_WRITTEN},
         {"the scan's input", from, count, from_type.size, from_type.size, KILN_REPLACED},
         {"the total", total, 1, size, size, KILN_RESULT}};

@@ -25,7 +25,7 @@ static kiln_prefix job_for(size_t size, int64_t count, int64_t *kept) {
 kiln_status kiln_select(kiln_queue *queue, void *to, const void *from, size_t item_size,
                         const void *flags, kiln_type flag_type, int64_t count, int64_t *kept) {
     if (!item_size) return kiln_fail(KILN_ERROR_ARGUMENT, "%s: the items have no size", __func__);
-    const kiln_array arrays[] = {
+    const kiln_operand arrays[] = {
         {"the output", to, count, item_size, 1, KILN_WRITTEN},
         {"the input", from, count, item_size, 1, KILN_READ},
         {"the array of flags", flags, count, flag_type.size, flag_type.size, KILN_READ},
@@ -43,7 +43,7 @@ kiln_status kiln_select(kiln_queue *queue, void *to, const void *from, size_t it
 kiln_status kiln_unique(kiln_queue *queue, void *to, const void *from, kiln_type key_type,
                         int64_t count, int64_t *kept) {
     size_t size = key_type.size;
-    const kiln_array arrays[] = {
+    const kiln_operand arrays[] = {
         {"the output", to, count, size, size, KILN_WRITTEN},
         {"the input", from, count, size, size, KILN_READ},
         {"the count of kept keys", kept, 1, sizeof *kept, sizeof *kept, KILN_RESULT}};

@@ -165,7 +165,7 @@ static void sort_through_numbers(sorting *s, kiln_type key) {
 
 kiln_status kiln_sort(kiln_queue *queue, void *keys, kiln_type key_type, void *values,
                       size_t value_size, int64_t count, bool is_descending) {
-    const kiln_array arrays[] = {
+    const kiln_operand arrays[] = {
         {"the array of keys", keys, count, key_type.size, key_type.size, KILN_WRITTEN},
         {"the array of values", values, count, value_size, 1, KILN_WRITTEN}};
     kiln_status status = kiln_need_number(__func__, "the keys", key_type);

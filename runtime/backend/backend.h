@@ -79,6 +79,12 @@ typedef struct kiln_memory_table {
     bool (*was_freed)(const void *pointer);
 } kiln_memory_table;
 
+/* Where a copy starts in an array that has no addresses. */
+typedef struct kiln_array_end {
+    enum { KILN_NO_ARRAY, KILN_TO_ARRAY, KILN_FROM_ARRAY } side;
+    unsigned x_bytes, y, z, rows_per_slice;
+} kiln_array_end;
+
 /* A copy or a fill of `rows` rows of `width` bytes. Neither is 0, and contiguous rows have been
  * joined into one. */
 typedef struct kiln_transfer {
@@ -88,7 +94,34 @@ typedef struct kiln_transfer {
     bool is_pinned;       /* the destination, and any source, are pinned host memory */
     size_t pattern_bytes; /* divides `width`, and is the pattern's shortest period */
     unsigned char pattern[KILN_MAX_PATTERN_BYTES];
+    kiln_array_end array; /* that side's pointer is from find_level, and no rows are joined */
 } kiln_transfer;
+
+/* Arrays, textures and surfaces. A shape has no defaults left: `channels` and `levels` are not 0.
+ */
+
+enum { KILN_MAX_LEVELS = 16, KILN_MAX_SURFACE_ROW = 1 << 15 /* of a 1-D array */ };
+
+/* A texture, or a surface. */
+typedef struct kiln_view {
+    bool is_surface;
+    void *array; /* NULL for memory */
+    kiln_array_shape shape;
+    int level;                    /* of a surface */
+    kiln_texture_options options; /* of a texture; its pitch is not 0 */
+} kiln_view;
+
+typedef struct kiln_raster_table {
+    /* find_level gives the address of texels that lie in order with no gaps, for any transfer. */
+    bool has_addresses;
+    kiln_status (*create_array)(void *context, const kiln_array_shape *shape, void **array);
+    void (*destroy_array)(void *context, void *array);
+    void *(*find_level)(void *array, int level);
+    kiln_status (*create_view)(void *context, const kiln_view *view, uint64_t *handle);
+    /* May be NULL. No later work may use the view. It is called before earlier work is done. */
+    void (*release_view)(void *context, uint64_t handle);
+    void (*destroy_view)(void *context, uint64_t handle, bool is_surface);
+} kiln_raster_table;
 
 /* Modules */
 
@@ -329,6 +362,7 @@ struct kiln_backend {
     const kiln_stream_table *streams;
     const kiln_event_table *events;
     /* These may be NULL. */
+    const kiln_raster_table *rasters;
     const kiln_shape_table *shapes;
     const kiln_native_table *native;
     const kiln_graph_table *graphs;
@@ -372,6 +406,18 @@ void kiln_transfer_on_host(const kiln_transfer *transfer, size_t first, size_t c
 static inline size_t kiln_transfer_bytes(const kiln_transfer *transfer) {
     return transfer->width * transfer->rows;
 }
+
+/* array_shape.c */
+size_t kiln_channel_bytes(kiln_channel type);
+/* The largest value of an integer type. */
+uint32_t kiln_channel_most(kiln_channel type);
+/* A channel of the border as the nearest value of the texels' type: an integer or a float. */
+uint32_t kiln_border_bits(const kiln_view *view, int channel);
+size_t kiln_texel_bytes(kiln_texel texel);
+/* A level's texels along x and y, and its slices, layers or faces. None is 0. */
+void kiln_level_size(const kiln_array_shape *shape, int level, size_t size[3]);
+/* The texels of all the levels before this one. */
+size_t kiln_texels_before(const kiln_array_shape *shape, int level);
 
 /* raise.c. Writes the message of a kiln_raise with its values filled in, and the thread's index. */
 enum { KILN_RAISE_TEXT_BYTES = 1536 };

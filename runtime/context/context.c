@@ -49,6 +49,7 @@ kiln_status kiln_context_create(const kiln_context_options *options, kiln_contex
     *context = (kiln_context){
         .references = 1,
         .holdings = {.lock = KILN_LOCK(KILN_LOCK_LAST)},
+        .views = {.lock = KILN_LOCK(KILN_LOCK_LAST)},
         .queues = {.lock = KILN_LOCK(KILN_LOCK_LAST),
                    .list = TAILQ_HEAD_INITIALIZER(context->queues.list)},
     };

@@ -49,6 +49,11 @@ struct kiln_context {
         kiln_lock lock;
         LIST_HEAD(, kiln_holding) list;
     } holdings;
+    struct { /* for raster/raster.c alone */
+        kiln_lock lock;
+        void *by_handle; /* a tree */
+        atomic_size_t count;
+    } views;
     struct { /* for queue/queue.c alone */
         kiln_lock lock;
         TAILQ_HEAD(, kiln_queue) list;

@@ -57,8 +57,7 @@ static kiln_status find_compiler(kiln_compiler *out) {
 }
 
 static kiln_status context_create(const kiln_device *device, void **out) {
-    (void)device;
-    kiln_cpu_context context = {0};
+    kiln_cpu_context context = {.memory = device->backend->memory};
     kiln_status status = kiln_cpu_debugging(&context.debugging);
     if (status) return status;
     const char *executor = kiln_setting("KILN_CPU_EXECUTOR");
@@ -127,5 +126,6 @@ const kiln_backend kiln_cpu_backend = {
     .modules = &kiln_cpu_modules,
     .streams = &streams,
     .events = &events,
+    .rasters = &kiln_cpu_rasters,
     .shapes = &kiln_cpu_shapes,
 };

@@ -17,6 +17,7 @@ typedef struct kiln_cpu_context {
     enum { KILN_EXECUTOR_BY_SIZE, KILN_EXECUTOR_VECTOR, KILN_EXECUTOR_REFERENCE } executor;
     const struct kiln_cpu_way *way; /* the one that KILN_CPU_EXECUTOR names, or NULL */
     kiln_cpu_heap heap;
+    const kiln_memory_table *memory; /* its back end's */
 } kiln_cpu_context;
 
 /* Vector code for one mapping of threads to lanes. */
@@ -48,6 +49,7 @@ typedef struct kiln_cpu_program {
 
 extern const kiln_module_table kiln_cpu_modules;
 extern const kiln_shape_table kiln_cpu_shapes;
+extern const kiln_raster_table kiln_cpu_rasters;
 
 const kiln_image *kiln_cpu_image(const void *module);
 unsigned kiln_cpu_warp_size(const kiln_cpu_function *function);

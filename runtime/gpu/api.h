@@ -22,6 +22,14 @@ typedef struct CUlaunchConfig_st gpu_launch_config;
 typedef struct CUgraphNode_st *gpu_node_handle;
 typedef struct CUDA_KERNEL_NODE_PARAMS_v2_st gpu_kernel_node;
 
+typedef struct CUarray_st *gpu_array_handle;
+typedef struct CUmipmappedArray_st *gpu_mipmap_handle;
+struct CUDA_ARRAY3D_DESCRIPTOR_st;
+struct CUDA_RESOURCE_DESC_st;
+struct CUDA_TEXTURE_DESC_st;
+struct CUDA_RESOURCE_VIEW_DESC_st;
+struct CUDA_MEMCPY3D_st;
+
 /* A gpu_kernel_node, as CUDA lays it out. */
 typedef struct gpu_kernel_call {
     gpu_function_handle function;
@@ -141,7 +149,24 @@ typedef struct gpu_rows {
 /* The calls that Kiln makes only to NVIDIA's driver. */
 #define CUDA_FUNCTIONS(X)                                                                          \
     X(gpu_result, limit_get, cuCtxGetLimit, (size_t *, unsigned))                                  \
-    X(gpu_result, limit_set, cuCtxSetLimit, (unsigned, size_t))
+    X(gpu_result, limit_set, cuCtxSetLimit, (unsigned, size_t))                                    \
+    X(gpu_result, array_create, cuArray3DCreate_v2,                                                \
+      (gpu_array_handle *, const struct CUDA_ARRAY3D_DESCRIPTOR_st *))                             \
+    X(gpu_result, array_destroy, cuArrayDestroy, (gpu_array_handle))                               \
+    X(gpu_result, mipmap_create, cuMipmappedArrayCreate,                                           \
+      (gpu_mipmap_handle *, const struct CUDA_ARRAY3D_DESCRIPTOR_st *, unsigned))                  \
+    X(gpu_result, mipmap_level, cuMipmappedArrayGetLevel,                                          \
+      (gpu_array_handle *, gpu_mipmap_handle, unsigned))                                           \
+    X(gpu_result, mipmap_destroy, cuMipmappedArrayDestroy, (gpu_mipmap_handle))                    \
+    X(gpu_result, copy_box, cuMemcpy3DAsync_v2,                                                    \
+      (const struct CUDA_MEMCPY3D_st *, gpu_stream_handle))                                        \
+    X(gpu_result, texture_create, cuTexObjectCreate,                                               \
+      (unsigned long long *, const struct CUDA_RESOURCE_DESC_st *,                                 \
+       const struct CUDA_TEXTURE_DESC_st *, const struct CUDA_RESOURCE_VIEW_DESC_st *))            \
+    X(gpu_result, texture_destroy, cuTexObjectDestroy, (unsigned long long))                       \
+    X(gpu_result, surface_create, cuSurfObjectCreate,                                              \
+      (unsigned long long *, const struct CUDA_RESOURCE_DESC_st *))                                \
+    X(gpu_result, surface_destroy, cuSurfObjectDestroy, (unsigned long long))
 enum { CUDA_HEAP_LIMIT = 2 };
 
 /* X(our name, CUDA's name, CUDA's value). The y and z limits follow their x. */

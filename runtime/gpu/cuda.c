@@ -67,5 +67,6 @@ const kiln_backend kiln_cuda_backend = {
     .find_compiler = find_compiler,
     .resolve_target = resolve_target,
     .find_profiler = gpu_find_nvtx,
+    .rasters = &gpu_rasters,
     GPU_SHARED_TABLES,
 };

@@ -120,6 +120,9 @@ kiln_status gpu_graph_take(struct gpu_graph *graph, gpu_function_handle function
                            const int64_t grid[3], const int64_t block[3], size_t shared_bytes,
                            void **params);
 
+/* raster.c. With the context current: queues a transfer that has an array at one end. */
+kiln_status gpu_copy_array(const gpu_stream *stream, const kiln_transfer *transfer);
+
 void gpu_events_close(gpu_context *context);
 
 /* The parts of the tables that other files call too. */
@@ -139,6 +142,7 @@ extern const kiln_stream_table gpu_streams;
 extern const kiln_event_table gpu_events;
 extern const kiln_native_table gpu_natives;
 extern const kiln_graph_table gpu_graphs;
+extern const kiln_raster_table gpu_rasters; /* for NVIDIA */
 
 #define GPU_SHARED_TABLES                                                                          \
     .capabilities = KILN_FREE_WAITS_FOR_DEVICE, .contexts = &gpu_contexts, .memory = &gpu_memory,  \

@@ -23,9 +23,11 @@ static kiln_status relink(gpu_stream *stream, const kiln_dispatch *dispatch,
     KILN_ASSERT_HELD(&module->link_lock);
     __kiln_raise_link link;
     if (module->linked_stream == stream->id && module->linked_function == function &&
+        module->is_linked_cooperative == dispatch->range.is_cooperative &&
         !memcmp(module->linked_start, start, sizeof link.start))
         return KILN_OK;
-    link = (__kiln_raise_link){.start = {start[0], start[1], start[2]}};
+    link = (__kiln_raise_link){.start = {start[0], start[1], start[2]},
+                               .is_cooperative = dispatch->range.is_cooperative};
     snprintf(link.kernel, sizeof link.kernel, "%s", dispatch->name);
     kiln_status status = gpu_stream_report(stream, &link.report);
     if (!status && module->linked_stream != stream->id)
@@ -34,6 +36,7 @@ static kiln_status relink(gpu_stream *stream, const kiln_dispatch *dispatch,
     if (status) return status;
     module->linked_stream = stream->id;
     module->linked_function = function;
+    module->is_linked_cooperative = dispatch->range.is_cooperative;
     memcpy(module->linked_start, start, sizeof link.start);
     return KILN_OK;
 }

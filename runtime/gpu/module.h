@@ -13,6 +13,7 @@ typedef struct gpu_module {
     uint64_t linked_stream;
     const struct gpu_function *linked_function;
     long linked_start[3];
+    bool is_linked_cooperative;
 } gpu_module;
 
 typedef struct gpu_timed_launch {

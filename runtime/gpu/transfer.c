@@ -92,12 +92,13 @@ static bool is_on_host(const gpu_api *api, const void *pointer) {
 
 static kiln_status transfer(const gpu_stream *stream, const kiln_transfer *t, bool finish) {
     const gpu_api *api = stream->context->api;
-    bool is_ours =
-        finish && (!t->from || t->rows > 1) && is_on_host(api, t->to) && is_on_host(api, t->from);
-    kiln_status status = is_ours        ? KILN_OK
-                         : t->is_pinned ? queue_on_host(stream, t)
-                         : t->from      ? copy(stream, t)
-                                        : fill(stream, t);
+    bool is_ours = finish && !t->array.side && (!t->from || t->rows > 1) &&
+                   is_on_host(api, t->to) && is_on_host(api, t->from);
+    kiln_status status = is_ours         ? KILN_OK
+                         : t->array.side ? gpu_copy_array(stream, t)
+                         : t->is_pinned  ? queue_on_host(stream, t)
+                         : t->from       ? copy(stream, t)
+                                         : fill(stream, t);
     if (!status && finish) status = GPU_CALL(api, stream_wait, stream->handle);
     if (!status && is_ours) kiln_transfer_on_host(t, 0, kiln_transfer_bytes(t));
     return status;

@@ -67,6 +67,8 @@ struct kiln_allocation {
     uint64_t freed_at; /* the memory's `last_serial` when it was freed */
     int bin;           /* -1 if it is not to be cached */
     bool is_registered, is_handed_over;
+    bool is_free_put_off; /* until it has no keepers; it counts as handed over meanwhile */
+    size_t keepers;
     kiln_allocation *next; /* in its bucket, or among the spare records */
     TAILQ_ENTRY(kiln_allocation) idle_link;
 };

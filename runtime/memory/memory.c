@@ -333,6 +333,12 @@ static kiln_status find_to_free(kiln_memory *memory, const void *pointer, kiln_a
 /* Call with the lock, which it releases. */
 static void take_back_and_unlock(kiln_allocation *allocation, const kiln_stream *stream) {
     kiln_memory *memory = allocation->memory;
+    allocation->is_free_put_off = allocation->keepers;
+    if (allocation->keepers) {
+        allocation->is_handed_over = true;
+        unlock(memory);
+        return;
+    }
     kiln_extent freed = {
         .kind = allocation->kind, .start = allocation->start, .bytes = allocation->bytes};
     bool is_releasing = kiln_allocator_take_back(allocation, stream);
@@ -367,6 +373,25 @@ void kiln_memory_free_handed_over(kiln_memory *memory, kiln_allocation *allocati
     lock(memory);
     assert(allocation->is_handed_over);
     take_back_and_unlock(allocation, NULL);
+}
+
+bool kiln_memory_keep(kiln_memory *memory, const void *start, size_t bytes, kiln_allocation **out) {
+    lock(memory);
+    kiln_allocation *found = kiln_table_find(memory, start, 1);
+    bool is_usable = found && found->serial && !found->is_handed_over && !found->is_registered &&
+                     bytes <= found->bytes &&
+                     (uintptr_t)start - (uintptr_t)found->start <= found->bytes - bytes;
+    if (is_usable) (*out = found)->keepers++;
+    unlock(memory);
+    return is_usable;
+}
+
+void kiln_memory_let_go(kiln_memory *memory, kiln_allocation *allocation) {
+    lock(memory);
+    if (!--allocation->keepers && allocation->is_free_put_off)
+        take_back_and_unlock(allocation, NULL);
+    else
+        unlock(memory);
 }
 
 kiln_status kiln_refuse_overlap(void) {

@@ -74,6 +74,11 @@ kiln_status kiln_memory_free(kiln_memory *memory, kiln_stream *stream, void *poi
 kiln_status kiln_memory_hand_over(kiln_memory *memory, void *pointer, kiln_allocation **out);
 void kiln_memory_free_handed_over(kiln_memory *memory, kiln_allocation *allocation);
 
+/* While an allocation is kept, a free of it is put off. False unless all the bytes lie in one live
+ * allocation of kiln_alloc's. */
+bool kiln_memory_keep(kiln_memory *memory, const void *start, size_t bytes, kiln_allocation **out);
+void kiln_memory_let_go(kiln_memory *memory, kiln_allocation *allocation);
+
 /* Fails with kiln_refuse_overlap's error if the range overlaps memory that the context already
  * has. */
 kiln_status kiln_memory_register(kiln_memory *memory, void *start, size_t bytes);

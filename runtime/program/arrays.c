@@ -4,16 +4,16 @@
 
 #include <inttypes.h>
 
-static size_t bytes_of(const kiln_array *array) {
+static size_t bytes_of(const kiln_operand *array) {
     bool is_absent = array->use == KILN_RESULT && !array->start;
     return is_absent ? 0 : kiln_bytes_((size_t)array->count, array->size);
 }
 
-static bool is_written(const kiln_array *array) {
+static bool is_written(const kiln_operand *array) {
     return array->use == KILN_WRITTEN || array->use == KILN_RESULT;
 }
 
-static kiln_status check_reach(kiln_queue *queue, const kiln_array *array) {
+static kiln_status check_reach(kiln_queue *queue, const kiln_operand *array) {
     if (array->use == KILN_RESULT && queue->recording)
         return kiln_fail(KILN_ERROR_ARGUMENT,
                          "in a graph, %s must be in memory that Kiln allocated or registered",
@@ -29,7 +29,7 @@ static kiln_status check_reach(kiln_queue *queue, const kiln_array *array) {
                      array->name, array->start);
 }
 
-static kiln_status check_one(kiln_queue *queue, const kiln_array *array) {
+static kiln_status check_one(kiln_queue *queue, const kiln_operand *array) {
     if (array->count < 0)
         return kiln_fail(KILN_ERROR_ARGUMENT, "%s has a count of %" PRId64, array->name,
                          array->count);
@@ -43,7 +43,7 @@ static kiln_status check_one(kiln_queue *queue, const kiln_array *array) {
                      array->start, array->alignment);
 }
 
-static kiln_status check_apart(const kiln_array *written, const kiln_array *other) {
+static kiln_status check_apart(const kiln_operand *written, const kiln_operand *other) {
     uintptr_t a = (uintptr_t)written->start, b = (uintptr_t)other->start;
     bool may_be_same =
         other->use == KILN_REPLACED && written->use == KILN_WRITTEN && written->size == other->size;
@@ -54,7 +54,7 @@ static kiln_status check_apart(const kiln_array *written, const kiln_array *othe
                      written->start, other->name, other->start, may_be_same ? " in part" : "");
 }
 
-kiln_status kiln_arrays_check(const char *caller, kiln_queue *queue, const kiln_array *arrays,
+kiln_status kiln_arrays_check(const char *caller, kiln_queue *queue, const kiln_operand *arrays,
                               size_t count) {
     if (!queue) return kiln_fail(KILN_ERROR_ARGUMENT, "%s: queue is NULL", caller);
     kiln_status status = kiln_context_check(queue->context);

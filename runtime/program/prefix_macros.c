@@ -35,14 +35,14 @@ static kiln_status check_arrays(const kiln_kernel *kernel, kiln_queue *queue,
                                 const kiln_prefix *job, char *const *pointers) {
     size_t size = kernel->definition->fold.size;
     if (!selects(kernel)) {
-        const kiln_array arrays[] = {
+        const kiln_operand arrays[] = {
             {"the output", at_start(job, pointers[0], size), job->count, size, 1, KILN_WRITTEN},
             {"the total", job->result, 1, size, 1, KILN_RESULT}};
         return kiln_arrays_check(kernel->name, queue, arrays, 2);
     }
     kiln_kind kind = kernel->signature->params[0].pointee_kind;
     bool gives_indices = !pointers[1] && (kind == KILN_KIND_SIGNED || kind == KILN_KIND_UNSIGNED);
-    const kiln_array arrays[] = {
+    const kiln_operand arrays[] = {
         {"the output", pointers[0], job->count, size, 1, KILN_WRITTEN},
         {"the count of kept items", job->result, 1, sizeof(int64_t), sizeof(int64_t), KILN_RESULT},
         {"the input", at_start(job, pointers[1], size), job->count, size, 1, KILN_READ}};

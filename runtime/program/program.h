@@ -26,7 +26,7 @@ kiln_status kiln_reduction_create(kiln_kernel *first_pass, kiln_kernel **out);
 kiln_status kiln_prefix_create(kiln_kernel *first_pass, kiln_kernel **out);
 
 /* arrays.c. An array that an algorithm is given. */
-typedef struct kiln_array {
+typedef struct kiln_operand {
     const char *name;
     const void *start;
     int64_t count;
@@ -37,11 +37,11 @@ typedef struct kiln_array {
         KILN_REPLACED, /* it is read, and a written array may be the very same */
         KILN_RESULT,   /* it is written, and may be NULL or the host's own memory */
     } use;
-} kiln_array;
+} kiln_operand;
 
 /* Refuses arrays that are short, misaligned, out of the device's reach, or written where another
  * is. It also checks the queue. `caller` starts each message. */
-kiln_status kiln_arrays_check(const char *caller, kiln_queue *queue, const kiln_array *arrays,
+kiln_status kiln_arrays_check(const char *caller, kiln_queue *queue, const kiln_operand *arrays,
                               size_t count);
 
 static inline bool kiln_integer_fits(int64_t number, kiln_kind kind, size_t size) {

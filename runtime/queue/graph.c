@@ -61,7 +61,8 @@ static kiln_status change_step(kiln_graph *graph, size_t index, size_t parameter
     unsigned char before[KILN_MAX_ARGUMENT_BYTES];
     memcpy(before, argument, param->size);
     memcpy(argument, value, param->size);
-    kiln_status status = choose_again(graph, step, parameter);
+    kiln_status status = kiln_graph_keep_rasters(graph, &step->command);
+    if (!status) status = choose_again(graph, step, parameter);
     if (status) {
         memcpy(argument, before, param->size);
         return status;
@@ -126,7 +127,7 @@ static void destroy(kiln_retired *object) {
 void kiln_graph_release(kiln_graph *graph) {
     if (!graph || graph->context->refusal == KILN_REFUSAL_FORK) return;
     kiln_context *context = graph->context;
-    kiln_bytes modules = graph->modules, allocations = graph->handed_over;
+    kiln_bytes modules = graph->modules, allocations = graph->handed_over, rasters = graph->rasters;
     graph->retired.destroy = destroy;
     kiln_retire(context->memory, &graph->retired);
     /* After a device reset, the allocations are already gone. */
@@ -134,6 +135,9 @@ void kiln_graph_release(kiln_graph *graph) {
         kiln_memory_free_handed_over(context->memory, KILN_ITEMS(void *, allocations)[i]);
     for (size_t i = 0; i < KILN_COUNT(void *, modules); i++)
         kiln_retired_let_go(context->memory, &KILN_ITEMS(kiln_module *, modules)[i]->retired);
+    for (size_t i = 0; i < KILN_COUNT(void *, rasters); i++)
+        kiln_raster_release(KILN_ITEMS(kiln_raster *, rasters)[i]);
+    kiln_bytes_free(&rasters);
     kiln_bytes_free(&modules);
     kiln_bytes_free(&allocations);
     kiln_context_release(context);

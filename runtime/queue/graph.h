@@ -34,6 +34,7 @@ struct kiln_graph {
     kiln_lock lock;
     kiln_bytes steps, launches, parts;
     kiln_bytes modules, handed_over; /* pointers to the modules and allocations that it keeps */
+    kiln_bytes rasters;              /* likewise; it has a reference to each */
     kiln_bytes uses;                 /* of all steps, each allocation once */
     kiln_sight sight;
     bool are_uses_current; /* else the next replay gathers them again */
@@ -46,6 +47,9 @@ struct kiln_graph {
 
 /* graph.c */
 void kiln_graph_drop_steps(kiln_graph *graph, size_t first);
+
+/* graph_record.c. Keeps the array or the views that the command names. */
+kiln_status kiln_graph_keep_rasters(kiln_graph *graph, const kiln_command *command);
 
 /* graph_uses.c. Fills in the step's uses and sight from its command. */
 kiln_status kiln_step_find_uses(kiln_context *context, kiln_graph_step *step);

@@ -12,12 +12,16 @@ kiln_status kiln_refuse_if_recording(const kiln_queue *queue, const char *what) 
                      queue->name, what);
 }
 
-/* Adds an item, and leaves the list as it was if memory has run out. */
-static kiln_status append(kiln_bytes *list, const void *item, size_t size) {
-    kiln_bytes_add(list, item, size);
+static kiln_status outcome_of(kiln_bytes *list) {
     bool has_failed = list->failed;
     list->failed = false;
     return has_failed ? kiln_out_of_memory() : KILN_OK;
+}
+
+/* Adds an item, and leaves the list as it was if memory has run out. */
+static kiln_status append(kiln_bytes *list, const void *item, size_t size) {
+    kiln_bytes_add(list, item, size);
+    return outcome_of(list);
 }
 
 /* It is enough to keep the general build's module, which owns those of its variants. */
@@ -28,6 +32,15 @@ static kiln_status keep_module(kiln_graph *graph, const kiln_kernel *kernel) {
     kiln_status status = append(&graph->modules, (const void *)&module, sizeof(void *));
     if (!status) kiln_retired_hold(graph->context->memory, &module->retired);
     return status;
+}
+
+kiln_status kiln_graph_keep_rasters(kiln_graph *graph, const kiln_command *command) {
+    kiln_bytes *kept = &graph->rasters;
+    if (command->type == KILN_COMMAND_LAUNCH)
+        kiln_views_find(graph->context, command->kernel->signature, &command->dispatch, kept);
+    else if (command->array)
+        kiln_raster_keep(&command->array->raster, kept);
+    return outcome_of(kept);
 }
 
 /* Copies the arguments and the accesses into one buffer, which the step owns. */
@@ -58,6 +71,7 @@ static kiln_status add_step(kiln_queue *queue, const kiln_command *command) {
     kiln_graph_step step = {.command = *command};
     bool is_launch = command->type == KILN_COMMAND_LAUNCH;
     kiln_status status = is_launch ? keep_module(graph, command->kernel) : KILN_OK;
+    if (!status) status = kiln_graph_keep_rasters(graph, command);
     if (!status && is_launch) status = own_arguments(&step.command.dispatch);
     if (status) return status;
     status = kiln_step_find_uses(graph->context, &step);

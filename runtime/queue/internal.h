@@ -23,6 +23,13 @@ kiln_status kiln_command_perform(const kiln_backend *backend, kiln_stream *strea
 /* launch.c. The command borrows the arguments. */
 void kiln_command_for_launch(const kiln_choice *choice, const void *arguments, kiln_command *out);
 
+/* transfer.c. Checks the rows at one end of the command's transfer, and notes what memory they are.
+ * `role` names them in the error. */
+kiln_status kiln_transfer_check_end(kiln_context *context, const char *role, const void *pointer,
+                                    size_t pitch, kiln_command *command);
+/* Joins contiguous rows, and submits. */
+kiln_status kiln_transfer_submit(kiln_queue *queue, kiln_command *command);
+
 /* How much Kiln knows of the memory that a command touches. */
 typedef enum kiln_sight {
     KILN_SEES_ALL,         /* it touches only the allocations that were visited */

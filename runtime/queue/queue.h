@@ -1,6 +1,7 @@
 /* Queues, and the one form in which all work reaches them. */
 #pragma once
 
+#include "runtime/raster/raster.h"
 #include "runtime/variant/variant.h"
 
 struct kiln_queue {
@@ -32,8 +33,9 @@ typedef struct kiln_command {
         KILN_COMMAND_MARK,   /* records a user's event in `*marked` */
         KILN_COMMAND_REPLAY, /* with the graph's lock */
     } type;
-    bool finish;     /* a transfer that is done on return */
-    bool is_barrier; /* a transfer that kernels depend on without naming its memory */
+    bool finish;       /* a transfer that is done on return */
+    bool is_barrier;   /* a transfer that kernels depend on without naming its memory */
+    kiln_array *array; /* of a transfer, if that is one of its ends */
     /* Of a launch, as in a kiln_choice. */
     const kiln_kernel *kernel, *build;
     const char *why_general;

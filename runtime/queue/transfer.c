@@ -20,8 +20,8 @@ static bool is_pinned(kiln_context *context, const void *pointer) {
     return owners.count && owners.of->kind == KILN_MEMORY_HOST;
 }
 
-static kiln_status check_end(kiln_context *context, const char *role, const void *pointer,
-                             size_t pitch, kiln_command *command) {
+kiln_status kiln_transfer_check_end(kiln_context *context, const char *role, const void *pointer,
+                                    size_t pitch, kiln_command *command) {
     kiln_transfer *t = &command->transfer;
     if (t->rows > 1 && pitch < t->width)
         return kiln_fail(KILN_ERROR_ARGUMENT, "%s has a pitch of %zu bytes, but rows of %zu", role,
@@ -48,7 +48,7 @@ static bool ends_overlap(const kiln_transfer *t) {
     return false;
 }
 
-static kiln_status submit(kiln_queue *queue, kiln_command *command) {
+kiln_status kiln_transfer_submit(kiln_queue *queue, kiln_command *command) {
     kiln_transfer *t = &command->transfer;
     if (t->to_pitch == t->width && (!t->from || t->from_pitch == t->width)) {
         t->width *= t->rows;
@@ -64,13 +64,15 @@ static kiln_status copy(const char *caller, kiln_queue *queue, kiln_transfer t) 
     if (status || !t.width || !t.rows) return status;
     t.is_pinned = true;
     kiln_command command = {.type = KILN_COMMAND_TRANSFER, .transfer = t};
-    status = check_end(context, "the copy's destination", t.to, t.to_pitch, &command);
-    if (!status) status = check_end(context, "the copy's source", t.from, t.from_pitch, &command);
+    status = kiln_transfer_check_end(context, "the copy's destination", t.to, t.to_pitch, &command);
+    if (!status)
+        status =
+            kiln_transfer_check_end(context, "the copy's source", t.from, t.from_pitch, &command);
     if (status) return status;
     if (ends_overlap(&t))
         return kiln_fail(KILN_ERROR_ARGUMENT, "%s: the %zu bytes at %p and at %p overlap", caller,
                          kiln_transfer_bytes(&t), (void *)t.to, (const void *)t.from);
-    return submit(queue, &command);
+    return kiln_transfer_submit(queue, &command);
 }
 
 static size_t shortest_period(const unsigned char *pattern, size_t bytes) {
@@ -99,8 +101,9 @@ static kiln_status fill(const char *caller, kiln_queue *queue, kiln_transfer t, 
     t.pattern_bytes = shortest_period(value, value_bytes);
     memcpy(t.pattern, value, t.pattern_bytes);
     kiln_command command = {.type = KILN_COMMAND_TRANSFER, .transfer = t};
-    status = check_end(queue->context, "the memory to fill", t.to, t.to_pitch, &command);
-    return status ? status : submit(queue, &command);
+    status =
+        kiln_transfer_check_end(queue->context, "the memory to fill", t.to, t.to_pitch, &command);
+    return status ? status : kiln_transfer_submit(queue, &command);
 }
 
 static kiln_transfer rows_at(void *to, size_t pitch, size_t width, size_t rows) {
@@ -170,7 +173,8 @@ kiln_status kiln_variable_copy(kiln_queue *queue, void *variable, void *other, s
                                          .from = is_write ? other : variable,
                                          .width = bytes,
                                          .rows = 1}};
-    kiln_status status = check_end(queue->context, "the variable's value", other, 0, &command);
+    kiln_status status =
+        kiln_transfer_check_end(queue->context, "the variable's value", other, 0, &command);
     *is_done = command.finish;
     return status ? status : kiln_submit(queue, &command);
 }

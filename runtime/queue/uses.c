@@ -107,7 +107,10 @@ static void search_launch(search *s, const kiln_kernel *kernel, const kiln_dispa
     for (const kiln_access *access = dispatch->range.accesses; access && access->pointer; access++)
         if (!use(s, access->pointer, access->writes)) limit(s, KILN_SEES_ALLOCATIONS);
     if (has_variables) limit(s, KILN_SEES_ALLOCATIONS);
-    if (is_indirect && !dispatch->range.accesses) limit(s, KILN_SEES_LITTLE);
+    /* A list of accesses cannot name an array. */
+    if (is_indirect &&
+        (!dispatch->range.accesses || kiln_views_find(s->context, signature, dispatch, NULL)))
+        limit(s, KILN_SEES_LITTLE);
 }
 
 kiln_sight kiln_command_uses(kiln_context *context, const kiln_command *command,

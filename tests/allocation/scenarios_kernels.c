@@ -5,6 +5,7 @@
 #include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { COUNT = 32 };
@@ -15,6 +16,7 @@ KILN_INCLUDE("twice.h")
 KILN_FOR(ramp, (i), (int *y, int step), { y[i] = twice((int)i) * step; })
 KILN_CONSTANTS(ramp, step)
 KILN_FOR(shift, (i), (int *y, int by), { y[i] += (int)i + by; })
+KILN_FOR(name_view, (i), (int *y, unsigned long long view), { y[i] = (int)i + (view != 0); })
 KILN_REDUCE(total, (i), int, KILN_SUM, (const int *y), { return y[i]; })
 
 static kiln_status programs(kiln_context *context, kiln_queue *queue) {
@@ -114,6 +116,38 @@ static kiln_status cooperative(kiln_context *context, kiln_queue *queue) {
     TRY(kiln_queue_wait(queue));
     REQUIRE_OF_KERNEL(y[0] == 3);
     kiln_program_release(program);
+    return status;
+}
+
+static kiln_status textures(kiln_context *context, kiln_queue *queue) {
+    if (!strcmp(kiln_device_describe(kiln_context_device(context))->backend, "hip")) return KILN_OK;
+    kiln_status status = KILN_OK;
+    kiln_array *array = NULL;
+    kiln_texture *of_array = NULL, *of_memory = NULL;
+    kiln_surface *surface = NULL;
+    kiln_graph *graph = NULL;
+    int *y = NULL;
+    TRY(kiln_alloc_aligned(queue, KILN_MEMORY_HOST, sizeof *y * 2 * COUNT, KILN_TEXTURE_ALIGNMENT,
+                           (void **)&y));
+    TRY(kiln_array_create(context, &(kiln_array_shape){.width = COUNT}, &array));
+    TRY(kiln_texture_create(context, &(kiln_texture_options){.array = array}, &of_array));
+    TRY(kiln_texture_create(context, &(kiln_texture_options){.memory = y, .width = COUNT},
+                            &of_memory));
+    TRY(kiln_surface_create(array, 0, &surface));
+    TRY(kiln_graph_begin(queue));
+    TRY(KILN_LAUNCH(queue, name_view, kiln_over(COUNT), y, kiln_texture_handle(of_array)));
+    TRY(kiln_array_write(queue, array, y, NULL));
+    TRY(kiln_array_read(queue, array, y + COUNT, NULL));
+    TRY(kiln_graph_end(queue, &graph));
+    TRY(kiln_graph_set_argument(graph, 0, 1, KILN_ARG(kiln_surface_handle(surface))));
+    kiln_array_release(array);
+    kiln_texture_release(of_array);
+    kiln_texture_release(of_memory);
+    kiln_surface_release(surface);
+    TRY(kiln_graph_replay(queue, graph));
+    TRY(kiln_queue_wait(queue));
+    REQUIRE_OF_KERNEL(y[2 * COUNT - 1] == COUNT);
+    kiln_graph_release(graph);
     return status;
 }
 
@@ -240,6 +274,7 @@ const scenario kernel_scenarios[] = {
     {"algorithms", algorithms, .devices = ON_ANY},
     {"forms", forms, .devices = ON_ANY},
     {"cooperative", cooperative, .devices = ON_ANY},
+    {"textures", textures, .devices = ON_ANY},
     {"graphs", graphs, .devices = ON_ANY},
     {"tracing", tracing, trace_is_json, .is_without_context = true},
     {.name = "cold-compile", .run = cold_compile, .compiles = true},

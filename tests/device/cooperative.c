@@ -170,7 +170,7 @@ static int pieces_that_fit(kiln_queue *queue) {
                                   "    int n = 0;\n"
                                   "    while (n < 40 && (pieces[n] = new char[1 << 20])) n++;\n"
                                   "    for (*count = n; n--;) delete[] pieces[n];\n"
-                                  "    if (malloc(-1)) *count = -1;\n"
+                                  "    if (malloc(1L << 32)) *count = -1;\n"
                                   "}"};
     assert_ok(kiln_program_create(kiln_queue_context(queue), &source, &filler));
     assert_ok(KILN_ALLOC(queue, KILN_MEMORY_HOST, 1, &count));

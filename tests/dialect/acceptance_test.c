@@ -21,9 +21,6 @@ static const char groups[] = "#include <cooperative_groups.h>";
 static const struct {
     const char *feature, *place, *top, *body;
 } gpu_only[] = {
-    {"textures", "user.cu:2", "", "*p = tex2D<float>((cudaTextureObject_t)h, 1.0f, 2.0f);"},
-    {"textures", "user.cu:2", "", "*p = tex1Dfetch<float4>(h, 1).x;"},
-    {"surfaces", "user.cu:2", "", "surf2Dwrite(*p, (cudaSurfaceObject_t)h, 0, 0);"},
     {"PTX", "user.cu:2", "", "asm volatile(\"pmevent 1;\");"},
     {"clusters", "user.cu:2", groups, "cooperative_groups::this_cluster().sync();"},
 };

@@ -1,6 +1,6 @@
 /* Kiln's own declarations of the driver API and NVRTC, against the toolkit's headers. */
 #include "jit/rtc/cuda/nvrtc.h"
-#include "runtime/gpu/api.h"
+#include "runtime/gpu/raster_api.h"
 #include "tests/support/support.h"
 
 #include <cuda.h>
@@ -34,6 +34,7 @@ static void constants_have_the_toolkits_values(void **state) {
     (void)state;
 #define CHECK_CONSTANT(field, name, value) assert_int_equal(name, value);
     GPU_CONSTANTS(CHECK_CONSTANT)
+    GPU_RASTER_CONSTANTS(CHECK_CONSTANT)
     assert_int_equal(CUDA_HEAP_LIMIT, CU_LIMIT_MALLOC_HEAP_SIZE);
     assert_int_equal(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X + 2);
     assert_int_equal(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + 2);
@@ -70,7 +71,23 @@ static void a_launch_with_an_attribute_has_the_toolkits_layout(void **state) {
                      offsetof(CUlaunchConfig, numAttrs));
 }
 
-TEST_MAIN(cmocka_unit_test(a_launch_with_an_attribute_has_the_toolkits_layout),
+static void rasters_have_the_toolkits_layouts(void **state) {
+    (void)state;
+#define CHECK_LAYOUT(ours, member, theirs, their_member)                                           \
+    assert_true(sizeof(ours) == sizeof(theirs) &&                                                  \
+                offsetof(ours, member) == offsetof(theirs, their_member))
+    CHECK_LAYOUT(gpu_array_shape, flags, CUDA_ARRAY3D_DESCRIPTOR, Flags);
+    CHECK_LAYOUT(gpu_resource, width, CUDA_RESOURCE_DESC, res.linear.sizeInBytes);
+    CHECK_LAYOUT(gpu_resource, pitch, CUDA_RESOURCE_DESC, res.pitch2D.pitchInBytes);
+    CHECK_LAYOUT(gpu_sampling, level_filter, CUDA_TEXTURE_DESC, mipmapFilterMode);
+    CHECK_LAYOUT(gpu_sampling, border, CUDA_TEXTURE_DESC, borderColor);
+    CHECK_LAYOUT(gpu_box, from.address, CUDA_MEMCPY3D, srcDevice);
+    CHECK_LAYOUT(gpu_box, to.array, CUDA_MEMCPY3D, dstArray);
+    CHECK_LAYOUT(gpu_box, depth, CUDA_MEMCPY3D, Depth);
+}
+
+TEST_MAIN(cmocka_unit_test(rasters_have_the_toolkits_layouts),
+          cmocka_unit_test(a_launch_with_an_attribute_has_the_toolkits_layout),
           cmocka_unit_test(a_kernel_node_has_the_toolkits_layout),
           cmocka_unit_test(a_copy_of_rows_has_the_toolkits_layout),
           cmocka_unit_test(functions_have_the_toolkits_types),

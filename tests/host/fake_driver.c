@@ -1,7 +1,7 @@
 /* A libcuda.so.1 with two sm_90 devices, whose memory is the host's and which runs no kernel. */
 #include "tests/host/fake_driver.h"
 
-#include "runtime/gpu/api.h"
+#include "runtime/gpu/raster_api.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -247,6 +247,41 @@ gpu_result cuMemsetD2D8Async(gpu_address to, size_t pitch, unsigned char byte, s
     for (size_t i = 0; i < rows; i++) memset((void *)(to + i * pitch), byte, width);
     return in_context();
 }
+
+gpu_result cuArray3DCreate_v2(gpu_array_handle *out,
+                              const struct CUDA_ARRAY3D_DESCRIPTOR_st *shape) {
+    *out = (gpu_array_handle)&fake_driver;
+    return in_context() + count(&fake_driver.live_rasters, 1);
+}
+gpu_result cuArrayDestroy(gpu_array_handle array) {
+    return in_context() + count(&fake_driver.live_rasters, -1);
+}
+gpu_result cuMipmappedArrayCreate(gpu_mipmap_handle *out,
+                                  const struct CUDA_ARRAY3D_DESCRIPTOR_st *shape, unsigned levels) {
+    return cuArray3DCreate_v2((gpu_array_handle *)out, shape);
+}
+gpu_result cuMipmappedArrayGetLevel(gpu_array_handle *out, gpu_mipmap_handle mipmap,
+                                    unsigned level) {
+    *out = (gpu_array_handle)mipmap;
+    return in_context();
+}
+gpu_result cuMipmappedArrayDestroy(gpu_mipmap_handle mipmap) { return cuArrayDestroy(NULL); }
+gpu_result cuMemcpy3DAsync_v2(const struct CUDA_MEMCPY3D_st *copy, gpu_stream_handle stream) {
+    const gpu_box *box = (const gpu_box *)copy;
+    return !box->from.array == !box->to.array ? INVALID_VALUE : in_context();
+}
+gpu_result cuSurfObjectCreate(unsigned long long *out, const struct CUDA_RESOURCE_DESC_st *of) {
+    static _Atomic unsigned long long last;
+    *out = ++last;
+    return in_context() + count(&fake_driver.live_rasters, 1);
+}
+gpu_result cuSurfObjectDestroy(unsigned long long surface) { return cuArrayDestroy(NULL); }
+gpu_result cuTexObjectCreate(unsigned long long *out, const struct CUDA_RESOURCE_DESC_st *of,
+                             const struct CUDA_TEXTURE_DESC_st *how,
+                             const struct CUDA_RESOURCE_VIEW_DESC_st *view) {
+    return cuSurfObjectCreate(out, of);
+}
+gpu_result cuTexObjectDestroy(unsigned long long texture) { return cuArrayDestroy(NULL); }
 
 gpu_result cuModuleLoadData(gpu_module_handle *out, const void *image) {
     if (fake_driver.loads_to_refuse) return count(&fake_driver.loads_to_refuse, -1) + INVALID_IMAGE;

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 typedef struct fake_state {
-    int current_contexts, retained_contexts, live_blocks, live_modules;
+    int current_contexts, retained_contexts, live_blocks, live_modules, live_rasters;
     int calls_without_context; /* other than launches, which have a stream to go by */
     int launches_without_context;
     bool launch_needs_context;

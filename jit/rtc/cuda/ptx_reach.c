@@ -142,6 +142,11 @@ static void judge_order(const analysis *a, size_t n, kiln_jit_reach *reach) {
     reach->may_wait |= (is_ordered || may_poll) && !ptx_has(i, ".shared");
 }
 
+static bool only_reads(const ptx_instruction *i) {
+    return ptx_is(i, "ld") || ptx_is(i, "ldu") || ptx_is(i, "prefetch") || ptx_is(i, "tex") ||
+           ptx_is(i, "tld4") || ptx_is(i, "suld");
+}
+
 static void judge(const analysis *a, kiln_jit_reach *reach) {
     uint64_t stored = 0; /* pointers that a load might bring back */
     reach->is_known = true;
@@ -149,7 +154,7 @@ static void judge(const analysis *a, kiln_jit_reach *reach) {
         const ptx_instruction *i = &a->code.instructions[n];
         if (ptx_is(i, "call") && !is_harmless_call(a, i)) kiln_jit_reach_anything(reach);
         judge_order(a, n, reach);
-        bool writes = !ptx_is(i, "ld") && !ptx_is(i, "ldu") && !ptx_is(i, "prefetch");
+        bool writes = !only_reads(i);
         bool is_after_address = false;
         for (unsigned k = 0; k < i->operand_count; k++) {
             origin from = origin_of(a, &i->operands[k]);

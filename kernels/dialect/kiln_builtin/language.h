@@ -40,6 +40,9 @@ typedef unsigned long size_t;
 typedef long ptrdiff_t;
 typedef long clock_t;
 
+typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
+enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cudaBoundaryModeTrap };
+
 extern "C" int printf(const char *format, ...);
 
 inline void *memcpy(void *to, const void *from, size_t bytes) {

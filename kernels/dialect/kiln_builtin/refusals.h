@@ -5,36 +5,6 @@
 #define __KILN_REFUSED(feature)                                                                    \
     __attribute__((unavailable(__KILN_DEVICE_NAME " does not support " feature)))
 
-/* Handles may be passed around; only reading through them is refused. */
-typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
-
-#define __KILN_TEXTURE(name)                                                                       \
-    template <class T = float, class... A> __KILN_REFUSED("textures") T name(A...);
-#define __KILN_TEXTURES(name)                                                                      \
-    __KILN_TEXTURE(name) __KILN_TEXTURE(name##Lod) __KILN_TEXTURE(name##Grad)
-#define __KILN_SURFACE(name)                                                                       \
-    template <class T = float, class... A> __KILN_REFUSED("surfaces") T name##read(A...);          \
-    template <class T = float, class... A> __KILN_REFUSED("surfaces") void name##write(A...);
-__KILN_TEXTURE(tex1Dfetch)
-__KILN_TEXTURE(tex2Dgather)
-__KILN_TEXTURES(tex1D)
-__KILN_TEXTURES(tex2D)
-__KILN_TEXTURES(tex3D)
-__KILN_TEXTURES(tex1DLayered)
-__KILN_TEXTURES(tex2DLayered)
-__KILN_TEXTURES(texCubemap)
-__KILN_TEXTURES(texCubemapLayered)
-__KILN_SURFACE(surf1D)
-__KILN_SURFACE(surf2D)
-__KILN_SURFACE(surf3D)
-__KILN_SURFACE(surf1DLayered)
-__KILN_SURFACE(surf2DLayered)
-__KILN_SURFACE(surfCubemap)
-__KILN_SURFACE(surfCubemapLayered)
-#undef __KILN_TEXTURE
-#undef __KILN_TEXTURES
-#undef __KILN_SURFACE
-
 #define __KILN_REFUSE(feature, name) template <class... A> __KILN_REFUSED(feature) int name(A...);
 #define __KILN_CLUSTERS(name) __KILN_REFUSE("thread block clusters", name)
 #define __KILN_RUNTIME(name) __KILN_REFUSE("calls of the CUDA runtime from kernels", name)

@@ -37,9 +37,9 @@ static const char *resolve_target(const char *name) {
 }
 
 static kiln_status context_create(const kiln_device *device, void **out) {
-    (void)device;
     kiln_check_context *context = calloc(1, sizeof *context);
     if (!context) return kiln_out_of_memory();
+    context->cpu.memory = device->backend->memory;
     kiln_cpu_heap_open(context, &kiln_check_heap);
     *out = context;
     return KILN_OK;
@@ -218,4 +218,5 @@ const kiln_backend kiln_check_backend = {
     .modules = &modules,
     .streams = &streams,
     .events = &events,
+    .rasters = &kiln_cpu_rasters,
 };
