@@ -59,7 +59,13 @@ static void record_names(whole_unit *unit, int number) {
     name->names_class |= d->kind == WHOLE_CLASS && !d->is_specialisation;
     name->names_kernel |= d->is_kernel && d->name;
     unit->has_kernel |= d->is_kernel;
-    if (whole_has_body(d) && d->head > d->first && !d->is_specialisation) name->template = number;
+    name->names_helper |= d->is_device && !d->is_kernel;
+    if (whole_has_body(d) && d->head > d->first && !d->is_specialisation) {
+        if (d->is_kernel)
+            name->kernel_template = number;
+        else if (!d->is_device)
+            name->host_template = number;
+    }
     name->is_declared_inside |= d->parent && (d->kind == WHOLE_CLASS || d->kind == WHOLE_ALIAS);
     for (int at = d->first + 1; at < d->head; at++)
         unit->tokens[at].symbol->is_declared_inside |= whole_is(unit, at - 1, "typename class ...");

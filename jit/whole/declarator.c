@@ -39,7 +39,8 @@ static int past_angles(const reading *r, int at) {
 /* The A of A::name or A<T>::name. */
 static whole_symbol *owner_of(const reading *r, int name) {
     int at = name - 1 - is(r, name - 1, "~");
-    if (at <= r->d->head || !is(r, at--, "::")) return NULL;
+    if (at <= r->d->head || !is(r, at, "::")) return NULL;
+    at--;
     for (int depth = 0; at > r->d->head && (depth > 0 || is(r, at, "> >>")); at--)
         depth += is(r, at, ">") + 2 * is(r, at, ">>") - is(r, at, "<");
     return whole_is_identifier(r->unit, at) ? r->unit->tokens[at].symbol : NULL;
@@ -63,7 +64,7 @@ static void read_specifier(const reading *r, int at) {
     d->is_extern |= is(r, at, "extern") && *whole_text(r->unit, at + 1) != '"';
     d->is_virtual |= is(r, at, "virtual override final");
     d->is_typedef |= is(r, at, "typedef");
-    d->is_constant |= is(r, at, "constexpr consteval");
+    d->is_constant |= is(r, at, "constexpr consteval concept");
 }
 
 static void name_enumerators(const reading *r, int open) {

@@ -210,6 +210,12 @@ static void obey_line(const directive *d, const char *text) {
     input->name = whole_keep(&d->unit->owned, &name);
 }
 
+/* Such as one for an old cuBLAS, whose version is not known. */
+static bool is_hosts_error(const directive *d) {
+    const whole_doubt *doubt = whole_open_doubt(d->reader);
+    return doubt && doubt->header.is_for_host && whole_matches(d->keyword, "error warning");
+}
+
 void whole_obey_directive(whole_reader *reader) {
     directive d = read_directive(reader);
     if (whole_matches(d.keyword, "if ifdef ifndef elif elifdef elifndef else endif"))
@@ -224,7 +230,7 @@ void whole_obey_directive(whole_reader *reader) {
         obey_line(&d, expanded_text(&d));
     else if (*d.keyword >= '0' && *d.keyword <= '9')
         obey_line(&d, text_of(&d) + 1);
-    else if (*d.keyword)
+    else if (*d.keyword && !is_hosts_error(&d))
         whole_add_directive(reader, &d.place, text_of(&d));
     kiln_bytes_free(&d.list);
 }

@@ -149,10 +149,10 @@ static void reduce(whole_unit *unit, whole_declaration *d) {
     d->reduced = whole_lesser_form(unit, d);
     if (d->kind != WHOLE_VARIABLE || d->parent) return;
     /* NVRTC would take an `extern` that is left alone for a variable whose value is zero. */
-    WHOLE_EACH_DECLARATION(other, unit)
-    if (other->kind == WHOLE_VARIABLE && !other->parent && !other->is_needed &&
-        whole_name_of(unit, other) == whole_name_of(unit, d) && !strcmp(other->space, d->space))
-        other->reduced = WHOLE_DECLARED;
+    WHOLE_EACH_DECLARATION (other, unit)
+        if (other->kind == WHOLE_VARIABLE && !other->parent && !other->is_needed &&
+            whole_name_of(unit, other) == whole_name_of(unit, d) && !strcmp(other->space, d->space))
+            other->reduced = WHOLE_DECLARED;
 }
 
 /* Errors in device code may follow from others, so it is reduced last. If the build is sure to
@@ -211,17 +211,17 @@ static bool is_missed(const whole_unit *unit, const whole_declaration *d,
 /* The first attempt gives the compiler only what nvcc would take for device code. */
 static bool turn_to_dialect(whole_unit *unit, const kiln_bytes *errors) {
     bool is_wanted = false;
-    WHOLE_EACH_DECLARATION(d, unit)
-    is_wanted |= whole_is_withheld(unit, d) && !whole_needs_host_argument(unit, d) &&
-                 is_missed(unit, d, errors);
+    WHOLE_EACH_DECLARATION (d, unit)
+        is_wanted |= whole_is_withheld(unit, d) && !whole_needs_host_argument(unit, d) &&
+                     is_missed(unit, d, errors);
     if (!is_wanted || unit->is_dialect) return false;
-    WHOLE_EACH_DECLARATION(d, unit) d->reduced = WHOLE_INTACT;
+    WHOLE_EACH_DECLARATION (d, unit) d->reduced = WHOLE_INTACT;
     return unit->is_dialect = true;
 }
 
 static bool restore_missed(whole_unit *unit, const kiln_bytes *errors, bool is_device) {
     bool has_restored = false;
-    WHOLE_EACH_DECLARATION(d, unit) {
+    WHOLE_EACH_DECLARATION (d, unit) {
         if (!d->reduced || !d->is_reached || d->is_device != is_device ||
             whole_needs_host_argument(unit, d) || !is_missed(unit, d, errors))
             continue;

@@ -78,7 +78,7 @@ void whole_keep_form(whole_unit *unit, const whole_declaration *d) {
 }
 
 void whole_unlink_bodiless(whole_unit *unit) {
-    WHOLE_EACH_DECLARATION(d, unit) {
+    WHOLE_EACH_DECLARATION (d, unit) {
         if (d->kind != WHOLE_FUNCTION || d->is_kernel || (d->body && !d->form)) continue;
         /* A class's table of virtual functions needs even those that nothing calls. */
         if (d->is_virtual && d->body && !d->is_special && d->form == WHOLE_DECLARED &&

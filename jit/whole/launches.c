@@ -136,11 +136,16 @@ static bool deduce(const frame *f, const whole_declaration *callee, const whole_
     return false;
 }
 
+/* The token after a name and any template arguments, or 0. */
+static int past_arguments(const whole_unit *unit, int name) {
+    return whole_is(unit, name + 1, "<") ? whole_past_angles(unit, name + 1) : name + 1;
+}
+
 /* Works out the template's arguments for the use of its name at `use`. */
 static bool bind(const frame *f, int use, frame *called) {
     whole_unit *unit = f->unit;
     const whole_declaration *callee = called->function;
-    int past = whole_is(unit, use + 1, "<") ? whole_past_angles(unit, use + 1) : use + 1;
+    int past = past_arguments(unit, use);
     if (!past) return false;
     int open =
         whole_is(unit, past, "<<<") ? whole_find(unit, past, f->function->end, ">>") : past - 2;
@@ -189,27 +194,36 @@ static void add_instance(const frame *kernel) {
         whole_append(&unit->instances, &instance, sizeof instance);
 }
 
+/* Whether the name here is that of a template with these arguments. If so it fills `out`. */
+static bool is_use_of(const frame *f, int at, int template, frame *out) {
+    if (!template || !whole_is(f->unit, at + 1, "< <<< (")) return false;
+    *out = (frame){f->unit, &f->unit->declarations[template], .depth = f->depth + 1,
+                   .is_guess = f->depth > 0, .steps = f->steps};
+    return bind(f, at, out);
+}
+
 static void visit(const frame *f) {
-    whole_unit *unit = f->unit;
+    const whole_unit *unit = f->unit;
     const whole_declaration *d = f->function;
     if (f->depth > MOST_DEPTH || !has_steps(f, d->end - d->head)) return;
     for (int at = d->body ? d->body : d->head; at < d->end; at++) {
-        int number = unit->tokens[at].symbol->template;
-        frame called = {unit, &unit->declarations[number], .depth = f->depth + 1,
-                        .is_guess = f->depth > 0, .steps = f->steps};
-        if (!number || (called.function->is_device && !called.function->is_kernel) ||
-            !whole_is(unit, at + 1, "< <<< (") || !bind(f, at, &called))
-            continue;
-        (called.function->is_kernel ? add_instance : visit)(&called);
+        const whole_symbol *name = unit->tokens[at].symbol;
+        frame used;
+        /* A kernel may share its name with the function that launches it. */
+        if (name->host_template && !whole_is(unit, past_arguments(unit, at), "<<<")) {
+            if (is_use_of(f, at, name->host_template, &used)) visit(&used);
+        } else if (is_use_of(f, at, name->kernel_template, &used)) {
+            add_instance(&used);
+        }
     }
 }
 
 /* A program with such a variable cannot have an instance built later. */
 static bool has_device_variable(const whole_unit *unit) {
-    WHOLE_EACH_DECLARATION(d, unit)
-    if (d->kind == WHOLE_VARIABLE && d->is_device && !d->is_constant &&
-        whole_find(unit, d->first, d->end, "__shared__") == d->end)
-        return true;
+    WHOLE_EACH_DECLARATION (d, unit)
+        if (d->kind == WHOLE_VARIABLE && d->is_device && !d->is_constant &&
+            whole_find(unit, d->first, d->end, "__shared__") == d->end)
+            return true;
     return false;
 }
 
@@ -219,11 +233,11 @@ void whole_find_instances(whole_unit *unit) {
     if (whole_named(unit, "__global__")->macro || (*unit->job->request->instances && !has_variable))
         return;
     long steps = MOST_STEPS;
-    WHOLE_EACH_DECLARATION(d, unit)
-    if (((whole_has_body(d) && d->head == d->first) ||
-         (d->kind == WHOLE_INSTANTIATION && !whole_name_of(unit, d)->names_kernel)) &&
-        !d->is_device)
-        visit(&(frame){unit, d, .steps = &steps});
+    WHOLE_EACH_DECLARATION (d, unit)
+        if (((whole_has_body(d) && d->head == d->first) ||
+             (d->kind == WHOLE_INSTANTIATION && !whole_name_of(unit, d)->names_kernel)) &&
+            !d->is_device)
+            visit(&(frame){unit, d, .steps = &steps});
     if (!has_variable && WHOLE_COUNT(unit->instances, whole_instance) > MOST_INSTANCES)
         unit->instances.size = 0;
 }

@@ -1,6 +1,7 @@
 /* Defines and expands macros. */
 #include "jit/whole/preprocess.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_DEPTH = 512 };
@@ -215,17 +216,16 @@ static void substitute(call *c) {
 }
 
 static void start_expansion(whole_reader *reader, whole_macro *macro, bool has_space) {
-    kiln_bytes arguments = {0};
-    for (int i = 0; i <= macro->parameter_count; i++)
-        whole_append(&arguments, &(argument){0}, sizeof(argument));
-    call c = {.reader = reader, .macro = macro, .arguments = (argument *)arguments.data};
+    argument *arguments = calloc((size_t)macro->parameter_count + 1, sizeof *arguments);
+    if (!arguments) abort();
+    call c = {.reader = reader, .macro = macro, .arguments = arguments};
     if (macro->is_function) read_arguments(&c);
     substitute(&c);
-    WHOLE_EACH (argument, each, arguments) {
-        kiln_bytes_free(&each->raw);
-        kiln_bytes_free(&each->expanded);
+    for (int i = 0; i <= macro->parameter_count; i++) {
+        kiln_bytes_free(&arguments[i].raw);
+        kiln_bytes_free(&arguments[i].expanded);
     }
-    kiln_bytes_free(&arguments);
+    free(arguments);
     whole_append(&c.result, "", 0);
     whole_token *first = (whole_token *)c.result.data;
     if (c.result.size) first->has_space = has_space;

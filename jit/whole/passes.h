@@ -7,10 +7,11 @@
 /* The file that the lines which try the unit's instances seem to be in. */
 #define WHOLE_INSTANCES_FILE "<launches>"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a variable
 #define WHOLE_EACH_DECLARATION(item, unit)                                                         \
-    for (whole_declaration *item =                                                                 \
-             (unit)->declarations + 1; /* NOLINT(bugprone-macro-parentheses) */                    \
-         (item) < (unit)->declarations + (unit)->declaration_count; (item)++)
+    for (whole_declaration *item = (unit)->declarations + 1;                                       \
+         item < (unit)->declarations + (unit)->declaration_count; item++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* declarations.c. Cuts the tokens into declarations. Those of a class follow it. */
 void whole_read_declarations(whole_unit *unit);

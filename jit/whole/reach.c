@@ -103,13 +103,20 @@ static bool is_reached(const whole_unit *unit, const whole_declaration *d) {
     return (!d->is_special && has_used_name(unit, d)) || is_used_implicitly(unit, d);
 }
 
+/* If such a function stayed, the kernel's address would be ambiguous. */
+static bool launches_its_namesake(const whole_unit *unit, const whole_declaration *d) {
+    const whole_symbol *name = whole_name_of(unit, d);
+    return d->kind == WHOLE_FUNCTION && !d->parent && name->names_kernel && !name->names_helper;
+}
+
 static bool lacks_device(const whole_unit *unit, const whole_declaration *d) {
     if (unit->is_dialect || d->is_device || d->is_kernel) return false;
     if (d->kind == WHOLE_VARIABLE && !d->parent && whole_has_host_type(unit, d->head, d->end))
         return true;
     if (d->is_constant || (d->is_specialisation && whole_name_of(unit, d)->names_kernel))
         return false;
-    return whole_has_body(d) || (d->kind == WHOLE_VARIABLE && !d->parent);
+    return whole_has_body(d) || (d->kind == WHOLE_VARIABLE && !d->parent) ||
+           launches_its_namesake(unit, d);
 }
 
 bool whole_is_withheld(const whole_unit *unit, const whole_declaration *d) {
@@ -118,7 +125,9 @@ bool whole_is_withheld(const whole_unit *unit, const whole_declaration *d) {
 }
 
 static whole_form form_of(const whole_unit *unit, const whole_declaration *d) {
-    if (whole_needs_host_argument(unit, d)) return WHOLE_OMITTED;
+    if (whole_needs_host_argument(unit, d) ||
+        (lacks_device(unit, d) && launches_its_namesake(unit, d)))
+        return WHOLE_OMITTED;
     whole_form form = !d->reduced && lacks_device(unit, d) ? WHOLE_DECLARED : d->reduced;
     /* Its class or its namespace has declared it already. */
     bool is_repeat = d->owner && !d->is_specialisation && d->kind != WHOLE_ALIAS;
@@ -142,7 +151,7 @@ static void start_again(whole_unit *unit) {
         (*each)->uses = 0;
         (*each)->names_class_in_use = (*each)->names_scope = false;
     }
-    WHOLE_EACH_DECLARATION(d, unit) {
+    WHOLE_EACH_DECLARATION (d, unit) {
         d->is_reached = false;
         d->form = WHOLE_OMITTED;
         whole_name_of(unit, d)->names_scope |= d->reduced == WHOLE_SCOPE;

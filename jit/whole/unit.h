@@ -44,9 +44,9 @@ typedef struct whole_symbol {
     bool is_misjudged;       /* it is a condition, and the guess at it is wrong */
     bool is_declared;        /* by the user, outside any class */
     bool is_declared_inside; /* as a namespace, a member type or a template's parameter */
-    bool names_class, names_kernel, names_host_type;
+    bool names_class, names_kernel, names_helper, names_host_type;
     bool names_class_in_use, names_scope; /* in the form WHOLE_SCOPE */
-    int template;                         /* a function template of this name that has a body */
+    int kernel_template, host_template;   /* of this name, with a body */
     unsigned uses;                        /* by the code that is kept */
 } whole_symbol;
 

@@ -143,10 +143,10 @@ static bool may_be_cured(build *b) {
     if (unit->has_host_code) return true;
     if (unit->error || !unit->has_kernel) return false;
     whole_select(unit);
-    WHOLE_EACH_DECLARATION(d, unit)
-    if (d->form && !d->is_device &&
-        (d->kind == WHOLE_FUNCTION || whole_has_host_type(unit, d->first, d->end)))
-        return true;
+    WHOLE_EACH_DECLARATION (d, unit)
+        if (d->form && !d->is_device &&
+            (d->kind == WHOLE_FUNCTION || whole_has_host_type(unit, d->first, d->end)))
+            return true;
     return false;
 }
 

@@ -84,7 +84,13 @@ template <class T> __global__ void stated(T *to) { *to = 1; }
 template __global__ void stated<char>(char *);
 } // namespace physics
 
-template <class T> void run_fill(T *to) { physics::fill<T, 16><<<1, 1>>>(to); }
+namespace physics {
+template <class T> void fill(T *to, int blocks) { fill<T, 16><<<blocks, 1>>>(to); }
+} // namespace physics
+
+#if CUBLAS_VERSION < 11000
+#error "cuBLAS is too old"
+#endif
 
 int main(int argc, char **argv) try {
     constexpr int SIZE = 8;
@@ -96,7 +102,7 @@ int main(int argc, char **argv) try {
     cublasCreate(&handle);
     physics::fill<real, SIZE><<<dim3(1), 32, 0, 0>>>(a);
     physics::copy_one<<<1, 1>>>(b, c);
-    run_fill(d);
+    physics::fill(d, 1);
     struct local {};
     physics::stated<local><<<1, 1>>>(nullptr);
     launch_add(nullptr);
