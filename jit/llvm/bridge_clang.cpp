@@ -257,8 +257,6 @@ struct Job {
 #endif
             ok = compiler.ExecuteAction(action);
         }
-        if (StringRef(messages).contains("reference to __global__ function"))
-            messages += "note: a launch from a kernel is not supported on the CPU\n";
         write_messages(messages, log);
         return ok;
     }

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "jit/serve/as_nvcc.h"
+#include "jit/serve/refusals.h"
 #include "jit/translate/translate.h"
 #include "jit/whole/whole.h"
 #include "jit/wire/protocol.h"
@@ -46,6 +47,7 @@ static bool answer(const kiln_bytes *encoded) {
     if (ok) {
         kiln_frame frame = {.version = KILN_PROTOCOL_VERSION};
         frame.failed = !build(&request, &reply);
+        if (frame.failed) kiln_name_refusals(&reply.log);
         kiln_jit_reply_finish(&reply);
         frame.size = (uint32_t)reply.records.size;
         ok = !reply.records.failed && reply.records.size <= KILN_MAX_FRAME_BYTES &&

@@ -43,7 +43,7 @@ static void a_launch_from_a_kernel_is_refused(void **state) {
     (void)state;
     assert_fails(compile("__global__ void child() {}", "child<<<1, 1>>>();"), KILN_ERROR_COMPILE,
                  "user.cu");
-    assert_contains(kiln_last_error(), !test_is_on("hip") ? "launch" : "in __global__ function");
+    assert_contains(kiln_last_error(), "launch");
 }
 
 static void what_nvrtc_refuses_every_device_refuses(void **state) {

@@ -1,4 +1,4 @@
 // row: Launches from
-// refusal: __global__
+// refusal: launch
 __global__ void child() {}
 __global__ void k() { child<<<1, 1>>>(); }
