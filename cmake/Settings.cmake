@@ -7,7 +7,7 @@ if(PROJECT_IS_TOP_LEVEL)
     endif()
 else()
     # What a parent chose for its own code must not slow Kiln down, break it or change its results.
-    add_compile_options($<$<CONFIG:>:-O2> -w -fno-fast-math)
+    add_compile_options($<$<CONFIG:>:-O2> "$<$<COMPILE_LANGUAGE:C,CXX>:-w;-fno-fast-math>")
     add_link_options(-fno-fast-math)
     set(CMAKE_UNITY_BUILD OFF)
 endif()
@@ -21,7 +21,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 add_compile_definitions(_GNU_SOURCE)
-add_compile_options(-Wall -Wextra $<$<BOOL:${KILN_WERROR}>:-Werror>)
+set(takes_warnings $<OR:$<COMPILE_LANGUAGE:C,CXX>,$<COMPILE_LANG_AND_ID:Fortran,GNU>>)
+add_compile_options("$<${takes_warnings}:-Wall;-Wextra;$<$<BOOL:${KILN_WERROR}>:-Werror>>")
 add_link_options(LINKER:--build-id)
 if(KILN_SANITIZE)
     add_compile_options(-fsanitize=${KILN_SANITIZE} -fno-sanitize-recover=all

@@ -14,3 +14,8 @@ add_subdirectory(cublas)
 # In a project of its own this would happen by itself.
 add_subdirectory(particles)
 _kiln_generate_files(particles TRUE)
+
+if(TARGET Kiln::fortran)
+    add_executable(wave wave.f90)
+    target_link_libraries(wave PRIVATE Kiln::fortran)
+endif()

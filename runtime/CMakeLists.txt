@@ -1,7 +1,7 @@
 # A folder may use only those before it, and only through their FOLDER/FOLDER.h. The files directly
 # in runtime/ come last. The test `layers` enforces this.
 set(folders source backend gpu cpu device memory context raster kernel variant queue program algorithm
-            tune ahead watch mpi)
+            binding tune ahead watch mpi)
 set_property(GLOBAL PROPERTY KILN_RUNTIME_FOLDERS ${folders})
 
 # A folder with a CMakeLists.txt of its own adds its files there.

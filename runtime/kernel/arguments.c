@@ -41,7 +41,8 @@ static bool truncate_to_integer(long double value, const kiln_param *param, uint
     return true;
 }
 
-static bool convert_number(const kiln_arg *arg, const kiln_param *param, unsigned char *to) {
+bool kiln_number_convert(const kiln_arg *arg, const kiln_param *param, unsigned char *to) {
+    if (!is_number(arg->kind, arg->size) || !is_number(param->kind, param->size)) return false;
     if (param->kind == KILN_KIND_FLOAT) {
         long double value = exact_value(arg);
         if (param->size == sizeof(float)) memcpy(to, &(float){(float)value}, param->size);
@@ -77,11 +78,14 @@ static bool can_point_to(const kiln_arg *arg, const kiln_param *param, const kil
            (arg->pointee_size == wanted->size || arg->pointee_size == param->pointee_size);
 }
 
+bool kiln_argument_can_point_to(const kiln_kernel *kernel, size_t index, const kiln_arg *arg) {
+    return can_point_to(arg, &kernel->signature->params[index], &kernel->elements[index]);
+}
+
 static bool pack(const kiln_kernel *kernel, size_t index, const kiln_arg *arg, unsigned char *to) {
     const kiln_param *param = &kernel->signature->params[index];
     if (arg->kind != param->kind || arg->size != param->size)
-        return is_number(arg->kind, arg->size) && is_number(param->kind, param->size) &&
-               convert_number(arg, param, to);
+        return kiln_number_convert(arg, param, to);
     if (arg->kind == KILN_KIND_POINTER && !can_point_to(arg, param, &kernel->elements[index]))
         return false;
     if (arg->kind == KILN_KIND_FLOAT && arg->size > sizeof(double)) return false;
@@ -90,7 +94,7 @@ static bool pack(const kiln_kernel *kernel, size_t index, const kiln_arg *arg, u
     return from != NULL;
 }
 
-static void describe_value(kiln_bytes *text, kiln_kind kind, size_t size) {
+void kiln_value_describe(kiln_bytes *text, kiln_kind kind, size_t size) {
     switch (kind) {
     case KILN_KIND_BOOL: kiln_bytes_printf(text, "a bool"); break;
     case KILN_KIND_SIGNED: kiln_bytes_printf(text, "an int%zu_t", 8 * size); break;
@@ -111,7 +115,7 @@ static void describe_element(kiln_bytes *text, const kiln_element *element) {
     if (element->kind == KILN_KIND_FLOAT && element->size < sizeof(float))
         kiln_bytes_printf(text, "a %s", element->is_bfloat16 ? "bfloat16" : "16-bit float");
     else
-        describe_value(text, element->kind, element->size);
+        kiln_value_describe(text, element->kind, element->size);
     if (element->count > 1) kiln_bytes_printf(text, " in a group of %zu", element->count);
 }
 
@@ -132,22 +136,38 @@ static kiln_status fail_with_signature(const kiln_kernel *kernel, kiln_bytes *te
     return KILN_ERROR_ARGUMENT;
 }
 
+static void describe_param(kiln_bytes *text, const kiln_kernel *kernel, size_t index,
+                           bool as_pointer) {
+    const kiln_param *param = &kernel->signature->params[index];
+    kiln_bytes_printf(text, ", but parameter \"");
+    spell_param(text, param);
+    kiln_bytes_printf(text, "\" %s ", as_pointer ? "points to" : "is");
+    if (as_pointer && kernel->elements[index].kind)
+        describe_element(text, &kernel->elements[index]);
+    else if (as_pointer)
+        kiln_value_describe(text, param->pointee_kind, param->pointee_size);
+    else
+        kiln_value_describe(text, param->kind, param->size);
+}
+
+kiln_status kiln_argument_refuse(const kiln_kernel *kernel, size_t index, const char *what) {
+    const kiln_param *param = &kernel->signature->params[index];
+    kiln_bytes text = {0};
+    kiln_bytes_printf(&text, "argument %zu is %s", index + 1, what);
+    describe_param(&text, kernel, index, param->pointee_kind && param->pointee_size);
+    return fail_with_signature(kernel, &text);
+}
+
 static kiln_status refuse_argument(const kiln_kernel *kernel, size_t index, const kiln_arg *arg) {
     const kiln_param *param = &kernel->signature->params[index];
     bool are_pointers = arg->kind == KILN_KIND_POINTER && param->kind == KILN_KIND_POINTER;
     kiln_bytes text = {0};
     kiln_bytes_printf(&text, "argument %zu %s ", index + 1, are_pointers ? "points to" : "is");
-    describe_value(&text, are_pointers ? arg->pointee_kind : arg->kind,
-                   are_pointers ? arg->pointee_size : arg->size);
+    kiln_value_describe(&text, are_pointers ? arg->pointee_kind : arg->kind,
+                        are_pointers ? arg->pointee_size : arg->size);
     if (is_number(arg->kind, arg->size) && is_number(param->kind, param->size))
         kiln_bytes_printf(&text, " out of range (%Lg)", exact_value(arg));
-    kiln_bytes_printf(&text, ", but parameter \"");
-    spell_param(&text, param);
-    kiln_bytes_printf(&text, "\" %s ", are_pointers ? "points to" : "is");
-    if (are_pointers && kernel->elements[index].kind)
-        describe_element(&text, &kernel->elements[index]);
-    else
-        describe_value(&text, param->kind, param->size);
+    describe_param(&text, kernel, index, are_pointers);
     if (are_pointers) kiln_bytes_printf(&text, "; if that is meant, cast it to void *");
     return fail_with_signature(kernel, &text);
 }
@@ -165,15 +185,18 @@ static bool is_plain_copy(const kiln_arg *arg, const kiln_param *param,
            (arg->kind != KILN_KIND_POINTER || can_point_to(arg, param, element));
 }
 
+kiln_status kiln_arguments_refuse_count(const kiln_kernel *kernel, size_t count) {
+    size_t wanted = kernel->signature->param_count;
+    kiln_bytes text = {0};
+    kiln_bytes_printf(&text, "it takes %zu argument%s, but got %zu", wanted, wanted == 1 ? "" : "s",
+                      count);
+    return fail_with_signature(kernel, &text);
+}
+
 kiln_status kiln_arguments_pack(const kiln_kernel *kernel, const kiln_arg *args, size_t count,
                                 kiln_arguments *out) {
     const kiln_jit_kernel *signature = kernel->signature;
-    if (count != signature->param_count) {
-        kiln_bytes text = {0};
-        kiln_bytes_printf(&text, "it takes %zu argument%s, but got %zu", signature->param_count,
-                          signature->param_count == 1 ? "" : "s", count);
-        return fail_with_signature(kernel, &text);
-    }
+    if (count != signature->param_count) return kiln_arguments_refuse_count(kernel, count);
     /* In locals, since a store to the bytes could change anything for all the compiler knows. */
     const kiln_param *params = signature->params;
     const kiln_element *elements = kernel->elements;

@@ -96,6 +96,13 @@ kiln_status kiln_arguments_pack(const kiln_kernel *kernel, const kiln_arg *args,
                                 kiln_arguments *out);
 kiln_status kiln_argument_pack(const kiln_kernel *kernel, size_t index, const kiln_arg *arg,
                                unsigned char *to);
+/* The parts of those checks. The first is false unless both are numbers and the value fits. */
+bool kiln_number_convert(const kiln_arg *arg, const kiln_param *param, unsigned char *to);
+bool kiln_argument_can_point_to(const kiln_kernel *kernel, size_t index, const kiln_arg *arg);
+/* Their errors. `what` completes "argument 3 is". */
+kiln_status kiln_arguments_refuse_count(const kiln_kernel *kernel, size_t count);
+kiln_status kiln_argument_refuse(const kiln_kernel *kernel, size_t index, const char *what);
+void kiln_value_describe(kiln_bytes *text, kiln_kind kind, size_t size);
 
 static inline const void *kiln_field_pointer(const kiln_kernel *kernel, const void *arguments,
                                              kiln_jit_field field) {

@@ -121,6 +121,8 @@ typedef struct kiln_owners {
 } kiln_owners;
 
 void kiln_memory_find_owners(kiln_memory *memory, const void *pointer, kiln_owners *out);
+/* Whether these bytes are all in one live allocation. It takes no lock for a recent pointer. */
+bool kiln_memory_holds(kiln_memory *memory, const void *pointer, size_t bytes);
 bool kiln_extent_is_live(const kiln_extent *extent);
 
 static inline bool kiln_extent_holds(const kiln_extent *extent, const void *address) {

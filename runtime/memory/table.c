@@ -70,6 +70,25 @@ bool kiln_table_recall_owners(kiln_memory *memory, const void *pointer, kiln_own
     return !pointer || (uintptr_t)pointer < table->lowest || (uintptr_t)pointer > table->highest;
 }
 
+static bool holds_all(const kiln_extent *extent, const void *pointer, size_t bytes) {
+    return kiln_extent_holds(extent, pointer) &&
+           bytes <= (size_t)(extent->start + extent->bytes - (const char *)pointer);
+}
+
+__attribute__((noinline)) static bool finds_all(kiln_memory *memory, const void *pointer,
+                                                size_t bytes) {
+    kiln_owners owners;
+    kiln_memory_find_owners(memory, pointer, &owners);
+    return owners.count && holds_all(owners.of, pointer, bytes);
+}
+
+bool kiln_memory_holds(kiln_memory *memory, const void *pointer, size_t bytes) {
+    kiln_allocation *recent = memory->table.recent[slot_of(pointer, KILN_RECENT_BITS)];
+    kiln_extent extent;
+    return (recent && read_extent(recent, &extent) && holds_all(&extent, pointer, bytes)) ||
+           finds_all(memory, pointer, bytes);
+}
+
 static void put_in_bucket(kiln_allocation_table *table, kiln_allocation *allocation) {
     kiln_allocation **bucket = bucket_of(table, allocation->base);
     allocation->next = *bucket;

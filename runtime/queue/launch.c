@@ -50,14 +50,17 @@ kiln_status kiln_launch_packed(kiln_queue *queue, const kiln_kernel *kernel,
     return is_recorded ? kiln_record_launch_end(queue, kernel, status) : status;
 }
 
+kiln_status kiln_refuse_contexts(const kiln_queue *queue, const kiln_kernel *kernel) {
+    return kiln_fail(KILN_ERROR_ARGUMENT, "kernel \"%s\" and \"%s\" belong to two contexts",
+                     kernel->name, queue->name);
+}
+
 kiln_status kiln_launch(kiln_queue *queue, kiln_kernel *kernel, kiln_range range,
                         const kiln_arg *args, size_t count) {
     if (!queue) return kiln_null(queue);
     if (!kernel) return kiln_null(kernel);
     if (!args && count) return kiln_null(args);
-    if (kernel->context != queue->context)
-        return kiln_fail(KILN_ERROR_ARGUMENT, "kernel \"%s\" and \"%s\" belong to two contexts",
-                         kernel->name, queue->name);
+    if (kernel->context != queue->context) return kiln_refuse_contexts(queue, kernel);
     kiln_arguments arguments;
     kiln_status status = kiln_arguments_pack(kernel, args, count, &arguments);
     return status ? status : kiln_launch_packed(queue, kernel, &range, &arguments);

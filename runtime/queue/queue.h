@@ -48,7 +48,9 @@ typedef struct kiln_command {
     };
 } kiln_command;
 
-/* launch.c. A launch as the user sees it, once the arguments are packed. */
+/* launch.c. The error for a queue and a kernel of two contexts. */
+kiln_status kiln_refuse_contexts(const kiln_queue *queue, const kiln_kernel *kernel);
+/* A launch as the user sees it, once the arguments are packed. */
 kiln_status kiln_launch_packed(kiln_queue *queue, const kiln_kernel *kernel,
                                const kiln_range *range, const kiln_arguments *arguments);
 /* Launches one kernel on the device. That is the whole launch, except for a reduction, which has
@@ -56,6 +58,9 @@ kiln_status kiln_launch_packed(kiln_queue *queue, const kiln_kernel *kernel,
  * kiln_variant_choose. */
 kiln_status kiln_launch_pass(kiln_queue *queue, const kiln_kernel *kernel, const kiln_range *range,
                              const kiln_arguments *arguments, unsigned options);
+
+/* uses.c. For a pointer parameter. */
+bool kiln_may_write_through(const kiln_jit_kernel *signature, size_t param);
 
 /* transfer.c. Copies between a device variable and `other`, after kiln_context_check. Sets
  * `*is_done` if the copy is complete on return. */

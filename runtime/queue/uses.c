@@ -63,7 +63,7 @@ static bool may_write_variables(const kiln_kernel *kernel) {
 }
 
 /* A `const` can be cast away, so the compiler's word counts too. */
-static bool may_write(const kiln_jit_kernel *signature, size_t param) {
+bool kiln_may_write_through(const kiln_jit_kernel *signature, size_t param) {
     const kiln_jit_reach *reach = &signature->reach;
     if (!signature->params[param].pointee_const || !reach->is_known) return true;
     int place =
@@ -101,7 +101,7 @@ static void search_launch(search *s, const kiln_kernel *kernel, const kiln_dispa
         if (param->kind != KILN_KIND_POINTER) continue;
         const void *pointer;
         memcpy((void *)&pointer, value, sizeof pointer);
-        use_argument(s, pointer, may_write(signature, i));
+        use_argument(s, pointer, kiln_may_write_through(signature, i));
     }
     if (!is_indirect && !dispatch->range.accesses) search_members(s, kernel, dispatch->arguments);
     for (const kiln_access *access = dispatch->range.accesses; access && access->pointer; access++)

@@ -3,6 +3,7 @@
 #include "twice.h"
 
 #include <jansson.h>
+#include <kiln/binding.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +20,25 @@ KILN_FOR(shift, (i), (int *y, int by), { y[i] += (int)i + by; })
 KILN_FOR(name_view, (i), (int *y, unsigned long long view), { y[i] = (int)i + (view != 0); })
 KILN_REDUCE(total, (i), int, KILN_SUM, (const int *y), { return y[i]; })
 
+/* A section of an ordinary array, and then a copy that overlaps. */
+static kiln_status with_slices(kiln_queue *queue, kiln_kernel *scale, int *y) {
+    kiln_status status = KILN_OK;
+    int own[2 * COUNT] = {0}, factor = 3;
+    kiln_slice args[2], parts[2];
+    kiln_range range = kiln_blocks(1, COUNT);
+    kiln_make_slice(args, 0, own, KILN_KIND_SIGNED, sizeof *y, false, 1, (int64_t[]){COUNT},
+                    (int64_t[]){2 * sizeof *y});
+    kiln_make_slice(args, 1, &factor, KILN_KIND_SIGNED, sizeof factor, false, 0, NULL, NULL);
+    for (size_t i = 0; i < 2; i++)
+        kiln_make_slice(parts, i, y + i, KILN_KIND_SIGNED, sizeof *y, false, 1, (int64_t[]){2},
+                        NULL);
+    TRY(kiln_launch_slices(queue, scale, &range, args, 2));
+    REQUIRE_OF_KERNEL(own[0] == 191 && own[1] == 0 && own[62] == 5);
+    TRY(kiln_fill_slice(queue, &parts[0], &args[1]));
+    TRY(kiln_copy_slice(queue, &parts[1], &parts[0]));
+    return status;
+}
+
 static kiln_status programs(kiln_context *context, kiln_queue *queue) {
     kiln_status status = KILN_OK;
     kiln_program *program = NULL;
@@ -34,6 +54,7 @@ static kiln_status programs(kiln_context *context, kiln_queue *queue) {
     TRY(kiln_variable_read(queue, program, "offset", &offset, sizeof offset));
     TRY(kiln_queue_wait(queue));
     REQUIRE_OF_KERNEL(y[0] == 191 && y[31] == 5);
+    TRY(with_slices(queue, kernel, y));
     TRY(kiln_launch(queue, kernel, kiln_blocks(1, COUNT), bad, 2));
     kiln_program_release(program);
     if (!getenv("KERNELS_DO_NOT_RUN")) TRY(failing_with(KILN_ERROR_KERNEL, kiln_queue_wait(queue)));

@@ -1,5 +1,5 @@
 # One suite for every device.
-foreach(name arguments compile elements headers memory programs queues raise ranges)
+foreach(name arguments binding compile elements headers memory programs queues raise ranges)
     kiln_add_test(${name} SOURCES ${name}.c DEVICES cpu check cuda)
 endforeach()
 kiln_add_test(cooperative SOURCES cooperative.c DEVICES cpu check cuda LABELS threads)

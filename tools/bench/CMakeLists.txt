@@ -82,3 +82,10 @@ add_executable(bench-queues runtime/queues.c race.c)
 target_link_libraries(bench-queues PRIVATE kiln m)
 
 kiln_bench_beside_nvcc(services runtime/services_cuda.cu runtime/services.c)
+
+# fortran/ measures what the Fortran module adds to a launch.
+if(TARGET Kiln::fortran)
+    add_executable(bench-fortran-launch fortran/launch.c fortran/launch.f90 race.c)
+    target_link_libraries(bench-fortran-launch PRIVATE Kiln::fortran m)
+    set_target_properties(bench-fortran-launch PROPERTIES LINKER_LANGUAGE C)
+endif()
