@@ -32,6 +32,14 @@ static bool name_instances(const kiln_jit_request *request, const rtc_probes *pr
     return true;
 }
 
+/* CUB and textures need what --minimal leaves out, and a compile with CUB takes seconds to fail. */
+static bool may_be_minimal(const kiln_jit_request *request) {
+    static const char *const signs[] = {"<cub/", "cudaTextureObject_t", "cudaSurfaceObject_t"};
+    for (size_t i = 0; i < sizeof signs / sizeof *signs; i++)
+        if (strstr(request->source, signs[i])) return false;
+    return true;
+}
+
 /* The first attempt is the fast one, with guessed probes and --minimal. If it fails, a plain
  * compile follows, since only that shows whether the error is the user's. */
 static bool compile_with_guess(const kiln_jit_request *request, rtc_probes *probes,
@@ -42,7 +50,7 @@ static bool compile_with_guess(const kiln_jit_request *request, rtc_probes *prob
         for (const char *const *instance = request->instances; *instance; instance++)
             rtc_strings_add(&probes->expressions, "%s", *instance);
         rtc_probes_attach(probes, &probed);
-        probed.is_minimal = true;
+        probed.is_minimal = may_be_minimal(request);
         size_t logged = log->size;
         if (rtc_compile(request, &probed, output, log)) return true;
         log->size = logged;
@@ -58,7 +66,8 @@ static bool compile_general(const kiln_jit_request *request, rtc_output *output,
     bool ok = compile_with_guess(request, &probes, output, log) &&
               name_instances(request, &probes, output, log) &&
               (rtc_probes_read(&probes, output) ||
-               rtc_find_types(request, probes.subjects.count > 0, &output->contents, log));
+               rtc_find_types(request, probes.subjects.count && may_be_minimal(request),
+                              &output->contents, log));
     rtc_probes_free(&probes);
     bool is_amd = !strncmp(request->target, "gfx", 3);
     for (size_t i = 0; ok && i < output->contents.kernel_count; i++)

@@ -98,9 +98,24 @@ static int count_stars(const whole_unit *unit, int from, int to) {
     return count;
 }
 
-/* The type of an argument that is a cast or a local variable, less its `stars` and its const. */
+/* The type of a plain decimal number, or NULL. */
+static const char *type_of_number(const char *text) {
+    const char *suffix = text + strspn(text, "0123456789.");
+    if (suffix == text) return NULL;
+    if (strchr(text, '.'))
+        return !*suffix ? "double" : whole_matches(suffix, "f F") ? "float" : NULL;
+    return *suffix ? NULL : "int";
+}
+
+/* The type of an argument that is a number, a cast or a local variable, less its `stars` and its
+ * const. */
 static bool spell_base_type(const frame *f, int at, int end, int stars, kiln_bytes *out) {
     const whole_unit *unit = f->unit;
+    const char *number = at + 1 == end && !stars ? type_of_number(whole_text(unit, at)) : NULL;
+    if (number) {
+        add_word(out, number);
+        return true;
+    }
     int start = at + 1, last = unit->tokens[at].partner, first_star = start;
     if (!whole_is(unit, at, "(")) {
         last = at + 1 == end || (stars && whole_is(unit, at + 1, "+")) ? find_local(f, at) : 0;

@@ -59,7 +59,7 @@ static void an_application_gives_its_kernels_and_instances(void **state) {
     expect_answer(program, "physics::fill<unsigned, 16>", 21);
     assert_non_null(test_kernel(program, "physics::fill<float, 8>"));
     assert_non_null(test_kernel(program, "physics::stated<char>"));
-    assert_ptr_equal(test_kernel(program, "physics::copy_one<double>"),
+    assert_ptr_equal(test_kernel(program, "physics::copy_one<double, int>"),
                      test_kernel(program, "physics::copy_one"));
     kiln_kernel *kernel;
     assert_fails(kiln_program_kernel(program, "physics::fill", &kernel), KILN_ERROR_ARGUMENT,

@@ -79,7 +79,7 @@ static __global__ void answer(int *out) {
 
 namespace physics {
 template <class T, int SIZE = 4> __global__ void fill(T *to) { *to = SIZE + offset; }
-template <class T> __global__ void copy_one(T *to, const T *from) { *to = *from; }
+template <class T, class I> __global__ void copy_one(const T *from, T *to, I at) { *to = from[at]; }
 template <class T> __global__ void stated(T *to) { *to = 1; }
 template __global__ void stated<char>(char *);
 } // namespace physics
@@ -101,7 +101,7 @@ int main(int argc, char **argv) try {
     cublasHandle_t handle;
     cublasCreate(&handle);
     physics::fill<real, SIZE><<<dim3(1), 32, 0, 0>>>(a);
-    physics::copy_one<<<1, 1>>>(b, c);
+    physics::copy_one<<<1, 1>>>(c, b, 0);
     physics::fill(d, 1);
     struct local {};
     physics::stated<local><<<1, 1>>>(nullptr);
