@@ -28,6 +28,14 @@ constexpr const char *MARK_RETURNS =
     "extern \"C\" __attribute__((nothrow)) void __kiln_returning();\n"
     "#define return for (__builtin_is_constant_evaluated() ? void() : __kiln_returning();;) "
     "return\n";
+/* Clang refuses a __shared__ object whose constructor or destructor does anything, where NVRTC only
+ * skips those. So after that error a source is compiled again, with such variables as plain static
+ * ones until Clang has checked them. */
+constexpr const char *SHARED_OBJECT_ERROR = "initialization is not supported for __shared__";
+constexpr const char *DISGUISE_SHARED =
+    "#pragma clang diagnostic ignored \"-Wduplicate-decl-specifier\"\n"
+    "#undef __shared__\n"
+    "#define __shared__ static __attribute__((no_destroy))\n";
 constexpr unsigned PRECOMPILED_WARP_SIZE = 32;
 
 // clang-format off
@@ -86,16 +94,52 @@ void align_casts_by_type(Decl *decl) {
         for (Decl *inner : scope->decls()) align_casts_by_type(inner);
 }
 
+/* Undoes DISGUISE_SHARED. As under NVRTC, an initialiser that the user wrote is still an error, and
+ * so is a constructor outside a function. */
+void reveal_shared(Sema &sema, Decl *decl) {
+    if (auto *scope = dyn_cast<DeclContext>(decl))
+        for (Decl *inner : scope->decls()) reveal_shared(sema, inner);
+    auto *variable = dyn_cast<VarDecl>(decl);
+    if (!variable || !variable->hasAttr<NoDestroyAttr>() || variable->hasAttr<CUDASharedAttr>())
+        return;
+    variable->addAttr(CUDASharedAttr::CreateImplicit(decl->getASTContext()));
+    const Expr *value = variable->getInit() ? variable->getInit()->IgnoreImplicit() : nullptr;
+    const auto *construction = dyn_cast_or_null<CXXConstructExpr>(value);
+    if (!variable->isStaticLocal() || !construction ||
+        construction->getSourceRange() != SourceRange(variable->getLocation()))
+        sema.CUDA().checkAllowedInitializer(variable);
+}
+
+/* `extern __shared__` cannot be static, so this changes DISGUISE_SHARED's tokens back there. */
+struct ExternKeeper {
+    Preprocessor &preprocessor;
+    bool is_extern = false;
+
+    void operator()(const Token &token) {
+        is_extern =
+            token.is(tok::kw_extern) || (is_extern && !token.isOneOf(tok::semi, tok::l_brace));
+        if (is_extern && token.is(tok::kw_static))
+            const_cast<Token &>(token).setKind(tok::kw_extern);
+        if (is_extern && token.is(tok::identifier) &&
+            token.getIdentifierInfo()->isStr("no_destroy"))
+            const_cast<Token &>(token).setIdentifierInfo(preprocessor.getIdentifierInfo("shared"));
+    }
+};
+
+struct Manner {
+    bool for_checking, disguises_shared;
+};
+
 struct Placer : ASTConsumer {
     CompilerInstance &compiler;
-    bool for_checking;
-    Placer(CompilerInstance &compiler, bool for_checking)
-        : compiler(compiler), for_checking(for_checking) {}
+    Manner how;
+    Placer(CompilerInstance &compiler, Manner how) : compiler(compiler), how(how) {}
 
     bool HandleTopLevelDecl(DeclGroupRef group) override {
         for (Decl *decl : group) {
+            if (how.disguises_shared) reveal_shared(compiler.getSema(), decl);
             place_on_device(compiler.getSema(), decl);
-            if (for_checking) align_casts_by_type(decl);
+            if (how.for_checking) align_casts_by_type(decl);
         }
         return true;
     }
@@ -155,30 +199,31 @@ struct Reporter : ASTConsumer {
 class Action : public EmitLLVMOnlyAction {
     const kiln_jit_request &request;
     const bridge_listener &listener;
-    bool for_checking;
+    Manner how;
 
   public:
     Action(llvm::LLVMContext *context, const kiln_jit_request &request,
-           const bridge_listener &listener, bool for_checking)
-        : EmitLLVMOnlyAction(context), request(request), listener(listener),
-          for_checking(for_checking) {}
+           const bridge_listener &listener, Manner how)
+        : EmitLLVMOnlyAction(context), request(request), listener(listener), how(how) {}
 
     std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
                                                    StringRef file) override {
         compiler.getPreprocessor().setTokenWatcher(
-            [exempt = KernelExemption{compiler},
+            [this, exempt = KernelExemption{compiler},
+             keep_extern = ExternKeeper{compiler.getPreprocessor()},
              escape = RegisterEscaper{compiler.getPreprocessor()}](const Token &token) mutable {
                 exempt(token);
                 escape(token);
+                if (how.disguises_shared) keep_extern(token);
             });
         auto reporter = std::make_unique<Reporter>();
         reporter->report = [this](ASTContext &ast) {
-            if (for_checking) remember_lines(ast.getSourceManager());
+            if (how.for_checking) remember_lines(ast.getSourceManager());
             if (listener.kernel)
                 report_definitions(*getCodeGenerator(), request.instances, listener);
         };
         std::vector<std::unique_ptr<ASTConsumer>> consumers;
-        consumers.push_back(std::make_unique<Placer>(compiler, for_checking));
+        consumers.push_back(std::make_unique<Placer>(compiler, how));
         consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(compiler, file));
         consumers.push_back(std::move(reporter));
         return std::make_unique<MultiplexConsumer>(std::move(consumers));
@@ -226,14 +271,13 @@ struct Job {
             std::string(ALL_ON_DEVICE) + PRELUDE + "#pragma clang force_cuda_host_device end\n");
     }
 
-    bool run(FrontendAction &action, kiln_jit_reply *reply, FILE *log) const {
+    bool run(FrontendAction &action, kiln_jit_reply *reply, std::string &messages) const {
         auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(watched_disk(reply));
         files->pushOverlay(memory);
         std::vector<const char *> words;
         words.reserve(arguments.size());
         for (const std::string &argument : arguments) words.push_back(argument.c_str());
 
-        std::string messages;
         llvm::raw_string_ostream stream(messages);
         CompilerInstance compiler;
         compiler.setVerboseOutputStream(llvm::nulls());
@@ -257,7 +301,6 @@ struct Job {
 #endif
             ok = compiler.ExecuteAction(action);
         }
-        write_messages(messages, log);
         return ok;
     }
 };
@@ -270,14 +313,15 @@ std::string define_lines(const kiln_jit_request &request, kiln_jit_defines which
 }
 
 std::string main_text(const kiln_jit_request &request, const char *includes, bool is_precompiled,
-                      bool for_checking) {
+                      Manner how) {
     std::string text = ALL_ON_DEVICE + define_lines(request, KILN_DEFINES_BEFORE_PRELUDE) +
                        (is_precompiled ? "" : PRELUDE) + includes +
                        define_lines(request, KILN_DEFINES_AFTER_PRELUDE);
-    if (for_checking) text += MARK_RETURNS;
+    if (how.for_checking) text += MARK_RETURNS;
+    if (how.disguises_shared) text += DISGUISE_SHARED;
     StringRef source(request.source, request.source_size);
-    text +=
-        line_directive(request.name) + (for_checking ? join_repeated_lines(source) : source.str());
+    text += line_directive(request.name) +
+            (how.for_checking ? join_repeated_lines(source) : source.str());
     for (unsigned k = 0; request.instances[k]; k++)
         text += "\n" + line_directive("<instances>") +
                 "__attribute__((device)) auto " INSTANCE_PREFIX + std::to_string(k) + " = &" +
@@ -285,11 +329,9 @@ std::string main_text(const kiln_jit_request &request, const char *includes, boo
     return text;
 }
 
-} // namespace
-
-LLVMModuleRef bridge_compile(LLVMContextRef context, const kiln_jit_request *request,
-                             bool for_checking, const kiln_clang_options *options,
-                             const bridge_listener *listener, kiln_jit_reply *reply, FILE *log) {
+LLVMModuleRef compile(LLVMContextRef context, const kiln_jit_request *request, Manner how,
+                      const kiln_clang_options *options, const bridge_listener *listener,
+                      kiln_jit_reply *reply, std::string &messages) {
     Job job(request->warp_size);
     StringRef precompiled(precompiled_prelude, precompiled_prelude_end - precompiled_prelude);
     /* The precompiled prelude needs the same Clang, whose library may have been upgraded since Kiln
@@ -304,7 +346,7 @@ LLVMModuleRef bridge_compile(LLVMContextRef context, const kiln_jit_request *req
         job.arguments.insert(job.arguments.end(), {"-include-pch", PRECOMPILED_PATH});
     }
 
-    if (for_checking)
+    if (how.for_checking)
         job.arguments.insert(job.arguments.end(),
                              {"-disable-lifetime-markers", "-ftrivial-auto-var-init=zero"});
     else
@@ -321,11 +363,27 @@ LLVMModuleRef bridge_compile(LLVMContextRef context, const kiln_jit_request *req
     KILN_EACH_ARGUMENT (argument, *options) job.arguments.emplace_back(argument);
 
     std::string path = std::string(*request->folder ? request->folder : "/<none>") + "/<source>";
-    job.add(path,
-            main_text(*request, kiln_bytes_text(&options->includes), is_precompiled, for_checking));
+    job.add(path, main_text(*request, kiln_bytes_text(&options->includes), is_precompiled, how));
     job.arguments.push_back(path);
-    Action action(llvm::unwrap(context), *request, *listener, for_checking);
-    return job.run(action, reply, log) ? wrap(action.takeModule().release()) : nullptr;
+    Action action(llvm::unwrap(context), *request, *listener, how);
+    return job.run(action, reply, messages) ? wrap(action.takeModule().release()) : nullptr;
+}
+
+} // namespace
+
+LLVMModuleRef bridge_compile(LLVMContextRef context, const kiln_jit_request *request,
+                             bool for_checking, const kiln_clang_options *options,
+                             const bridge_listener *listener, kiln_jit_reply *reply, FILE *log) {
+    std::string messages;
+    LLVMModuleRef module =
+        compile(context, request, {for_checking, false}, options, listener, reply, messages);
+    if (!module && StringRef(messages).contains(SHARED_OBJECT_ERROR)) {
+        messages.clear();
+        module =
+            compile(context, request, {for_checking, true}, options, listener, reply, messages);
+    }
+    write_messages(messages, log);
+    return module;
 }
 
 bool bridge_precompile(const char *path) {
@@ -335,7 +393,9 @@ bool bridge_precompile(const char *path) {
                                                "-o", path, PRECOMPILED_SOURCE});
     GeneratePCHAction action;
     kiln_jit_reply unused = {};
-    bool ok = job.run(action, &unused, stderr);
+    std::string messages;
+    bool ok = job.run(action, &unused, messages);
+    write_messages(messages, stderr);
     kiln_bytes_free(&unused.records);
     return ok;
 }

@@ -69,7 +69,7 @@ static const change refusing_sync[] = {
     {0}};
 
 static const change for_clang[] = {
-    /* Clang allows a __shared__ variable no destructor, and NVRTC would not run it. */
+    /* With this destructor, a source with a __shared__ barrier would be compiled twice. */
     {"~barrier()", "void __invalidate()"},
     /* This is undeclared, which NVRTC would notice only if a kernel used the template. */
     {"return cub::SyncStream(", "return cudaErrorNotSupported;"},

@@ -7,7 +7,7 @@
  * though a GPU runs it has a line `// check finds KIND`. One whose threads wait for others of their
  * warp, or for other warps, has a line `// needs independent lanes` or `// needs independent
  * warps`, and is skipped on the AMD GPUs that run those in lockstep. One with a line
- * `// needs named barriers`, `// needs a heap` or `// needs inline PTX` is skipped on all of them.
+ * `// needs named barriers`, `// needs a heap` or `// AMD lacks FEATURE` is skipped on all of them.
  * One that includes NVIDIA's own headers is skipped wherever they are missing. A line `//
  * cooperative` asks for such a launch.
  *
@@ -34,9 +34,8 @@ typedef struct launch {
     unsigned grid[3], block[3], shared_bytes;
     unsigned arg_count, numbers[MAX_ARGS];
     bool is_buffer[MAX_ARGS];
-    char finding[LINE_BYTES];
+    char finding[LINE_BYTES], amd_lacks[LINE_BYTES];
     bool is_cooperative, needs_free_lanes, needs_free_warps, needs_named_barriers, needs_heap;
-    bool needs_ptx;
 } launch;
 
 /* Reads the numbers that follow `key`, if the line starts with it. */
@@ -65,7 +64,7 @@ static launch read_launch(const char *path) {
         if (!strncmp(line, FINDS, strlen(FINDS))) sscanf(line, FINDS "%200[^\n]", how.finding);
         how.is_cooperative |= !strcmp(line, "// cooperative\n");
         how.needs_heap |= !strcmp(line, "// needs a heap\n");
-        how.needs_ptx |= !strcmp(line, "// needs inline PTX\n");
+        if (strstr(line, "// AMD lacks ") == line) sscanf(line, "// %200[^\n]", how.amd_lacks);
         how.needs_free_lanes |= !strcmp(line, "// needs independent lanes\n");
         how.needs_free_warps |= !strcmp(line, "// needs independent warps\n");
         how.needs_named_barriers |= !strcmp(line, "// needs named barriers\n");
@@ -107,7 +106,7 @@ static uint32_t *run(const char *path, launch how) {
     kiln_program *program = NULL;
     kiln_kernel *kernel = NULL;
     if (how.needs_heap && test_is_on("hip")) test_skip("Kiln has no heap on AMD's GPUs");
-    if (how.needs_ptx && test_is_on("hip")) test_skip("AMD's GPUs do not run PTX");
+    if (*how.amd_lacks && test_is_on("hip")) test_skip(how.amd_lacks);
     if (how.needs_named_barriers && test_is_on("hip"))
         test_skip("AMD's GPUs have no named barriers");
     char define[PATH_MAX + sizeof "KERNEL=<>"];

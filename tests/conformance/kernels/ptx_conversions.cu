@@ -2,7 +2,7 @@
 // grid 16
 // block 128
 // args u32[74] u32[1]
-// needs inline PTX
+// AMD lacks inline PTX
 #include "ptx.h"
 
 // Devices differ in which NaN they make.

@@ -2,7 +2,7 @@
 // grid 16
 // block 128
 // args u32[80] u32[1]
-// needs inline PTX
+// AMD lacks inline PTX
 #include "ptx.h"
 
 #define COMPARE(test) TEST("setp." test ".f32 p|q, %1, %2;", f(a), f(b))

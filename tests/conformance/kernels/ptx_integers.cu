@@ -2,7 +2,7 @@
 // grid 8
 // block 128
 // args u32[120] u32[1]
-// needs inline PTX
+// AMD lacks inline PTX
 #include "ptx.h"
 
 #define SIZE(x, type)                                                                              \

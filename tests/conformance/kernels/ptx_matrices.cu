@@ -2,7 +2,7 @@
 // grid 1
 // block 64
 // args u32[33] u32[512]
-// needs inline PTX
+// AMD lacks inline PTX
 #include "ptx.h"
 
 #define FOUR(x, text, ...)                                                                         \

@@ -2,7 +2,7 @@
 // grid 4
 // block 64
 // args u32[18] u32[1024]
-// needs inline PTX
+// AMD lacks inline PTX
 #include "ptx.h"
 
 #define ATOM(name, place, x, value)                                                                \

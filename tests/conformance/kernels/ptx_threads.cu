@@ -3,7 +3,7 @@
 // block 24 4
 // shared 48
 // args u32[42] u32[1]
-// needs inline PTX
+// AMD lacks inline PTX
 #include "ptx.h"
 
 #define SPECIAL(name) TRY(r, "mov.u32 %0, " name ";", )

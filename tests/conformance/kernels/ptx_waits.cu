@@ -2,7 +2,7 @@
 // grid 2
 // block 96
 // args u32[5] u32[1]
-// needs inline PTX
+// AMD lacks inline PTX
 #include "ptx.h"
 
 extern "C" __global__ void run(unsigned *out, const unsigned *in) {

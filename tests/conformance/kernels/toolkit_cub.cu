@@ -2,7 +2,7 @@
 // grid 2
 // block 96
 // args u32[11] u32[768]
-// needs inline PTX
+// AMD lacks inline PTX
 #include <cub/cub.cuh>
 
 #include "sweep.h"

@@ -2,7 +2,7 @@
 // grid 1
 // block 32
 // args u32[14] u32[1]
-// needs inline PTX
+// AMD lacks inline PTX
 #include <curand_kernel.h>
 #include <thrust/complex.h>
 

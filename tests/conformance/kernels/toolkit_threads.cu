@@ -2,7 +2,7 @@
 // grid 2
 // block 64
 // args u32[8] u32[512]
-// needs inline PTX
+// AMD lacks inline PTX
 #include <cooperative_groups.h>
 #include <cuda/atomic>
 #include <cuda/barrier>
