@@ -80,16 +80,16 @@ static asm_call read_call(ir_unit *u, ir_value call) {
     return a;
 }
 
-/* Gives the function's text, or sets the fault. */
-static const char *translate(ir_unit *u, ptx_source *source, asm_call *a) {
-    if (a->fault) return NULL;
+/* Gives the function's text, or else the reason. */
+static bool translate(ir_unit *u, ptx_source *source, const asm_call *a, const char **text) {
+    *text = a->fault;
+    if (a->fault) return false;
     kiln_bytes out = {0};
     bool ok = ptx_translate(source, &a->statement, &out);
     if (out.failed) ir_fatal("out of memory");
-    const char *text = ir_format(u, "%s", kiln_bytes_text(&out));
+    *text = ir_format(u, "%s", kiln_bytes_text(&out));
     kiln_bytes_free(&out);
-    if (!ok) a->fault = text;
-    return ok ? text : NULL;
+    return ok;
 }
 
 static ir_value to_carrier(ir_unit *u, ir_value v) {
@@ -185,17 +185,17 @@ static ir_list find_asm_calls(ir_unit *u) {
 void lower_inline_ptx(ir_unit *u) {
     ir_list calls = find_asm_calls(u);
     ptx_source source = {.warp_size = u->warp_size};
+    const char *text;
     IR_EACH (call, calls) {
         asm_call a = read_call(u, call);
-        if (strstr(a.statement.text, ".reg")) translate(u, &source, &a);
+        if (strstr(a.statement.text, ".reg")) translate(u, &source, &a, &text);
     }
     kiln_bytes functions = {0};
     ir_map names = {0}; /* by text, which LLVM keeps one copy of */
     IR_EACH (call, calls) {
         asm_call a = read_call(u, call);
-        const char *text = translate(u, &source, &a);
-        if (!text) {
-            note_fault(call, a.fault);
+        if (!translate(u, &source, &a, &text)) {
+            note_fault(call, text);
             continue;
         }
         ir_value key = LLVMConstStringInContext2(u->context, text, strlen(text), false);

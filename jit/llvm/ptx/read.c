@@ -226,7 +226,7 @@ static bool read_declarator(reader *r, const type *kind) {
 }
 
 static bool read_declaration(reader *r) {
-    char name[NAME_BYTES];
+    char name[NAME_BYTES] = "";
     if (!read_name(r, name)) return false;
     const type *kind = *name == '.' ? ptx_type_named(name + 1) : NULL;
     if (!kind) return fail(r, "the CPU does not support \".reg %s\" in inline PTX", name);
