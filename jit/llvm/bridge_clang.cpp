@@ -94,6 +94,12 @@ void align_casts_by_type(Decl *decl) {
         for (Decl *inner : scope->decls()) align_casts_by_type(inner);
 }
 
+/* Changes a watched token before the parser gets it. */
+void change(const Token &token, tok::TokenKind kind, IdentifierInfo *name) {
+    const_cast<Token &>(token).setKind(kind);
+    const_cast<Token &>(token).setIdentifierInfo(name);
+}
+
 /* Undoes DISGUISE_SHARED. As under NVRTC, an initialiser that the user wrote is still an error, and
  * so is a constructor outside a function. */
 void reveal_shared(Sema &sema, Decl *decl) {
@@ -119,10 +125,10 @@ struct ExternKeeper {
         is_extern =
             token.is(tok::kw_extern) || (is_extern && !token.isOneOf(tok::semi, tok::l_brace));
         if (is_extern && token.is(tok::kw_static))
-            const_cast<Token &>(token).setKind(tok::kw_extern);
+            change(token, tok::kw_extern, preprocessor.getIdentifierInfo("extern"));
         if (is_extern && token.is(tok::identifier) &&
             token.getIdentifierInfo()->isStr("no_destroy"))
-            const_cast<Token &>(token).setIdentifierInfo(preprocessor.getIdentifierInfo("shared"));
+            change(token, tok::identifier, preprocessor.getIdentifierInfo("shared"));
     }
 };
 
@@ -189,6 +195,25 @@ struct RegisterEscaper {
     }
 };
 
+/* NVRTC needs no comma between an asm statement's operands, so this supplies any that is missing.
+ */
+struct OperandSeparator {
+    Preprocessor &preprocessor;
+    int depth = -1; /* of the parentheses since `asm`; -1 outside a statement */
+    bool is_after_operand = false;
+
+    void operator()(const Token &token) {
+        if (is_after_operand && token.is(tok::string_literal)) {
+            preprocessor.EnterToken(token, true);
+            change(token, tok::comma, nullptr);
+        }
+        if (token.is(tok::kw_asm)) depth = 0;
+        if (depth >= 0 && token.is(tok::l_paren)) depth++;
+        if (depth >= 0 && token.is(tok::r_paren) && --depth == 0) depth = -1;
+        is_after_operand = depth == 1 && token.is(tok::r_paren);
+    }
+};
+
 struct Reporter : ASTConsumer {
     std::function<void(ASTContext &)> report;
     void HandleTranslationUnit(ASTContext &ast) override {
@@ -209,11 +234,13 @@ class Action : public EmitLLVMOnlyAction {
     std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
                                                    StringRef file) override {
         compiler.getPreprocessor().setTokenWatcher(
-            [this, exempt = KernelExemption{compiler},
+            [this, separate = OperandSeparator{compiler.getPreprocessor()},
+             exempt = KernelExemption{compiler},
              keep_extern = ExternKeeper{compiler.getPreprocessor()},
              escape = RegisterEscaper{compiler.getPreprocessor()}](const Token &token) mutable {
                 exempt(token);
                 escape(token);
+                separate(token);
                 if (how.disguises_shared) keep_extern(token);
             });
         auto reporter = std::make_unique<Reporter>();

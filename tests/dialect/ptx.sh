@@ -50,5 +50,20 @@ expect 1 "out-of-bounds read at k.cu:11" "$kiln" run k.cu past_end -d check -g 1
 expect 1 "data race" "$kiln" run k.cu race -d check -g 1 -b 64 count:64
 says "k.cu:16"
 
+# Clang stores a member function's tokens, and parses them later.
+cat >members.cu <<'END'
+struct Zero { int n = 0; };
+struct Members {
+    __device__ int run(int *p) {
+        __shared__ Zero zero;
+        extern __shared__ int dynamic[];
+        asm volatile("st.u32 [%1], %0; st.u32 [%1+4], %laneid;" ::"r"(7) "l"(p) : "memory");
+        return zero.n = dynamic[0] = 5;
+    }
+};
+__global__ void k(int *p) { p[2] = Members().run(p); }
+END
+expect 0 ": 7 0 5" "$kiln" run members.cu k -d check -g 1 -b 1 --shared 4 count:3
+
 echo '__global__ void k(int *p) { asm("shfl.sync.bfly.b32 %0, %0, 1, 31, -1;" : "+r"(*p)); }' >wide.cu
 expect 1 "needs warps of 32 lanes" "$kiln" build wide.cu -t cpu --warp-size 64

@@ -23,7 +23,7 @@ extern "C" __global__ void run(unsigned *out, const unsigned *in) {
     asm("ld.global.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(w), "=r"(x), "=r"(y), "=r"(z) : "l"(mine));
     s.put(w + 2 * x + 3 * y + 4 * z);
     TRY(r, "{ .reg .s32 x, y; ld.relaxed.sys.v2.s16 {x, y}, [%1]; sub.s32 %0, x, y; }", "l"(mine))
-    asm volatile("st.release.gpu.global.u32 [%0], %1; fence.sc.gpu; membar.cta;" ::"l"(spare + s.thread), r(a) : "memory");
+    asm volatile("st.release.gpu.global.u32 [%0], %1; fence.sc.gpu; membar.cta;" ::"l"(spare + s.thread) r(a) : "memory"); // NVRTC needs no comma
     s.put(spare[s.thread]);
 
     __shared__ __align__(16) u32 tile[256];
