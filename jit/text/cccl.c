@@ -19,12 +19,13 @@ static const change integers_and_restrict[] = {
     {"pragma push_macro(\"restrict\")", ""},
     {"pragma pop_macro(\"restrict\")", "#define restrict __restrict__"},
 
-    /* In a single-source kernel these are the host's types. */
+    /* In a single-source kernel, and in a file that is read as nvcc reads it, these are `long`. */
     {"using int64_t ", OWN_INTEGERS},
     {"using uint64_t ", OWN_INTEGERS},
     {"long long int64_t;", OWN_INTEGERS},
     {"long long   int64_t;", OWN_INTEGERS},
     {"long long uint64_t;", OWN_INTEGERS},
+    {"typedef uint64_t           uintptr_t;", ""},
 
     /* Its fast integers are narrower than the host's, and would clash with those of <stdint.h>. */
     FAST_TYPE(int, 16),
@@ -71,6 +72,7 @@ static const change refusing_sync[] = {
 static const change for_clang[] = {
     /* With this destructor, a source with a __shared__ barrier would be compiled twice. */
     {"~barrier()", "void __invalidate()"},
+    {"// implicitly provided by NVRTC", "#include <nv/target>"},
     /* This is undeclared, which NVRTC would notice only if a kernel used the template. */
     {"return cub::SyncStream(", "return cudaErrorNotSupported;"},
     /* NVRTC takes this cast for a constant, and Clang does not. */
@@ -85,12 +87,15 @@ static const struct {
              {"/cuda/std/cstdint", integers_and_restrict, false},
              {"/cuda/std/__cuda/cstdint", integers_and_restrict, false},
              {"/libcxx/include/cstdint", integers_and_restrict, false},
+             {"/cuda_awbarrier_helpers.h", integers_and_restrict, false},
+             {"/cuda_pipeline_helpers.h", integers_and_restrict, false},
              {"/cooperative_groups.h", refusing_sync, false},
              {"/cub/cub.cuh", without_host_code, false},
              {"/cub/iterator/", without_streams, false},
              {"/thrust/complex.h", without_streams, false},
              {"/thrust/detail/complex/complex.inl", without_streams, false},
              {"/thrust/system/cuda/detail/util.h", for_clang, true},
+             {"/cuda_awbarrier_helpers.h", for_clang, true},
              {"/cuda/__barrier/", for_clang, true},
              {"/cuda/std/__cuda/barrier.h", for_clang, true}};
 

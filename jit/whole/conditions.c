@@ -13,7 +13,8 @@ enum { MOST_DEPTH = 256 };
 static const char PLATFORM[] =
     "__NVCC__=1 __GNUC__=12 __GNUC_MINOR__=2 __GNUC_PATCHLEVEL__=0 __GNUG__=12 __linux__=1 "
     "__linux=1 __gnu_linux__=1 __unix__=1 __unix=1 __x86_64__=1 __LP64__=1 _LP64=1 __GLIBC__=2 "
-    "__DRIVER_TYPES_H__=1 __clang__ __llvm__ __CUDA__ __PTX__ __NVPTX__ __HIP__ __HIPCC__ "
+    "__DRIVER_TYPES_H__=1 __CUDACC_RTC__ __clang__ __llvm__ __CUDA__ __PTX__ __NVPTX__ __HIP__ "
+    "__HIPCC__ "
     "__HIPCC_RTC__ __HIP_DEVICE_COMPILE__ __AMDGCN__ __AMDGPU__ ";
 
 typedef struct value {

@@ -92,6 +92,9 @@ void whole_explain_failure(const whole_unit *unit, kiln_bytes *log) {
     bool lacks_name = kiln_message_is_about_unknown_name(text) || strstr(text, "incomplete") ||
                       strstr(text, "undefined template") || strstr(text, "namespace name");
     end_line(log);
+    if (strstr(kiln_bytes_text(log), "identifier \"cuda"))
+        kiln_bytes_printf(
+            log, "note: a kernel cannot call the CUDA runtime, or launch another kernel\n");
     if (lacks_name) list_host_headers(unit, log);
     WHOLE_EACH (const whole_header, header, unit->headers) {
         if (header->is_for_host) continue;

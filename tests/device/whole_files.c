@@ -195,6 +195,11 @@ static void branches_are_the_compilers_own(void **state) {
            "__device__ int pick(int) { return 2; }\n"
            "#endif" ANSWER("pick(0)") MAIN,
            1);
+    expect(
+        "#ifdef __CUDACC_RTC__\ntypedef unsigned long long uint64_t;\n#endif\n"
+        "#if __has_include(<cuda_pipeline_helpers.h>)\n#include <cuda_pipeline.h>\n#endif" ANSWER(
+            "sizeof(uint64_t)") MAIN,
+        8);
 }
 
 static void macros_expand_as_in_the_compiler(void **state) {
