@@ -209,7 +209,7 @@ struct OperandSeparator {
         }
         if (token.is(tok::kw_asm)) depth = 0;
         if (depth >= 0 && token.is(tok::l_paren)) depth++;
-        if (depth >= 0 && token.is(tok::r_paren) && --depth == 0) depth = -1;
+        if (depth > 0 && token.is(tok::r_paren)) depth = depth > 1 ? depth - 1 : -1;
         is_after_operand = depth == 1 && token.is(tok::r_paren);
     }
 };
