@@ -6,6 +6,7 @@ kiln_write_fortran_module(${CMAKE_CURRENT_BINARY_DIR}/kiln.f90)
 
 set(why_not "there is no Fortran compiler")
 set(built_by nothing)
+set(header "")
 if(NOT KILN_WITH_FORTRAN)
     set(why_not "KILN_WITH_FORTRAN is off")
 elseif(CMAKE_Fortran_COMPILER_LOADED)

@@ -35,6 +35,10 @@ function(_kiln_add_fortran header)
     target_include_directories(kiln-fortran PUBLIC "${folder}" PRIVATE "${folder}/c")
     # Every launch runs the C half, and none runs the Fortran half. -O3 would unroll 32 short loops.
     target_compile_options(kiln-fortran PRIVATE $<IF:$<COMPILE_LANGUAGE:Fortran>,-O0,-O2>)
+    if(CMAKE_Fortran_COMPILER_ID STREQUAL LLVMFlang AND CMAKE_Fortran_COMPILER_VERSION VERSION_LESS 20)
+        target_compile_options(kiln-fortran PRIVATE
+                               "$<$<COMPILE_LANGUAGE:Fortran>:SHELL:-mmlir -allow-assumed-rank>")
+    endif()
     set_target_properties(kiln-fortran PROPERTIES Fortran_MODULE_DIRECTORY "${folder}"
                           Fortran_FORMAT FREE POSITION_INDEPENDENT_CODE ON)
 endfunction()
