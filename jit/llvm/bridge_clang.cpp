@@ -356,6 +356,11 @@ std::string main_text(const kiln_jit_request &request, const char *includes, boo
     return text;
 }
 
+bool lacks_textures(StringRef messages) {
+    return messages.contains("does not support textures") ||
+           messages.contains("does not support surfaces");
+}
+
 LLVMModuleRef compile(LLVMContextRef context, const kiln_jit_request *request, Manner how,
                       const kiln_clang_options *options, const bridge_listener *listener,
                       kiln_jit_reply *reply, std::string &messages) {
@@ -392,8 +397,17 @@ LLVMModuleRef compile(LLVMContextRef context, const kiln_jit_request *request, M
     std::string path = std::string(*request->folder ? request->folder : "/<none>") + "/<source>";
     job.add(path, main_text(*request, kiln_bytes_text(&options->includes), is_precompiled, how));
     job.arguments.push_back(path);
-    Action action(llvm::unwrap(context), *request, *listener, how);
-    return job.run(action, reply, messages) ? wrap(action.takeModule().release()) : nullptr;
+    auto attempt = [&] {
+        messages.clear();
+        Action action(llvm::unwrap(context), *request, *listener, how);
+        return job.run(action, reply, messages) ? wrap(action.takeModule().release()) : nullptr;
+    };
+    if (is_precompiled) return attempt();
+    /* Few kernels have textures, and parsing their headers would slow all the others. */
+    job.arguments.emplace_back("-D__KILN_WITHOUT_TEXTURES");
+    LLVMModuleRef module = attempt();
+    job.arguments.pop_back();
+    return module || !lacks_textures(messages) ? module : attempt();
 }
 
 } // namespace
@@ -405,7 +419,6 @@ LLVMModuleRef bridge_compile(LLVMContextRef context, const kiln_jit_request *req
     LLVMModuleRef module =
         compile(context, request, {for_checking, false}, options, listener, reply, messages);
     if (!module && StringRef(messages).contains(SHARED_OBJECT_ERROR)) {
-        messages.clear();
         module =
             compile(context, request, {for_checking, true}, options, listener, reply, messages);
     }

@@ -35,10 +35,10 @@
 #include "kiln_builtin/ordered_atomics.h"
 #include "kiln_builtin/packed.h"
 #include "kiln_builtin/refusals.h"
+#include "kiln_builtin/refused_textures.h"
 #include "kiln_builtin/runtime_types.h"
 #include "kiln_builtin/warp.h"
 #include "ocml.h"
-#include "textures.h"
 
 __KILN_REFUSED("named barriers") void __barrier_sync(unsigned);
 __KILN_REFUSED("named barriers") void __barrier_sync_count(unsigned, unsigned);

@@ -249,6 +249,14 @@ static void check_watches_arrays_and_handles(void **state) {
     kiln_array_release(array);
 }
 
+/* The CPU's compiler parses its prelude anew for these. */
+static void textures_compile_with_wide_warps(void **state) {
+    (void)state;
+    if (!test_is_on("cpu")) test_skip("it is for the CPU's compiler");
+    kiln_source source = {.path = TEST_SOURCE_DIR "/textures.cu", .warp_size = 64};
+    assert_ok(kiln_build("cpu", &source, NULL));
+}
+
 #define assert_no_array(part, ...)                                                                 \
     assert_fails(kiln_array_create(test_context, &(kiln_array_shape){__VA_ARGS__}, &array),        \
                  KILN_ERROR_ARGUMENT, part)
@@ -312,5 +320,6 @@ TEST_MAIN(cmocka_unit_test(boxes_are_copied_to_and_from_each_kind_of_array),
           cmocka_unit_test(variants_do_not_take_a_textures_memory_to_be_apart),
           cmocka_unit_test(a_bad_surface_access_names_its_line),
           cmocka_unit_test(check_watches_arrays_and_handles),
+          cmocka_unit_test(textures_compile_with_wide_warps),
           cmocka_unit_test(wrong_shapes_and_options_are_refused),
           cmocka_unit_test(a_reset_leaves_objects_that_can_be_released))

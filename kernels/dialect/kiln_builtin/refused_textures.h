@@ -1,5 +1,5 @@
-/* Kiln has no textures or surfaces on AMD GPUs. Their handles may be passed around, and only
- * reading through them is refused. */
+/* Refuses the calls of textures and surfaces. Kiln has none on AMD GPUs. The CPU's compiler starts
+ * with these too if it has to parse the prelude, and compiles again if one is used. */
 #pragma once
 
 #define __KILN_TEXTURE(name)                                                                       \
