@@ -1,4 +1,4 @@
-/* The arithmetic of an NVIDIA GPU's texture filter, as measured on an H200. Weights are 256ths.
+/* The arithmetic of an NVIDIA GPU's texture filter, as measured on Hopper. Weights are 256ths.
  * Every operation here is exact, apart from those that say how they round. */
 #pragma once
 
@@ -76,6 +76,11 @@ inline unsigned finish_integer(const __kiln_view &view, int sum) {
     return normalized(value, view.is_signed ? 32767 : 65535);
 }
 
+/* What leaves the filter has no subnormals, and only one NaN. */
+inline unsigned cleaned(unsigned bits) {
+    return bits << 1 > 0xff000000 ? 0x7fffffff : exponent_of(bits) ? bits : bits & 1u << 31;
+}
+
 /* Rounds to the texels' own type, with ties away from zero. */
 inline unsigned finish_float(const __kiln_view &view, double sum) {
     double value = sum / 256;
@@ -87,6 +92,6 @@ inline unsigned finish_float(const __kiln_view &view, double sum) {
         (__builtin_bit_cast(unsigned long, value + lift) + last_digit / 2) & -last_digit;
     unsigned size = as_bits((float)(__builtin_bit_cast(double, rounded) - lift)) & 0x7fffffff;
     unsigned sign = as_bits((float)value) & 1u << 31;
-    return value != value ? 0x7fffffff : exponent_of(size) ? sign | size : sign;
+    return cleaned(sign | size);
 }
 } // namespace __kiln

@@ -69,14 +69,15 @@ void finish(const __kiln_view &view, bool blends, const weighted_sum (&sums)[n],
 template <int n, bool is_float, int axes>
 void sample(const __kiln_view &view, const spot<axes> &at, texel<n> &out) {
     weighted_sum sums[n];
-    read_from_level<n, is_float, true>(view, *view.levels, at, 256, view.filters, sums, out);
-    finish<n, is_float>(view, view.filters, sums, out);
+    bool blends = view.filters | view.filters_levels;
+    read_from_level<n, is_float, true>(view, *view.levels, at, 256, blends, sums, out);
+    finish<n, is_float>(view, blends, sums, out);
 }
 
 /* A level has 8 bits after its point. Two levels are blended as two slices are. */
 template <int n, bool is_float, int axes>
 void sample_levels(const __kiln_view &view, const spot<axes> &at, float level, texel<n> &out) {
-    int fixed = (int)__builtin_floorf(fmaxf(fminf(level == level ? level : 0, 64), -64) * 256);
+    int fixed = (int)(fmaxf(fminf(level == level ? level : 0, 64), -64) * 256);
     fixed = max(min(fixed + view.level_bias, 256 * view.last_level), 0);
     bool mixes = is_float && view.filters_levels, blends = mixes || view.filters;
     int upper = mixes ? fixed & 255 : 256, low = mixes ? fixed >> 8 : ((fixed + 128) >> 8) - 1;
@@ -102,6 +103,7 @@ void gather(const __kiln_view &view, const spot<2> &at, int channel, texel<4> &o
         const texel<4> &corner = corners.of[k < 2 ? k + 2 : 3 - k];
         each<4>([&](int c) { out.of[k] = c == channel ? corner.of[c] : out.of[k]; });
     });
+    if (is_float && !view.scale) each<4>([&](int k) { out.of[k] = cleaned(out.of[k]); });
     finish_unfiltered<4, is_float>(view, out);
 }
 

@@ -57,17 +57,18 @@ template <int n, bool is_float> void load(const __kiln_view &view, int place, te
 }
 
 /* Where a coordinate lies on its axis, in 512ths of a texel. A normalised one first loses all but
- * 21 or 22 bits after its point. NaNs and subnormals count as 0. */
-inline int position(const __kiln_view &view, int mode, float x, int size) {
+ * 21 to 23 bits after its point. NaNs and subnormals count as 0. */
+inline int position(const __kiln_view &view, const __kiln_level &level, int axis, float x) {
+    int mode = view.address[axis], size = level.size[axis];
     if (mode >= __KILN_WRAP) x -= 2 * __builtin_truncf(x / 2);
     x = __builtin_fabsf(x) >= __FLT_MIN__ ? x : 0;
-    float most = view.has_unit_axes ? 2 : 1 << 20, scale = view.has_unit_axes ? 1 << 22 : 512;
+    float most = view.has_unit_axes ? 2 : 1 << 20, scale = view.has_unit_axes ? 1 << 23 : 512;
     int fixed = (int)__builtin_floorf((x < -most ? -most : x > most ? most : x) * scale);
     if (!view.has_unit_axes) return fixed;
-    fixed &= view.place_mask & (mode == __KILN_WRAP     ? (1 << 22) - 1
-                                : mode == __KILN_MIRROR ? (1 << 23) - 1
-                                                        : -1);
-    return (fixed >> 13) * size + ((fixed & 8191) * size >> 13);
+    fixed &= level.place_mask & (mode == __KILN_WRAP     ? (1 << 23) - 1
+                                 : mode == __KILN_MIRROR ? (1 << 24) - 1
+                                                         : -1);
+    return (fixed >> 14) * size + ((fixed & 16383) * size >> 14);
 }
 
 /* Marks a place that is in the border. It stays negative when the other axes' places are added. */
@@ -82,7 +83,7 @@ struct neighbours {
 
 inline void find_neighbours(const __kiln_view &view, const __kiln_level &level, int axis, float x,
                             bool filters, neighbours &out) {
-    int mode = view.address[axis], size = level.size[axis], at = position(view, mode, x, size);
+    int mode = view.address[axis], size = level.size[axis], at = position(view, level, axis, x);
     at = filters ? (at - 255) >> 1 : (at >> 1) - 256;
     int low = at >> 8, high = low + 1;
     out.weight = filters ? at & 255 : 256;

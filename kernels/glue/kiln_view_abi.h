@@ -8,6 +8,7 @@ typedef struct __kiln_level {
     int start;
     int size[3]; /* in texels; the last counts slices, layers or faces */
     int stride[3];
+    int place_mask; /* the bits that count in a normalised coordinate with 23 after its point */
 } __kiln_level;
 
 typedef struct __kiln_view {
@@ -18,8 +19,7 @@ typedef struct __kiln_view {
     int scale; /* the integer that reads as 1.0, or 0 if reads are not normalised */
     int address[3];
     int has_unit_axes, filters, filters_levels;
-    int place_mask;     /* the bits that count in a normalised coordinate with 22 after its point */
-    unsigned border[4]; /* each an integer or a float */
+    unsigned border[4];         /* each an integer or a float */
     int last_level, level_bias; /* the bias is in 256ths */
     __kiln_level levels[16];
 } __kiln_view;

@@ -12,9 +12,6 @@ _Static_assert(sizeof((__kiln_view *)0)->levels == KILN_MAX_LEVELS * sizeof(__ki
                    +__KILN_MIRROR == +KILN_ADDRESS_MIRROR && +__KILN_BORDER == +KILN_ADDRESS_BORDER,
                "kiln_view_abi.h disagrees");
 
-/* In a larger texture, a GPU keeps one more bit of a normalised coordinate. */
-enum { MOST_COARSE_TEXELS = 8192 };
-
 typedef struct cpu_array {
     kiln_array_shape shape;
     char *texels;
@@ -76,7 +73,11 @@ static __kiln_level describe_level(const kiln_view *view, int level) {
     kiln_texel texel = view->shape.texel;
     __kiln_level out = {(int)kiln_texels_before(&view->shape, level) * texel.channels,
                         {(int)size[0], (int)size[1], (int)size[2]},
-                        {texel.channels, (int)size[0] * texel.channels}};
+                        .stride = {texel.channels, (int)size[0] * texel.channels}};
+    /* In a larger level, a GPU keeps more bits of a normalised coordinate. */
+    size_t longest = MAX(MAX(size[0], size[1]), view->shape.depth >> level);
+    size_t finest = view->shape.levels > 1 ? 1 << 14 : 1 << 16;
+    out.place_mask = longest > finest ? -1 : longest > 1 << 13 ? -2 : -4;
     if (view->array)
         out.stride[2] = out.stride[1] * out.size[1];
     else if (view->shape.height)
@@ -93,8 +94,6 @@ static void describe_sampling(const kiln_view *view, __kiln_view *described) {
     described->scale = o->normalized_reads ? (int)kiln_channel_most(type) : 0;
     for (int axis = 0; axis < 3; axis++) described->address[axis] = (int)o->address[axis];
     described->has_unit_axes = o->normalized_coordinates;
-    described->place_mask =
-        MAX(MAX(shape->width, shape->height), shape->depth) > MOST_COARSE_TEXELS ? -1 : -2;
     described->filters = o->filter == KILN_FILTER_LINEAR;
     described->filters_levels = o->level_filter == KILN_FILTER_LINEAR;
     described->level_bias = (int)(o->level_bias * 256);

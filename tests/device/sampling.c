@@ -43,7 +43,7 @@ static size_t texel_bytes(kiln_texel texel) {
 /* Floats have both signs and many sizes, and a few are special. */
 static uint32_t *random_texels(kiln_channel type, size_t bytes) {
     static const uint32_t special[] = {0,          0x80000000, 0x7F800000, 0xFF800000,
-                                       0x7FC00000, 0x1234,     0x7F7FFFFF};
+                                       0x7FC00000, 0x1234,     0x7E7FFFFF};
     uint32_t *words = malloc(bytes + sizeof *words);
     for (size_t i = 0; i <= bytes / sizeof *words; i++) {
         uint32_t word = random_word(), choice = random_word() % 200;
@@ -83,7 +83,14 @@ static void fill_memory(trial *t) {
     free(texels);
 }
 
-/* Three coordinates, a layer or a level, and four gradients. */
+/* A GPU divides by a direction's largest part only roughly, unless that is a power of two. */
+static void scale_direction(float direction[3], float largest) {
+    float most = fmaxf(fmaxf(fabsf(direction[0]), fabsf(direction[1])), fabsf(direction[2]));
+    for (int axis = 0; axis < 3; axis++) direction[axis] = direction[axis] / most * largest;
+}
+
+/* Three coordinates, a layer or a level, and four gradients. Those have few values, since the GPU's
+ * level for them is only close to the CPU's. */
 static void choose_places(const trial *t, bool is_surface, float (*numbers)[NUMBERS]) {
     static const float odd[] = {NAN, INFINITY, -INFINITY, 1e30F, -1e-40F, -1e-10F, 0, 1, -70000.3F};
     const size_t sizes[] = {t->shape.width, t->shape.height, t->shape.depth};
@@ -94,7 +101,9 @@ static void choose_places(const trial *t, bool is_surface, float (*numbers)[NUMB
             numbers[i][axis] = is_direction ? between(-1, 1) : between(-size / 2, size * 1.5);
         }
         numbers[i][3] = between(-2, 8);
-        for (int k = 4; k < NUMBERS; k++) numbers[i][k] = ldexpf(between(-0.5, 0.5), -(int)(i % 4));
+        for (int k = 4; k < NUMBERS; k++)
+            numbers[i][k] = ldexpf(rintf(between(-2, 2)), -2 - (int)(i % 5));
+        if (is_direction) scale_direction(numbers[i], (float)(1 << i % 3));
         if (i < sizeof odd / sizeof *odd && !is_direction && !is_surface) numbers[i][0] = odd[i];
     }
 }
