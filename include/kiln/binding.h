@@ -83,6 +83,24 @@ KILN_API kiln_status kiln_launch_slices(kiln_queue *queue, kiln_kernel *kernel,
                                         const kiln_range *range, const kiln_slice *slices,
                                         size_t count);
 
+/* What a strict launch must know of a slice beyond its layout. */
+enum kiln_slice_trait {
+    KILN_SLICE_ON_HOST = 1, /* it is not in the device's memory */
+    KILN_SLICE_READ_ONLY = 2,
+    KILN_SLICE_BFLOAT16 = 4, /* its floats of two bytes are not IEEE's */
+};
+
+/* As kiln_launch_slices, with the traits of each slice, and with Python's rules (docs/python.md):
+ * an integer must fit, a float is no integer, an array is contiguous and has its parameter's own
+ * type, and a read-only one needs a const parameter. It waits if any array is on the host. */
+KILN_API kiln_status kiln_launch_strictly(kiln_queue *queue, kiln_kernel *kernel,
+                                          const kiln_range *range, const kiln_slice *slices,
+                                          const unsigned *traits, size_t count);
+
+/* Fails as a launch does, with a message that names the kernel and the parameter at `index`. */
+KILN_API kiln_status kiln_kernel_refuse(const kiln_kernel *kernel, size_t index,
+                                        const char *reason);
+
 /* As kiln_copy, but the two may overlap. They must have the same type and shape; axes of one item
  * do not count. A contiguous slice with one axis fits any shape that has as many items. */
 KILN_API kiln_status kiln_copy_slice(kiln_queue *queue, const kiln_slice *to,

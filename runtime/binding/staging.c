@@ -40,6 +40,8 @@ static kiln_status find_arrays(const kiln_kernel *kernel, const kiln_slice *slic
     for (size_t i = 0; i < kernel->signature->param_count; i++) {
         const kiln_slice *slice = &slices[i];
         size_t bytes = kiln_slice_count(slice) * slice->item_size;
+        /* A strict launch may pass a small array as a struct's value. */
+        if (kernel->signature->params[i].kind != KILN_KIND_POINTER) continue;
         bool is_ordinary = false;
         kiln_status status = slice->rank && bytes
                                  ? kiln_slice_is_ordinary(kernel->context, slice, &is_ordinary)

@@ -119,17 +119,33 @@ static void describe_element(kiln_bytes *text, const kiln_element *element) {
     if (element->count > 1) kiln_bytes_printf(text, " in a group of %zu", element->count);
 }
 
-static void spell_param(kiln_bytes *text, const kiln_param *param) {
-    size_t length = strlen(param->type);
-    bool needs_space = *param->name && length && param->type[length - 1] != '*';
-    kiln_bytes_printf(text, "%s%s%s", param->type, needs_space ? " " : "", param->name);
+/* NVRTC gives no names, so they are then looked for in the source. */
+static void find_name(const kiln_kernel *kernel, size_t index, kiln_bytes *name) {
+    kiln_bytes lines = {0};
+    const char *line = kernel->signature->params[index].name;
+    if (!*line && !kernel->definition &&
+        kiln_parameter_names(NULL, &kernel->module->recipe.request, &kernel->module->built,
+                             kernel->signature, &lines) &&
+        !lines.failed)
+        for (line = kiln_bytes_text(&lines); index; index--) line = strchr(line, '\n') + 1;
+    kiln_bytes_printf(name, "%.*s", (int)strcspn(line, "\n"), line);
+    kiln_bytes_free(&lines);
+}
+
+static void spell_param(kiln_bytes *text, const kiln_kernel *kernel, size_t index) {
+    const char *type = kernel->signature->params[index].type;
+    kiln_bytes name = {0};
+    find_name(kernel, index, &name);
+    bool needs_space = name.size && *type && type[strlen(type) - 1] != '*';
+    kiln_bytes_printf(text, "%s%s%s", type, needs_space ? " " : "", kiln_bytes_text(&name));
+    kiln_bytes_free(&name);
 }
 
 static kiln_status fail_with_signature(const kiln_kernel *kernel, kiln_bytes *text) {
     kiln_bytes_printf(text, "\n  %s(", kernel->name);
     for (size_t i = 0; i < kernel->signature->param_count; i++) {
         if (i) kiln_bytes_printf(text, ", ");
-        spell_param(text, &kernel->signature->params[i]);
+        spell_param(text, kernel, i);
     }
     kiln_set_error("kernel \"%s\": %s)", kernel->name, kiln_bytes_text(text));
     kiln_bytes_free(text);
@@ -140,7 +156,7 @@ static void describe_param(kiln_bytes *text, const kiln_kernel *kernel, size_t i
                            bool as_pointer) {
     const kiln_param *param = &kernel->signature->params[index];
     kiln_bytes_printf(text, ", but parameter \"");
-    spell_param(text, param);
+    spell_param(text, kernel, index);
     kiln_bytes_printf(text, "\" %s ", as_pointer ? "points to" : "is");
     if (as_pointer && kernel->elements[index].kind)
         describe_element(text, &kernel->elements[index]);
@@ -155,6 +171,15 @@ kiln_status kiln_argument_refuse(const kiln_kernel *kernel, size_t index, const 
     kiln_bytes text = {0};
     kiln_bytes_printf(&text, "argument %zu is %s", index + 1, what);
     describe_param(&text, kernel, index, param->pointee_kind && param->pointee_size);
+    return fail_with_signature(kernel, &text);
+}
+
+kiln_status kiln_argument_refuse_because(const kiln_kernel *kernel, size_t index,
+                                         const char *reason) {
+    kiln_bytes text = {0};
+    kiln_bytes_printf(&text, "argument %zu does not suit parameter \"", index + 1);
+    spell_param(&text, kernel, index);
+    kiln_bytes_printf(&text, "\": %s", reason);
     return fail_with_signature(kernel, &text);
 }
 

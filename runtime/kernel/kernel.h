@@ -102,6 +102,8 @@ bool kiln_argument_can_point_to(const kiln_kernel *kernel, size_t index, const k
 /* Their errors. `what` completes "argument 3 is". */
 kiln_status kiln_arguments_refuse_count(const kiln_kernel *kernel, size_t count);
 kiln_status kiln_argument_refuse(const kiln_kernel *kernel, size_t index, const char *what);
+kiln_status kiln_argument_refuse_because(const kiln_kernel *kernel, size_t index,
+                                         const char *reason);
 void kiln_value_describe(kiln_bytes *text, kiln_kind kind, size_t size);
 
 static inline const void *kiln_field_pointer(const kiln_kernel *kernel, const void *arguments,

@@ -34,6 +34,12 @@ static kiln_status with_slices(kiln_queue *queue, kiln_kernel *scale, int *y) {
                         NULL);
     TRY(kiln_launch_slices(queue, scale, &range, args, 2));
     REQUIRE_OF_KERNEL(own[0] == 191 && own[1] == 0 && own[62] == 5);
+    unsigned traits[] = {KILN_SLICE_ON_HOST, 0};
+    TRY(failing_with(KILN_ERROR_ARGUMENT,
+                     kiln_launch_strictly(queue, scale, &range, args, traits, 2)));
+    TRY(failing_with(KILN_ERROR_ARGUMENT, kiln_kernel_refuse(scale, 1, "it is odd")));
+    args[0].axes[0].stride = sizeof *y;
+    TRY(kiln_launch_strictly(queue, scale, &range, args, traits, 2));
     TRY(kiln_fill_slice(queue, &parts[0], &args[1]));
     TRY(kiln_copy_slice(queue, &parts[1], &parts[0]));
     return status;
