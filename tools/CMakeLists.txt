@@ -3,6 +3,8 @@ file(GLOB sources CONFIGURE_DEPENDS kiln/*.c)
 add_executable(kiln-command ${sources})
 target_link_libraries(kiln-command PRIVATE kiln m PkgConfig::JANSSON)
 set_target_properties(kiln-command PROPERTIES OUTPUT_NAME kiln EXPORT_NAME command)
+# The wheel copies the command from the build folder, with the library beside it.
+set_target_properties(kiln-command PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 add_executable(Kiln::command ALIAS kiln-command)
 
 # It takes libkiln from the application that it is loaded into, which may have none.
