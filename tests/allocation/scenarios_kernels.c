@@ -147,7 +147,6 @@ static kiln_status cooperative(kiln_context *context, kiln_queue *queue) {
 }
 
 static kiln_status textures(kiln_context *context, kiln_queue *queue) {
-    if (!strcmp(kiln_device_describe(kiln_context_device(context))->backend, "hip")) return KILN_OK;
     kiln_status status = KILN_OK;
     kiln_array *array = NULL;
     kiln_texture *of_array = NULL, *of_memory = NULL;
@@ -156,6 +155,11 @@ static kiln_status textures(kiln_context *context, kiln_queue *queue) {
     int *y = NULL;
     TRY(kiln_alloc_aligned(queue, KILN_MEMORY_HOST, sizeof *y * 2 * COUNT, KILN_TEXTURE_ALIGNMENT,
                            (void **)&y));
+    if (!strcmp(kiln_device_describe(kiln_context_device(context))->backend, "hip")) {
+        TRY(failing_with(KILN_ERROR_DEVICE,
+                         kiln_array_create(context, &(kiln_array_shape){.width = 1}, &array)));
+        return status;
+    }
     TRY(kiln_array_create(context, &(kiln_array_shape){.width = COUNT}, &array));
     TRY(kiln_texture_create(context, &(kiln_texture_options){.array = array}, &of_array));
     TRY(kiln_texture_create(context, &(kiln_texture_options){.memory = y, .width = COUNT},
