@@ -60,8 +60,15 @@ void add_quad(const __kiln_view &view, const quad<n> &corners, int along_x, int 
     }
     each<n>([&](int c) {
         unsigned bits[4];
-        each<4>([&](int k) { bits[k] = corners.of[k].of[c]; });
-        add_floats<is_one_quad>(view, bits, weights, sums[c]);
+        int own[4];
+        each<4>([&](int k) {
+            bits[k] = corners.of[k].of[c];
+            /* An infinity or a NaN counts even if its weight was rounded to 0. */
+            bool is_near =
+                (weight > 0) & (along_x != (k & 1 ? 0 : 256)) & (along_y != (k & 2 ? 0 : 256));
+            own[k] = weights[k] + (is_near & (exponent_of(bits[k]) == 255));
+        });
+        add_floats<is_one_quad>(view, bits, own, sums[c]);
     });
 }
 

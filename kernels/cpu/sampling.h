@@ -11,6 +11,8 @@ template <int axes> struct spot {
 
 /* A GPU gives zeros for such a read. It does let 1-D and 2-D calls read each other's textures. */
 inline void check_axes(const __kiln_view &view, int axes) {
+    if (__kiln_is_checked() && view.is_surface)
+        __kiln_raise("a texture call got a surface's handle");
     if (__kiln_is_checked() && axes != view.axes && axes * view.axes != 2)
         __kiln_raise(
             "a texture of %d axes is read by a call for %d, where tex1Dfetch and its memory "

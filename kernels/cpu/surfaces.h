@@ -19,6 +19,8 @@ loose<T> *on_surface(cudaSurfaceObject_t handle, int x, int y, int z, cudaSurfac
     const __kiln_view &view = *(const __kiln_view *)handle;
     const __kiln_level &level = *view.levels;
     int row_bytes = level.stride[1] << view.channel_shift;
+    if (__kiln_is_checked() && !view.is_surface)
+        __kiln_raise("at line %d, a surface call got a texture's handle", line);
     if (__kiln_is_checked() && axes != view.axes)
         __kiln_raise("at line %d, a surface of %d axes is used by a call for %d", line, view.axes,
                      axes);

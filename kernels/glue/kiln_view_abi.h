@@ -13,6 +13,7 @@ typedef struct __kiln_level {
 
 typedef struct __kiln_view {
     void *texels;
+    int is_surface;
     int axes;          /* 0 for memory with no height */
     int channel_shift; /* a channel has 1 << channel_shift bytes */
     int channels, is_signed, is_half;

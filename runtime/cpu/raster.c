@@ -114,6 +114,7 @@ static kiln_status create_view(void *context, const kiln_view *view, uint64_t *h
                       .axes = view->shape.depth    ? 3
                               : view->shape.height ? 2
                                                    : view->array != NULL,
+                      .is_surface = view->is_surface,
                       .channel_shift = (int)kiln_channel_bytes(view->shape.texel.type) / 2,
                       .channels = view->shape.texel.channels,
                       .last_level = view->is_surface ? 0 : view->shape.levels - 1};

@@ -238,6 +238,11 @@ static void check_watches_arrays_and_handles(void **state) {
     LAUNCH(test_queue, "touch", kiln_over(2), handle, KILN_ARG(0), KILN_ARG(0));
     assert_fails(kiln_queue_wait(test_queue), KILN_ERROR_KERNEL, "data race");
     assert_contains(kiln_last_error(), "textures.cu:24");
+    LAUNCH(test_queue, "read_rows", kiln_over(1), KILN_ARG(ramp(0)), handle, KILN_ARG(1));
+    assert_fails(kiln_queue_wait(test_queue), KILN_ERROR_KERNEL, "got a surface's handle");
+    LAUNCH(test_queue, "touch", kiln_over(1), KILN_ARG(kiln_texture_handle(texture)), KILN_ARG(0),
+           KILN_ARG(0));
+    assert_fails(kiln_queue_wait(test_queue), KILN_ERROR_KERNEL, "got a texture's handle");
     job wrong_kind = {ramp(0), kiln_texture_handle(texture)};
     LAUNCH(test_queue, "fetch", kiln_over(1), KILN_ARG(wrong_kind));
     assert_fails(kiln_queue_wait(test_queue), KILN_ERROR_KERNEL,
