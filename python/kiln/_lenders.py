@@ -8,6 +8,7 @@ launch waits.
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from operator import methodcaller
 from typing import Any, NamedTuple
 
@@ -22,8 +23,11 @@ class Lender(NamedTuple):
 
     export: Callable[[Any], object]
     """Gives an array's DLPack capsule."""
-    other_queue: Callable[[], _native.Queue | None] | None = None
-    """Gives the library's current stream, or None if it is the context's own."""
+    current_stream: Callable[[], Any] | None = None
+    own_streams: tuple[Any, ...] = ()
+    """Results of `current_stream` that are the context's own. They spare a call into Python."""
+    queue_on: Callable[[Any], _native.Queue | None] | None = None
+    """Gives a queue on any other result, or None if that too is the context's own stream."""
     exchange: object = None
     """DLPack's table of C functions, which is faster than a capsule."""
     is_fixed: bool = False
@@ -45,7 +49,9 @@ class Streams:
         """Whether a stream, as DLPack names it, is the context's."""
         return (stream or 0) in self._own
 
-    def _queue_on(self, stream: int, owner: object) -> _native.Queue:
+    def _queue_on(self, stream: int, owner: object = None) -> _native.Queue | None:
+        if self.is_own(stream):
+            return None
         if stream not in self._queues:
             if len(self._queues) == MOST_STREAMS:
                 del self._queues[next(iter(self._queues))]
@@ -53,16 +59,16 @@ class Streams:
         return self._queues[stream]
 
     def cupy(self, cupy: Any) -> Lender:
-        current_stream, own, device = cupy.cuda.get_current_stream, self._own, self._device
-
-        def other_queue() -> _native.Queue | None:
-            stream = current_stream(device)
-            return None if stream.ptr in own else self._queue_on(stream.ptr, stream)
-
-        return Lender(methodcaller("__dlpack__", stream=-1), other_queue, is_fixed=True)
+        return Lender(
+            methodcaller("__dlpack__", stream=-1),
+            partial(cupy.cuda.get_current_stream, self._device),
+            (cupy.cuda.Stream.null,) if self.is_own(0) else (),
+            lambda stream: self._queue_on(stream.ptr, stream),
+            is_fixed=True,
+        )
 
     def torch(self, torch: Any) -> Lender:
-        to_dlpack, own, device = torch.utils.dlpack.to_dlpack, self._own, self._device
+        to_dlpack = torch.utils.dlpack.to_dlpack
         # The public call builds a Stream object, which takes longer than a launch.
         current_stream = getattr(torch._C, "_cuda_getCurrentRawStream", None) or (
             lambda device: torch.cuda.current_stream(device).cuda_stream
@@ -73,11 +79,13 @@ class Streams:
                 raise BufferError("it is a lazy view; call resolve_conj() or resolve_neg()")
             return to_dlpack(tensor)
 
-        def other_queue() -> _native.Queue | None:
-            stream = current_stream(device)
-            return None if stream in own else self._queue_on(stream, None)
-
-        return Lender(export, other_queue, getattr(torch.Tensor, "__dlpack_c_exchange_api__", None))
+        return Lender(
+            export,
+            partial(current_stream, self._device),
+            tuple(self._own),
+            self._queue_on,
+            getattr(torch.Tensor, "__dlpack_c_exchange_api__", None),
+        )
 
     def export(self, array: Any) -> object:
         """Asks any library for an array's capsule, for use on the context's stream."""

@@ -83,9 +83,9 @@ static bool is_full(const py_holding *holding) {
            (holding->open_bytes >= BATCH_BYTES || PyList_Size(holding->open) >= BATCH_ARRAYS);
 }
 
-const kiln_slice *holding_recall(const py_queue *queue, const PyObject *array) {
+const py_known *holding_recall(const py_queue *queue, const PyObject *array) {
     for (size_t i = 0; i < queue->holding.known_count; i++)
-        if (queue->known[i].array == array) return &queue->known[i].slice;
+        if (queue->known[i].array == array) return &queue->known[i];
     return NULL;
 }
 
@@ -95,7 +95,7 @@ static bool hold(py_queue *queue, const py_loan *loan, const kiln_slice *slice, 
     if (PyList_Append(holding->open, loan->keeper)) return false;
     holding->open_bytes += slice_bytes(slice);
     if (loan->is_fixed && !traits && holding->known_count < MOST_KNOWN)
-        queue->known[holding->known_count++] = (py_known){loan->keeper, *slice};
+        queue->known[holding->known_count++] = (py_known){loan->keeper, loan->lender, *slice};
     return true;
 }
 

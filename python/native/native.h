@@ -45,7 +45,7 @@ typedef struct py_holding {
 
 /* An array of the open batch that cannot change, so it need not be asked for its layout again. */
 typedef struct py_known {
-    PyObject *array;
+    PyObject *array, *lender;
     kiln_slice slice;
 } py_known;
 
@@ -77,10 +77,11 @@ typedef struct py_memory {
 typedef struct py_loan {
     Py_buffer buffer;
     PyObject *capsule;
-    PyObject *keeper;     /* borrowed; it must live until the queued work is done, or is NULL */
-    PyObject *find_queue; /* borrowed; the lender's other_queue, or NULL */
-    bool is_fixed;        /* its address and its layout cannot change */
-    bool is_unordered;    /* only a wait puts the owner's later work after Kiln's */
+    PyObject *other_queue; /* on the lender's current stream, unless that is Kiln's */
+    PyObject *keeper;      /* borrowed; it must live until the queued work is done, or is NULL */
+    PyObject *lender;      /* borrowed; set if the work must be ordered with the lender's stream */
+    bool is_fixed;         /* its address and its layout cannot change */
+    bool is_unordered;     /* only a wait puts the owner's later work after Kiln's */
     union {
         bool truth;
         int64_t integer;
@@ -130,8 +131,8 @@ bool queue_wait(py_queue *queue);
 
 /* holding.c. Call holding_add after queueing the work that uses the loans. */
 bool holding_add(const py_operands *operands);
-/* Gives the slice of a fixed array that is held, or NULL. */
-const kiln_slice *holding_recall(const py_queue *queue, const PyObject *array);
+/* Finds a fixed array that is held, or gives NULL. */
+const py_known *holding_recall(const py_queue *queue, const PyObject *array);
 void holding_drop(py_holding *holding);
 
 /* operands.c. operands_add appends an object; its exception says only what is wrong with it.

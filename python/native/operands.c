@@ -2,7 +2,7 @@
 #include "python/native/native.h"
 
 /* The fields of a Lender in _lenders.py. */
-enum { EXPORT, OTHER_QUEUE, EXCHANGE, IS_FIXED, IS_READ_ONLY };
+enum { EXPORT, CURRENT_STREAM, OWN_STREAMS, QUEUE_ON, EXCHANGE, IS_FIXED, IS_READ_ONLY };
 
 static bool describe_scalar(py_loan *loan, kiln_slice *slice, kiln_kind kind, size_t size) {
     slice->data = &loan->scalar;
@@ -45,11 +45,8 @@ static bool describe_memory(const py_memory *memory, const py_queue *queue, py_l
 
 static bool ask_lender(PyObject *object, PyObject *lender, const py_queue *queue, py_loan *loan,
                        kiln_slice *slice, unsigned *traits) {
-    const kiln_slice *known = holding_recall(queue, object);
-    if (known) copy_slice(slice, known);
-    if (known || dlpack_describe_quickly(object, PyTuple_GetItem(lender, EXCHANGE), queue->context,
-                                         slice, traits))
-        return true;
+    PyObject *exchange = PyTuple_GetItem(lender, EXCHANGE);
+    if (dlpack_describe_quickly(object, exchange, queue->context, slice, traits)) return true;
     if (PyTuple_GetItem(lender, IS_READ_ONLY) == Py_True) *traits |= KILN_SLICE_READ_ONLY;
     loan->capsule = PyObject_CallFunctionObjArgs(PyTuple_GetItem(lender, EXPORT), object, NULL);
     return loan->capsule && dlpack_describe(loan->capsule, queue->context, slice, traits);
@@ -59,10 +56,9 @@ static bool borrow(PyObject *object, PyObject *lender, const py_queue *queue, py
                    kiln_slice *slice, unsigned *traits) {
     if (!ask_lender(object, lender, queue, loan, slice, traits)) return false;
     if (*traits & KILN_SLICE_ON_HOST) return true;
-    PyObject *find_queue = PyTuple_GetItem(lender, OTHER_QUEUE);
-    loan->is_unordered = find_queue == Py_None;
+    loan->is_unordered = PyTuple_GetItem(lender, CURRENT_STREAM) == Py_None;
     if (loan->is_unordered) return true;
-    loan->find_queue = find_queue;
+    loan->lender = lender;
     loan->keeper = object;
     loan->is_fixed = PyTuple_GetItem(lender, IS_FIXED) == Py_True;
     return true;
@@ -78,28 +74,39 @@ static PyObject *find_lender(PyObject *object, const py_queue *queue) {
 }
 
 /* The buffer protocol comes before DLPack, since it is faster and has structs. A GPU's array may
- * offer it and then fail, so it is not tried for the libraries that Kiln knows. */
+ * offer it and then fail. */
 static bool describe_other(PyObject *object, const py_queue *queue, py_loan *loan,
                            kiln_slice *slice, unsigned *traits) {
-    PyObject *lender = PyDict_GetItem(queue->lenders, (PyObject *)Py_TYPE(object));
-    bool is_known = lender && PyTuple_GetItem(lender, OTHER_QUEUE) != Py_None;
-    if (!is_known && PyObject_CheckBuffer(object)) {
+    if (PyObject_CheckBuffer(object)) {
         if (!PyObject_GetBuffer(object, &loan->buffer, PyBUF_RECORDS_RO)) {
             *traits = KILN_SLICE_ON_HOST | (loan->buffer.readonly ? KILN_SLICE_READ_ONLY : 0);
             return buffer_describe(&loan->buffer, slice);
         }
         PyErr_Clear();
     }
-    if (!lender) lender = find_lender(object, queue);
+    PyObject *lender = find_lender(object, queue);
     return lender && borrow(object, lender, queue, loan, slice, traits);
+}
+
+static bool describe_known(const py_known *known, py_loan *loan, kiln_slice *slice) {
+    copy_slice(slice, &known->slice);
+    loan->lender = known->lender;
+    loan->keeper = known->array;
+    loan->is_fixed = true;
+    return true;
 }
 
 static bool describe(PyObject *object, const py_queue *queue, py_loan *loan, kiln_slice *slice,
                      unsigned *traits) {
     if (PyFloat_CheckExact(object)) return describe_float(object, loan, slice);
     if (PyLong_CheckExact(object)) return describe_integer(object, loan, slice);
+    const py_known *known = holding_recall(queue, object);
+    if (known) return describe_known(known, loan, slice);
     if (PyObject_TypeCheck(object, memory_type))
         return describe_memory((py_memory *)object, queue, loan, slice);
+    PyObject *lender = PyDict_GetItem(queue->lenders, (PyObject *)Py_TYPE(object));
+    if (lender && PyTuple_GetItem(lender, CURRENT_STREAM) != Py_None)
+        return borrow(object, lender, queue, loan, slice, traits);
     if (object == Py_None) {
         loan->scalar.pointer = NULL;
         return describe_scalar(loan, slice, KILN_KIND_POINTER, sizeof(void *));
@@ -131,7 +138,7 @@ bool operands_add(py_operands *operands, PyObject *object, bool wants_array) {
     py_loan *loan = &operands->loans[index];
     kiln_slice *slice = &operands->slices[index];
     unsigned *traits = &operands->traits[index];
-    loan->buffer.obj = loan->capsule = loan->keeper = loan->find_queue = NULL;
+    loan->buffer.obj = loan->capsule = loan->keeper = loan->lender = loan->other_queue = NULL;
     loan->is_unordered = false;
     *traits = 0;
     if (!describe(object, operands->queue, loan, slice, traits)) return false;
@@ -147,6 +154,7 @@ void operands_release(py_operands *operands) {
     for (size_t i = 0; i < operands->count; i++) {
         if (operands->loans[i].buffer.obj) PyBuffer_Release(&operands->loans[i].buffer);
         Py_XDECREF(operands->loans[i].capsule);
+        Py_XDECREF(operands->loans[i].other_queue);
     }
 }
 
@@ -158,37 +166,44 @@ static kiln_status follow(kiln_queue *later, kiln_queue *earlier) {
     return status;
 }
 
-static bool is_first_of_its_library(const py_loan *loans, size_t index) {
-    for (size_t i = 0; i < index; i++)
-        if (loans[i].find_queue == loans[index].find_queue) return false;
-    return loans[index].find_queue;
+/* Gives a new reference to a queue on the lender's current stream, or to None if that is Kiln's. */
+static PyObject *current_queue(PyObject *lender) {
+    PyObject *stream = PyObject_CallNoArgs(PyTuple_GetItem(lender, CURRENT_STREAM));
+    if (!stream) return NULL;
+    int is_own = PySequence_Contains(PyTuple_GetItem(lender, OWN_STREAMS), stream);
+    PyObject *queue = is_own > 0 ? Py_NewRef(Py_None) : NULL;
+    if (!is_own)
+        queue = PyObject_CallFunctionObjArgs(PyTuple_GetItem(lender, QUEUE_ON), stream, NULL);
+    Py_DECREF(stream);
+    return queue;
 }
 
-static bool join_streams(const py_operands *operands, bool is_kiln_first) {
+static bool is_first_of_its_lender(const py_loan *loans, size_t index) {
+    for (size_t i = 0; i < index; i++)
+        if (loans[i].lender == loans[index].lender) return false;
+    return true;
+}
+
+bool operands_begin(const py_operands *operands) {
     for (size_t i = 0; i < operands->count; i++) {
         py_loan *loan = &operands->loans[i];
-        if (!is_first_of_its_library(operands->loans, i)) continue;
-        PyObject *other = PyObject_CallNoArgs(loan->find_queue);
-        if (!other) return false;
-        bool ok = true;
-        if (other == Py_None) {
-            for (size_t later = operands->count; later-- > i;)
-                if (operands->loans[later].find_queue == loan->find_queue)
-                    operands->loans[later].find_queue = NULL;
-        } else {
-            kiln_queue *ours = operands->queue->queue, *theirs = ((py_queue *)other)->queue;
-            ok = succeeded(is_kiln_first ? follow(theirs, ours) : follow(ours, theirs));
-        }
-        Py_DECREF(other);
-        if (!ok) return false;
+        if (!loan->lender || !is_first_of_its_lender(operands->loans, i)) continue;
+        loan->other_queue = current_queue(loan->lender);
+        if (!loan->other_queue) return false;
+        if (loan->other_queue == Py_None)
+            Py_CLEAR(loan->other_queue);
+        else if (!succeeded(follow(operands->queue->queue, ((py_queue *)loan->other_queue)->queue)))
+            return false;
     }
     return true;
 }
 
-bool operands_begin(const py_operands *operands) { return join_streams(operands, false); }
-
 bool operands_end(const py_operands *operands) {
     for (size_t i = 0; i < operands->count; i++)
         if (operands->loans[i].is_unordered) return queue_wait(operands->queue);
-    return holding_add(operands) && join_streams(operands, true);
+    for (size_t i = 0; i < operands->count; i++) {
+        const py_queue *other = (py_queue *)operands->loans[i].other_queue;
+        if (other && !succeeded(follow(other->queue, operands->queue->queue))) return false;
+    }
+    return holding_add(operands);
 }
