@@ -20,6 +20,8 @@ inline unsigned meet_warps(unsigned id, unsigned threads, bool waits, bool vote)
 inline unsigned meet_at_own(unsigned id, unsigned threads, bool waits, bool vote) {
     if (id >= own_barriers) __kiln_raise("a block has barriers 0 to 15, not %u", id);
     if (threads % 32) __kiln_raise("a barrier's thread count is %u, not a multiple of 32", threads);
+    if (threads >= blockDim.x * blockDim.y * blockDim.z + 32)
+        __kiln_raise("a barrier's thread count is %u, which is more than the block has", threads);
     return meet_warps(id, threads, waits, vote);
 }
 

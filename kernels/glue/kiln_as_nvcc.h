@@ -46,6 +46,19 @@ __KILN_OF_INTEGER(lround) __KILN_OF_INTEGER(llround) __KILN_OF_INTEGER(logb) __K
 namespace std {
 using ::frexp;
 }
+
+/* With nvcc, pow(float, int) is a double. NVRTC's own overload gives a float and cannot be removed,
+ * so the name leads to new overloads. */
+inline float __kiln_pow(float __x, float __y) { return pow(__x, __y); }
+inline double __kiln_pow(double __x, double __y) { return pow(__x, __y); }
+template <class _Xp, class _Yp, class = __kiln::__wide<_Yp>>
+__kiln::__wide<_Xp> __kiln_pow(_Xp __x, _Yp __y) {
+    return pow((double)__x, (double)__y);
+}
+#define pow __kiln_pow
+namespace std {
+using ::pow;
+}
 #endif
 
 #ifdef __clang__

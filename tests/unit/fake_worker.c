@@ -9,6 +9,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+const kiln_header kiln_builtin_headers[] = {{0}};
+
 static void eat_memory(void) {
     for (int i = 0; i < 1024; i++) {
         void *pages = mmap(NULL, 1 << 20, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

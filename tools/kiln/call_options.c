@@ -82,8 +82,8 @@ static error_t parse(int key, char *text, struct argp_state *state) {
 static const struct argp_option table[] = {
     {"device", 'd', "DEVICE", 0,
      "such as cpu, check or cuda:1; by default KILN_DEVICE, or the best", 0},
-    {"grid", 'g', "X[,Y[,Z]]", 0, "the number of blocks; 1 by default", 0},
-    {"block", 'b', "X[,Y[,Z]]", 0, "the threads in a block; 1 by default", 0},
+    {"grid", 'g', "X[,Y[,Z]]", 0, "the number of blocks; 1 if only --block is given", 0},
+    {"block", 'b', "X[,Y[,Z]]", 0, "the threads in a block; 1 if only --grid is given", 0},
     {"over", OVER, "X[,Y[,Z]]", 0, "the threads in all, in blocks that Kiln chooses", 0},
     {"shared", SHARED, "BYTES", 0, "dynamic shared memory for each block", 0},
     {"cooperative", COOPERATIVE, NULL, 0, "run all blocks at once, for a grid-wide sync", 0},

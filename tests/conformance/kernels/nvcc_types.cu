@@ -6,6 +6,7 @@ typedef unsigned long uint64_t;
 __device__ void bump(unsigned long *x) { *x += 1ul << 31; }
 __device__ int which(long) { return 1; }
 __device__ int which(long long) { return 2; }
+static_assert(sizeof(pow(2.f, 2)) == 8 && sizeof(std::pow(2.f, 2)) == 8 && sizeof(std::pow(2.f, 2.f)) == 4, "");
 
 extern "C" __global__ void run(unsigned *out, const unsigned *in) {
     uint t = threadIdx.x;
