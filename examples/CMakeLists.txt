@@ -4,6 +4,9 @@ foreach(name argon heat poisson ramp spheres)
     target_compile_options(${name} PRIVATE -Wpedantic)
 endforeach()
 
+add_executable(wave-packet wave_packet.cpp)
+target_link_libraries(wave-packet PRIVATE Kiln::kiln)
+
 if(TARGET Kiln::mpi)
     add_executable(heat-mpi heat_mpi.c)
     target_link_libraries(heat-mpi PRIVATE Kiln::mpi)

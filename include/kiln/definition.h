@@ -32,6 +32,8 @@ enum {
     KILN_HAS_SHORT_WCHAR_ = 128,
     KILN_HAS_ODD_BIT_FIELDS_ = 256, /* they are unsigned, or laid out as on Windows */
     KILN_WIDENS_NAMED_ = 512,       /* the first of one bit for each name in KILN_NAMED_MATH_ */
+    KILN_USES_STD_ = 1 << 24,       /* `using namespace std` is in force */
+    KILN_IS_LOCAL_ = 1 << 25,       /* the definition is in a function, and is a kiln_cpp_kernel_ */
 };
 
 /* In C++, `using std::exp` gives just that function its float overload, so each of these is tested
@@ -84,11 +86,49 @@ typedef struct kiln_definition_ {
     kiln_setting_ setting;
 } kiln_definition_;
 
+/* A C++ type. If it is a pointer, a reference or an array, `inner` is the type that it is made
+ * from. */
+typedef struct kiln_level_ {
+    size_t size; /* 0 if it is incomplete */
+    const struct kiln_level_ *inner;
+    bool is_const;
+    /* For a local kernel: the compiler's name of a function template's instance whose one argument
+     * is this type, without const. */
+    const char *(*name)(void);
+} kiln_level_;
+
+typedef struct kiln_cpp_parameter_ {
+    size_t size, alignment;
+    const kiln_level_ *type;
+} kiln_cpp_parameter_;
+
+/* The preprocessor cannot tell the comma in `vec<float, 2>` from one between parameters. So C++
+ * gives their text in one piece, and kiln_list_cpp_ makes the fields. */
+typedef struct kiln_cpp_kernel_ {
+    kiln_definition_ definition;
+    const char *text;
+    size_t count;
+    const kiln_cpp_parameter_ *parameters;
+    kiln_field_ *fields; /* zeroed room for count + 1 */
+    char *pieces;        /* room for a copy of `text` */
+    /* The compiler's name of the function round a local kernel, with its template arguments. */
+    const char *function;
+    /* Clang's names do not show that a class is local to a function, so it also gives a mangled
+     * name that holds all those types. That is "" without RTTI, and NULL under gcc. */
+    const char *mangled;
+} kiln_cpp_kernel_;
+
+KILN_API void kiln_list_cpp_(kiln_cpp_kernel_ *kernel);
+
 KILN_API kiln_status kiln_get_(kiln_context *context, kiln_definition_ *definition,
                                kiln_kernel **out);
 
 /* `call` is a struct of a kiln_range and then the arguments. */
 KILN_API kiln_status kiln_call_(kiln_queue *queue, kiln_definition_ *definition, const void *call);
+
+/* The same with the range apart, which spares C++ a copy. */
+KILN_API kiln_status kiln_call_over_(kiln_queue *queue, kiln_definition_ *definition,
+                                     const kiln_range *range, const void *arguments);
 
 #ifdef __cplusplus
 }

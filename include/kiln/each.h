@@ -6,6 +6,7 @@
 /* clang-format off */
 #define KILN_QUOTE_(...) #__VA_ARGS__
 #define KILN_UNWRAP_(...) __VA_ARGS__
+#define KILN_APPLY_(f, ...) f(__VA_ARGS__)
 #define KILN_PASTE_(a, b) KILN_PASTE_NOW_(a, b)
 #define KILN_PASTE_NOW_(a, b) a##b
 

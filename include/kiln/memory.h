@@ -26,6 +26,10 @@ KILN_API kiln_status kiln_alloc_aligned(kiln_queue *queue, kiln_memory_kind kind
  * is freed all the same. */
 KILN_API kiln_status kiln_free(kiln_queue *queue, void *pointer);
 
+/* Private: for a destructor, which cannot fail. It logs the error, unless the context is unusable.
+ */
+KILN_API void kiln_free_or_warn_(kiln_queue *queue, void *pointer);
+
 /* The direction follows from the pointers, and the two ranges must not overlap. A copy to or from
  * memory that is neither from kiln_alloc nor registered is finished when the call returns. */
 KILN_API kiln_status kiln_copy(kiln_queue *queue, void *to, const void *from, size_t bytes);

@@ -45,6 +45,7 @@
  *       The message can carry up to 8 numbers or pointers. On the host it ends the program, as a
  *       failed assert does.
  *
+ * In C++ a kernel and its KILN_CONSTANTS may also stand inside a function; see docs/cpp.md.
  * A kernel has up to 64 parameters. docs/single-source.md, installed under share/doc/kiln, has the
  * rules. Names that end in an underscore are private. */
 #ifndef KILN_SINGLE_SOURCE_H
@@ -112,49 +113,66 @@ __attribute__((unused)) static const kiln_fragment_ *kiln_fragments_;
     KILN_NEEDS_LIST_(indices, "a kernel's indices stand in parentheses, as in (i)")                \
     KILN_NEEDS_LIST_(params, "write KILN_FOR(name, (i), (parameters), {body})")                    \
     KILN_ONCE_(name, deprecated("the file already has a kernel of this name"))                     \
+    KILN_CHECK_NAMES_(KILN_LIST_OR_(params, ()))                                                   \
     KILN_FOR_(name, __COUNTER__, KILN_BY_LIST_(params, KILN_LIST_OR_(indices, (indices)), (i)),    \
               KILN_LIST_OR_(params, indices), __VA_ARGS__)
-#define KILN_REDUCE(name, indices, type, operation, params, ...)                                   \
-    KILN_FOLD_(name, indices, type, operation, KILN_REDUCTION_, (type *kiln_result_), params,      \
-               __VA_ARGS__)
-#define KILN_SCAN(name, indices, type, operation, form, params, ...)                               \
+#define KILN_REDUCE(name, indices, ...)                                                            \
+    KILN_NEEDS_LIST_(indices, "a kernel's indices stand in parentheses, as in (i)")                \
+    KILN_NEEDS_OPERATOR_(KILN_WRAP_TYPE_(REDUCE_, __VA_ARGS__))                                    \
+    KILN_ONCE_(name, deprecated("the file already has a kernel of this name"))                     \
+    KILN_APPLY_(KILN_TYPED_REDUCE_, name, indices, KILN_WRAP_TYPE_(REDUCE_, __VA_ARGS__))
+#define KILN_SCAN(name, indices, ...)                                                              \
+    KILN_NEEDS_LIST_(indices, "a kernel's indices stand in parentheses, as in (i)")                \
+    KILN_NEEDS_OPERATOR_(KILN_WRAP_TYPE_(SCAN_, __VA_ARGS__))                                      \
+    KILN_ONCE_(name, deprecated("the file already has a kernel of this name"))                     \
+    KILN_APPLY_(KILN_TYPED_SCAN_, name, indices, KILN_WRAP_TYPE_(SCAN_, __VA_ARGS__))
+#define KILN_SELECT_IF(name, indices, ...)                                                         \
+    KILN_NEEDS_LIST_(indices, "a kernel's indices stand in parentheses, as in (i)")                \
+    KILN_ONCE_(name, deprecated("the file already has a kernel of this name"))                     \
+    KILN_APPLY_(KILN_TYPED_SELECT_IF_, name, indices, KILN_WRAP_TYPE_(SELECT_, __VA_ARGS__))
+#define KILN_NEEDS_OPERATOR_(...)                                                                  \
+    KILN_ASSERT_(+KILN_IS_LIST_(KILN_SECOND_(__VA_ARGS__)),                                        \
+                 "write KILN_SUM, KILN_MIN, KILN_MAX or KILN_OPERATOR(f, identity)");
+#define KILN_TYPED_REDUCE_(name, indices, type, operation, params, ...)                            \
+    KILN_FOLD_(name, indices, type, operation, KILN_REDUCTION_,                                    \
+               (KILN_UNWRAP_ type *kiln_result_), params, __VA_ARGS__)
+#define KILN_TYPED_SCAN_(name, indices, type, operation, form, params, ...)                        \
     KILN_ASSERT_((form) == KILN_INCLUSIVE || (form) == KILN_EXCLUSIVE,                             \
                  "after the operator, write KILN_INCLUSIVE or KILN_EXCLUSIVE");                    \
-    KILN_FOLD_(name, indices, type, operation, form, (type *kiln_to_, type *kiln_total_), params,  \
-               __VA_ARGS__)
+    KILN_FOLD_(name, indices, type, operation, form,                                               \
+               (KILN_UNWRAP_ type *kiln_to_, KILN_UNWRAP_ type *kiln_total_), params, __VA_ARGS__)
 #define KILN_FOLD_(name, indices, type, operation, form, outputs, params, ...)                     \
-    KILN_NEEDS_LIST_(indices, "a kernel's indices stand in parentheses, as in (i)")                \
-    KILN_NEEDS_LIST_(operation, "write KILN_SUM, KILN_MIN, KILN_MAX or KILN_OPERATOR(f, identity)") \
-    KILN_ONCE_(name, deprecated("the file already has a kernel of this name"))                     \
+    KILN_CHECK_NAMES_(params)                                                                      \
     KILN_REDUCE_(name, __COUNTER__, KILN_LIST_OR_(indices, (indices)), type,                       \
                  KILN_LIST_OR_(operation, KILN_SUM), form, outputs, params, __VA_ARGS__)
-#define KILN_SELECT_IF(name, indices, type, params, ...)                                           \
-    KILN_NEEDS_LIST_(indices, "a kernel's indices stand in parentheses, as in (i)")                \
-    KILN_ONCE_(name, deprecated("the file already has a kernel of this name"))                     \
+#define KILN_TYPED_SELECT_IF_(name, indices, type, params, ...)                                    \
+    KILN_CHECK_NAMES_(params)                                                                      \
     KILN_SELECT_IF_(name, __COUNTER__, KILN_LIST_OR_(indices, (indices)), type, params, __VA_ARGS__)
 #define KILN_KERNEL(name, params, ...)                                                             \
     KILN_ONCE_(name, deprecated("the file already has a kernel of this name"))                     \
+    KILN_CHECK_NAMES_(params)                                                                      \
     KILN_KERNEL_(name, __COUNTER__, params, #__VA_ARGS__, __VA_ARGS__)
 /* The plus keeps Clang's error from listing the macro expansions that follow it. */
 #define KILN_NEEDS_LIST_(x, message) KILN_ASSERT_(+KILN_IS_LIST_(x), message);
 #define KILN_FOR_(name, id, indices, params, ...)                                                  \
     KILN_DEFINE_(name, id, KILN_QUOTE_ indices, (KILN_EACH_(KILN_INDEX_, name, indices)), params,  \
-                 params, void, KILN_NO_FOLD_, "", , __VA_ARGS__)
+                 params, (void), KILN_NO_FOLD_, "", , __VA_ARGS__)
 #define KILN_REDUCE_(name, id, indices, type, operation, form, outputs, params, ...)               \
     KILN_CHECK_FOLD_(name, id, type, operation)                                                    \
     KILN_DEFINE_(name, id, KILN_QUOTE_ indices, (KILN_EACH_(KILN_INDEX_, name, indices)), params,  \
                  (KILN_UNWRAP_ outputs KILN_EACH_(KILN_PARAM_, name, params)), type,               \
-                 (KILN_EXPANDED_(type), KILN_EXPANDED_(KILN_COMBINE_ operation),                   \
-                  KILN_EXPANDED_(KILN_IDENTITY_ operation), sizeof(type), form),                   \
+                 (KILN_QUOTE_ type, KILN_EXPANDED_(KILN_COMBINE_ operation),                       \
+                  KILN_EXPANDED_(KILN_IDENTITY_ operation), sizeof type, form),                    \
                  "", , __VA_ARGS__)
 #define KILN_SELECT_IF_(name, id, indices, type, params, ...)                                      \
     KILN_DEFINE_(name, id, KILN_QUOTE_ indices, (KILN_EACH_(KILN_INDEX_, name, indices)), params,  \
-                 (type *kiln_to_, type const *kiln_from_, int64_t *kiln_kept_                      \
-                  KILN_EACH_(KILN_PARAM_, name, params)),                                          \
-                 bool, (KILN_EXPANDED_(type), "", "", sizeof(type), KILN_SELECTION_), "", ,        \
+                 (KILN_UNWRAP_ type *kiln_to_, KILN_UNWRAP_ type const *kiln_from_,                \
+                  int64_t *kiln_kept_ KILN_EACH_(KILN_PARAM_, name, params)),                      \
+                 (bool), (KILN_QUOTE_ type, "", "", sizeof type, KILN_SELECTION_), "", ,           \
                  __VA_ARGS__)
 #define KILN_KERNEL_(name, id, params, raw, ...)                                                   \
-    KILN_DEFINE_(name, id, NULL, (), params, params, void, KILN_NO_FOLD_, raw, SHARED_, __VA_ARGS__)
+    KILN_DEFINE_(name, id, NULL, (), params, params, (void), KILN_NO_FOLD_, raw, SHARED_,          \
+                 __VA_ARGS__)
 #define KILN_CONSTANTS(name, ...) KILN_CONSTANTS_(name, (__VA_ARGS__))
 #define KILN_DECLARE(name, params) KILN_DECLARE_(name, params)
 
@@ -176,17 +194,13 @@ enum { kiln_lowest_, kiln_highest_ };
 #define KILN_IDENTITY_(function, ...) __VA_ARGS__
 #define KILN_NO_FOLD_ (NULL, NULL, NULL, 0, 0)
 #define KILN_CHECK_FOLD_(name, id, type, operation)                                                \
-    __attribute__((unused)) static inline type kiln_combine_##name##_##id(type kiln_b_) {          \
-        type kiln_a_ = KILN_IDENTITY_ operation;                                                   \
-        return KILN_COMBINE_ operation;                                                            \
-    }
+    KILN_UNCALLED_(kiln_fold_##name##_##id,                                                        \
+        __attribute__((unused)) static inline KILN_UNWRAP_ type                                    \
+        kiln_combine_##name##_##id(KILN_UNWRAP_ type kiln_b_) {                                    \
+            KILN_UNWRAP_ type kiln_a_ = KILN_IDENTITY_ operation;                                  \
+            return KILN_COMBINE_ operation;                                                        \
+        })
 
-/* Runs after the definition's own constructor. */
-#define KILN_CONSTANTS_(name, names)                                                               \
-    __attribute__((constructor(102))) static void kiln_constants_##name(void) {                    \
-        static const char *const kiln_names_[] = {KILN_EACH_(KILN_NAME_, name, names) NULL};       \
-        KILN_OWN_(name)->constants = kiln_names_;                                                  \
-    }
 #define KILN_NAME_(name, n, param) #param,
 
 /* A statement prefix with no effect on the host, which the library turns into the pragma. */
@@ -209,7 +223,7 @@ typedef struct { __attribute__((aligned(KILN_UNPACKED_))) char kiln_byte_; } kil
     struct kiln_packed_ { kiln_aligned_ kiln_member_; };                                           \
     setting.function = KILN_FUNCTION_;                                                             \
     setting.packing = __alignof__(struct kiln_packed_);                                            \
-    setting.traits = KILN_TGMATH_TRAIT_;
+    setting.traits = KILN_SCOPE_TRAITS_;
 
 /* Detects the host compiler's options that change the meaning of a kernel's text. */
 static inline unsigned kiln_option_traits_(void) {
@@ -232,6 +246,7 @@ static inline unsigned kiln_option_traits_(void) {
 
 #define KILN_FRAGMENT_(...) KILN_NUMBERED_FRAGMENT_(__VA_ARGS__)
 #define KILN_NUMBERED_FRAGMENT_(order, is_include, text, raw, files, contents, times, ...)         \
+    KILN_OUTSIDE_FUNCTIONS_                                                                        \
     KILN_AT_LOAD_(kiln_add_fragment_##order) {                                                     \
         __extension__ static const char *const kiln_macros_[] = {__VA_ARGS__};                     \
         __extension__ static kiln_fragment_ kiln_this_ = {                                         \
@@ -245,26 +260,6 @@ static inline unsigned kiln_option_traits_(void) {
 
 #define KILN_INDEX_(name, n, index) , __attribute__((unused)) int64_t index
 #define KILN_PARAM_(name, n, param) , param
-
-/* The macros cannot pick a parameter's name out of its declaration. So a probe declares it, with a
- * second declarator that has its base type. */
-#define KILN_FIELD_(tag, n, param)                                                                 \
-    {#param, sizeof(KILN_WHOLE_(tag, n)), __alignof__(KILN_WHOLE_(tag, n)), KILN_BASE_SIZE_(tag, n)},
-
-/* A launch's arguments must have the same layout in every file, whatever packing is in force
- * there. */
-#define KILN_UNPACK_ _Pragma("pack(push)") _Pragma("pack()")
-#define KILN_REPACK_ _Pragma("pack(pop)")
-
-/* The part that KILN_DECLARE and a definition both emit. */
-#define KILN_SIGNATURE_(name)                                                                      \
-    KILN_EXTERN_ __attribute__((weak, visibility("hidden"))) kiln_definition_ *kiln_local_##name;  \
-    KILN_EXTERN_ kiln_definition_ *kiln_declared_##name;
-
-#define KILN_DECLARE_(name, params)                                                                \
-    KILN_SIGNATURE_(name)                                                                          \
-    KILN_EXTERN_ char kiln_marker_##name[2];                                                       \
-    KILN_DECLARED_TYPES_(name, params)
 
 /* Refuses a second kernel with the same name. Clang takes some twenty lines for an error from a
  * macro, so it gets a fatal error, whose `mark` comes from the outermost macro. gcc carries on
@@ -322,40 +317,6 @@ __attribute__((always_inline)) static inline void kiln_late_dead_end_(void) {
 #define KILN_HOST_ATTRIBUTES_ unused
 #define KILN_HOST_BODY_(...) { __VA_ARGS__ }
 #endif
-
-/* kiln_host_NAME is never called: it is there for the host compiler to check. The marker array has
- * a size only after KILN_DECLARE, and only then is the definition published to other files. */
-#define KILN_DEFINE_(name, id, index_text, index_params, own_params, params, result, fold, raw,    \
-                     excuse, ...)                                                                  \
-    KILN_SIGNATURE_(name)                                                                          \
-    KILN_EXTERN_ char kiln_marker_##name[];                                                        \
-    KILN_DEFINED_TYPES_(name, id, own_params, params)                                              \
-    _Pragma("GCC diagnostic push")                                                                 \
-    KILN_EXCUSE_##excuse                                                                           \
-    __attribute__((KILN_HOST_ATTRIBUTES_)) static inline result kiln_host_##name##_##id(           \
-        __attribute__((unused)) int kiln_first_ KILN_UNWRAP_ index_params                          \
-        KILN_EACH_(KILN_PARAM_, name, own_params)) KILN_HOST_BODY_(__VA_ARGS__)                    \
-    _Pragma("GCC diagnostic pop")                                                                  \
-    KILN_AT_LOAD_(kiln_define_##name##_##id) {                                                     \
-        __extension__ static const kiln_field_ kiln_fields_[] = {                                  \
-            KILN_EACH_(KILN_FIELD_, id, params){NULL, 0, 0, 0}};                                   \
-        __extension__ static kiln_definition_ kiln_this_ = {                                       \
-            KILN_DEFINITION_FORMAT_, #name, index_text, #__VA_ARGS__, __FILE__, __LINE__,          \
-            id, kiln_fields_, &kiln_fragments_, {KILN_UNWRAP_ fold}, false, NULL, 0,               \
-            {NULL, 0, 0}};                                                                         \
-        KILN_NOTE_SETTING_(kiln_this_.setting)                                                     \
-        enum { kiln_language_ = KILN_LANGUAGE_TRAITS_ };                                           \
-        kiln_this_.setting.traits |= kiln_language_ | kiln_option_traits_();                       \
-        KILN_ANALYSE_(kiln_host_##name##_##id, #__VA_ARGS__)                                       \
-        kiln_this_.has_lost_shared = KILN_LOST_SHARED_(raw);                                       \
-        KILN_OWN_(name) = &kiln_this_;                                                             \
-        if (KILN_IS_DECLARED_(name)) kiln_local_##name = &kiln_this_;                              \
-        if (KILN_IS_DECLARED_(name) && !kiln_declared_##name) kiln_declared_##name = &kiln_this_;  \
-        kiln_list_(&kiln_this_);                                                                   \
-    }                                                                                              \
-    __attribute__((destructor(101))) static void kiln_forget_##name##_##id(void) {                 \
-        kiln_unlist_(KILN_OWN_(name));                                                             \
-    }
 
 /* clang-format on */
 

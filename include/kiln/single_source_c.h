@@ -11,7 +11,12 @@
 #define KILN_ASSERT_ _Static_assert
 #define KILN_FUNCTION_ NULL
 #define KILN_LANGUAGE_TRAITS_ KILN_IS_C_
-#define KILN_TGMATH_TRAIT_ ((sizeof KILN_EXPANDED_(cbrt(0)) != sizeof "cbrt(0)") * KILN_HAS_TGMATH_)
+#define KILN_SCOPE_TRAITS_ ((sizeof KILN_EXPANDED_(cbrt(0)) != sizeof "cbrt(0)") * KILN_HAS_TGMATH_)
+
+#define KILN_OUTSIDE_FUNCTIONS_
+#define KILN_CHECK_NAMES_(params)
+#define KILN_UNCALLED_(tag, ...) __VA_ARGS__
+#define KILN_WRAP_TYPE_(macro, type, ...) (type), __VA_ARGS__
 
 #define KILN_OWN_(name) kiln_own_##name
 #define KILN_IS_DECLARED_(name)                                                                    \
@@ -49,6 +54,68 @@
         KILN_IS_DECLARED_(name), (struct kiln_call_declared_##name *)0,                            \
         (struct kiln_call_##id *)0)), params)                                                      \
     __attribute__((weak)) kiln_definition_ *kiln_local_##name, *kiln_declared_##name;
+
+/* The macros cannot pick a parameter's name out of its declaration. So a probe declares it, with a
+ * second declarator that has its base type. */
+#define KILN_FIELD_(tag, n, param)                                                                 \
+    {#param, sizeof(KILN_WHOLE_(tag, n)), __alignof__(KILN_WHOLE_(tag, n)), KILN_BASE_SIZE_(tag, n)},
+
+/* A launch's arguments must have the same layout in every file, whatever packing is in force
+ * there. */
+#define KILN_UNPACK_ _Pragma("pack(push)") _Pragma("pack()")
+#define KILN_REPACK_ _Pragma("pack(pop)")
+
+/* The part that KILN_DECLARE and a definition both emit. */
+#define KILN_SIGNATURE_(name)                                                                      \
+    KILN_EXTERN_ __attribute__((weak, visibility("hidden"))) kiln_definition_ *kiln_local_##name;  \
+    KILN_EXTERN_ kiln_definition_ *kiln_declared_##name;
+
+#define KILN_DECLARE_(name, params)                                                                \
+    KILN_SIGNATURE_(name)                                                                          \
+    KILN_EXTERN_ char kiln_marker_##name[2];                                                       \
+    KILN_DECLARED_TYPES_(name, params)
+
+/* kiln_host_NAME is never called: it is there for the host compiler to check. The marker array has
+ * a size only after KILN_DECLARE, and only then is the definition published to other files. */
+#define KILN_DEFINE_(name, id, index_text, index_params, own_params, params, result, fold, raw,    \
+                     excuse, ...)                                                                  \
+    KILN_SIGNATURE_(name)                                                                          \
+    KILN_EXTERN_ char kiln_marker_##name[];                                                        \
+    KILN_DEFINED_TYPES_(name, id, own_params, params)                                              \
+    _Pragma("GCC diagnostic push")                                                                 \
+    KILN_EXCUSE_##excuse                                                                           \
+    __attribute__((KILN_HOST_ATTRIBUTES_)) static inline KILN_UNWRAP_ result                       \
+    kiln_host_##name##_##id(                                                                       \
+        __attribute__((unused)) int kiln_first_ KILN_UNWRAP_ index_params                          \
+        KILN_EACH_(KILN_PARAM_, name, own_params)) KILN_HOST_BODY_(__VA_ARGS__)                    \
+    _Pragma("GCC diagnostic pop")                                                                  \
+    KILN_AT_LOAD_(kiln_define_##name##_##id) {                                                     \
+        __extension__ static const kiln_field_ kiln_fields_[] = {                                  \
+            KILN_EACH_(KILN_FIELD_, id, params){NULL, 0, 0, 0}};                                   \
+        __extension__ static kiln_definition_ kiln_this_ = {                                       \
+            KILN_DEFINITION_FORMAT_, #name, index_text, #__VA_ARGS__, __FILE__, __LINE__,          \
+            id, kiln_fields_, &kiln_fragments_, {KILN_UNWRAP_ fold}, false, NULL, 0,               \
+            {NULL, 0, 0}};                                                                         \
+        KILN_NOTE_SETTING_(kiln_this_.setting)                                                     \
+        enum { kiln_language_ = KILN_LANGUAGE_TRAITS_ };                                           \
+        kiln_this_.setting.traits |= kiln_language_ | kiln_option_traits_();                       \
+        KILN_ANALYSE_(kiln_host_##name##_##id, #__VA_ARGS__)                                       \
+        kiln_this_.has_lost_shared = KILN_LOST_SHARED_(raw);                                       \
+        KILN_OWN_(name) = &kiln_this_;                                                             \
+        if (KILN_IS_DECLARED_(name)) kiln_local_##name = &kiln_this_;                              \
+        if (KILN_IS_DECLARED_(name) && !kiln_declared_##name) kiln_declared_##name = &kiln_this_;  \
+        kiln_list_(&kiln_this_);                                                                   \
+    }                                                                                              \
+    __attribute__((destructor(101))) static void kiln_forget_##name##_##id(void) {                 \
+        kiln_unlist_(KILN_OWN_(name));                                                             \
+    }
+
+/* Runs after the definition's own constructor. */
+#define KILN_CONSTANTS_(name, names)                                                               \
+    __attribute__((constructor(102))) static void kiln_constants_##name(void) {                    \
+        static const char *const kiln_names_[] = {KILN_EACH_(KILN_NAME_, name, names) NULL};       \
+        KILN_OWN_(name)->constants = kiln_names_;                                                  \
+    }
 
 /* Declaring the variables again keeps a mistyped name to one error. */
 #define KILN_FIND_(name) KILN_FIND_NOW_(name)

@@ -1,5 +1,7 @@
 #include "jit/text/places.h"
 
+#include <dlfcn.h>
+#include <link.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -46,6 +48,13 @@ bool kiln_find_host_file(const char *process, const char *file, char out[PATH_MA
     if (read_link(process, "cwd", folder) && has(folder, file, out)) return true;
     kiln_place_by_executable(process, file, out);
     return false;
+}
+
+const char *kiln_binary_of(const void *address) {
+    Dl_info info;
+    struct link_map *object;
+    bool is_library = dladdr1(address, &info, (void **)&object, RTLD_DL_LINKMAP) && *object->l_name;
+    return is_library ? object->l_name : "/proc/self/exe";
 }
 
 bool kiln_is_toolkit_header(const char *path) {

@@ -13,6 +13,9 @@ bool kiln_find_host_file(const char *process, const char *file, char out[PATH_MA
 /* Gives only the first of those places, or "" if there is none. */
 void kiln_place_by_executable(const char *process, const char *file, char out[PATH_MAX]);
 
+/* The executable or the library of this process that holds the address. */
+const char *kiln_binary_of(const void *address);
+
 /* Whether the header lies in one of CUDA's or HIP's include folders. */
 bool kiln_is_toolkit_header(const char *path);
 

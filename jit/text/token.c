@@ -90,3 +90,29 @@ const char *kiln_text_match(kiln_token token, const char *pattern) {
     }
     return end;
 }
+
+static kiln_token closing_bracket(kiln_token token) {
+    for (int depth = 0; token.length; token = kiln_text_next(token)) {
+        depth += kiln_text_is_any(token, "( [ {") - kiln_text_is_any(token, ") ] }");
+        if (depth <= 0) break;
+    }
+    return token;
+}
+
+kiln_token kiln_text_closing(kiln_token open) {
+    if (*open.start != '<') return closing_bracket(open);
+    int depth = 0;
+    for (kiln_token token = open; token.length && !kiln_text_is_any(token, "; { ) ] }");
+         token = kiln_text_next(closing_bracket(token))) {
+        if (*token.start == '<' && (token.start[1] == '<' || token.start[1] == '='))
+            token.length++;
+        else
+            depth += (*token.start == '<') - (*token.start == '>');
+        if (!depth) return token.length == 1 ? token : open;
+    }
+    return open;
+}
+
+bool kiln_text_same(kiln_token a, kiln_token b) {
+    return a.length == b.length && !memcmp(a.start, b.start, a.length);
+}

@@ -27,3 +27,25 @@ bool kiln_text_is_word(kiln_token token);
 
 /* The end of the text that matches `pattern` token by token, or NULL. */
 const char *kiln_text_match(kiln_token token, const char *pattern);
+
+/* For `(`, `[`, `{` or the `<` of a template's arguments, the token that closes it, or the end of
+ * the text. Any other token gives itself. So does a `<` that nothing closes within its statement.
+ */
+kiln_token kiln_text_closing(kiln_token open);
+
+/* The next token, past any blank. */
+static inline kiln_token kiln_text_next(kiln_token token) {
+    return kiln_text_token(kiln_text_skip_blank(token.start + token.length));
+}
+
+/* In a declaration, the parentheses after these words hold no part of the declarator. */
+#define KILN_TEXT_OPAQUE "decltype typeof __typeof __typeof__ alignas __attribute __attribute__"
+
+#define KILN_TEXT_KERNEL_MACROS "KILN_FOR KILN_KERNEL KILN_REDUCE KILN_SCAN KILN_SELECT_IF"
+#define KILN_TEXT_NUMBERS "bool char short int long signed unsigned float double"
+
+static inline bool kiln_text_is_name(kiln_token token) {
+    return kiln_text_is_word(token) && (*token.start < '0' || *token.start > '9');
+}
+
+bool kiln_text_same(kiln_token a, kiln_token b);

@@ -3,10 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool text_same(kiln_token a, kiln_token b) {
-    return a.length == b.length && !memcmp(a.start, b.start, a.length);
-}
-
 kiln_token text_directive_subject(const text_unit *unit, int at, const char *keywords) {
     const text_token *token = &unit->tokens[at];
     if (!token->is_directive) return (kiln_token){"", 0};

@@ -34,4 +34,4 @@ kiln_token text_included_name(const text_unit *unit, int at);
 /* The unit's first #define of the name, or 0. */
 int text_find_define(const text_unit *unit, kiln_token name);
 
-bool text_same(kiln_token a, kiln_token b);
+static inline bool text_same(kiln_token a, kiln_token b) { return kiln_text_same(a, b); }

@@ -3,6 +3,7 @@
 #include "jit/translate/directive.h"
 #include "jit/translate/host_file.h"
 #include "jit/translate/host_macros.h"
+#include "jit/translate/outer_names.h"
 #include "jit/translate/overloads.h"
 #include "jit/translate/passes.h"
 
@@ -85,7 +86,7 @@ static const char *check_include(const text_unit *source, const text_unit *file,
 
 /* The host may be calling an overload that kernels cannot see. */
 static const char *check_overloads(const text_unit *file, int line) {
-    int scope = file->tokens[text_macro_call_at(file, line)].parent;
+    int scope = file->tokens[text_declaration_of(file, text_macro_call_at(file, line))].parent;
     for (int at = 1; at < file->count - 1 && file->tokens[at].line < line; at++) {
         bool is_visible = file->tokens[at].parent == scope || !is_in_named_namespace(file, at);
         int name = text_specialised_template(file, at);
@@ -119,12 +120,19 @@ static bool has_namespace(const text_job *job, kiln_token name) {
     return false;
 }
 
+/* Whether `at` starts a statement of a block that the kernel on that line is in. */
+static bool is_in_force(const text_unit *file, int at, int line) {
+    return file->tokens[at].is_in_block &&
+           text_encloses(file, file->tokens[at].parent, text_macro_call_at(file, line));
+}
+
 /* Kernels do not see a `using` or an `inline namespace` outside the macros. That matters only if
  * one name is in two namespaces. */
 static const char *check_using(const text_unit *source, const text_unit *file, int line) {
     for (int at = 1; at < file->count - 1 && file->tokens[at].line < line; at++) {
         bool is_inline = text_is(file, at, "inline") && text_is(file, at + 1, "namespace");
-        if (!(is_inline || text_is(file, at, "using")) || !text_is_at_file_scope(file, at))
+        if (!(is_inline || text_is(file, at, "using")) ||
+            !(text_is_at_file_scope(file, at) || is_in_force(file, at, line)))
             continue;
         for (int word = at, end = text_find_end(file, at, "; = {"); word < end; word++) {
             if (!has_namespace(source->job, file->tokens[word].text)) continue;
@@ -214,6 +222,8 @@ const char *text_check_host_files(const text_unit *source) {
             error = check_own_names_of_all(file, line);
         if (file && !error && !source->is_c) error = check_using(source, file, line);
         if (file && !error && !source->is_c) error = check_overloads(file, line);
+        if (file && !error && !source->is_c)
+            error = text_check_namespace_names(source, marker, file);
     }
     return error;
 }

@@ -78,13 +78,16 @@ int text_next_section(const text_unit *source, int marker) {
 
 /* gcc gives a macro call its first line, and Clang its last. */
 int text_macro_call_at(const text_unit *file, int line) {
-    for (int at = 2; at < file->count - 1; at++) {
+    int call = 0;
+    for (int at = 2; at < file->count - 1 && file->tokens[at - 1].line <= line; at++) {
         const text_token *token = &file->tokens[at];
-        if (token->partner <= at || !text_is(file, at, "(") || !text_is_name(file, at - 1))
+        if (token->partner <= at || !text_is(file, at, "(") || !text_is_name(file, at - 1) ||
+            line > file->tokens[token->partner].line)
             continue;
-        if (token[-1].line <= line && line <= file->tokens[token->partner].line) return at;
+        if (text_is(file, at - 1, KILN_TEXT_KERNEL_MACROS)) return at;
+        if (!call) call = at;
     }
-    return 0;
+    return call;
 }
 
 static int weight(const text_unit *source, int ours, const text_unit *file, int theirs) {

@@ -15,7 +15,7 @@ text_unit *text_read_host_header(const text_unit *file, int at);
  * 0. */
 int text_next_section(const text_unit *source, int marker);
 
-/* The `(` of the macro call at file scope that covers the line, or 0. */
+/* The `(` of the macro call that covers the line, or 0. */
 int text_macro_call_at(const text_unit *file, int line);
 
 /* Gives the section's tokens their true lines. */

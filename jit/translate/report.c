@@ -4,8 +4,10 @@
 #include "jit/text/messages.h"
 #include "jit/translate/directive.h"
 #include "jit/translate/host_file.h"
+#include "jit/translate/outer_names.h"
 #include "jit/translate/passes.h"
 #include "jit/translate/write.h"
+#include "jit/wire/request.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -134,6 +136,8 @@ static const char *advice_for(const text_error *error) {
 /* Returns the message without the names that Kiln made up. */
 static const char *plain_message(text_job *job, const char *message) {
     static const char *const names[][2] = {{"kiln_kernel_", ""},
+                                           {KILN_LOCAL_NAMESPACE "::", ""},
+                                           {"__kiln_given_", ""},
                                            {TEXT_RENAMED, ""},
                                            {"__kiln_host_", ""},
                                            {"__kiln::__host_type", "a type of the host's "},
@@ -234,9 +238,11 @@ void text_report(const text_error *errors, size_t count, kiln_bytes *out) {
         last_place = place;
         shown++;
         const text_error *error = best_at(next, errors + count);
-        kiln_bytes_printf(out, "%s: error: %s\n", place, plain_message(unit->job, error->message));
+        const char *hidden = text_explain_hidden_name(error->unit, error->at);
+        kiln_bytes_printf(out, "%s: error: %s\n", place,
+                          hidden ? hidden : plain_message(unit->job, error->message));
         quote(error, out);
-        const char *advice = advice_for(error);
+        const char *advice = hidden ? NULL : advice_for(error);
         if (advice) kiln_bytes_printf(out, "note: a kernel cannot have %s\n", advice);
     }
 }

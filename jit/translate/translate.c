@@ -5,6 +5,7 @@
 #include "jit/translate/host_file.h"
 #include "jit/translate/host_macros.h"
 #include "jit/translate/host_only.h"
+#include "jit/translate/outer_names.h"
 #include "jit/translate/passes.h"
 #include "jit/translate/report.h"
 #include "jit/translate/write.h"
@@ -137,18 +138,30 @@ static void put_causes(const translation *work, text_error *errors, size_t count
     }
 }
 
+static bool lacks_name(const translation *work, const text_error *errors, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (errors[i].unit == work->source && text_is_about_unknown_name(&errors[i])) return true;
+    return false;
+}
+
 /* A `using` outside the macros is lost. Opening every namespace makes up for it, and is safe while
  * no name is in two of them. */
 static bool open_namespaces(translation *work, const text_error *errors, size_t count) {
-    bool is_wanted = false;
-    for (size_t i = 0; i < count; i++)
-        is_wanted |= errors[i].unit == work->source && text_is_about_unknown_name(&errors[i]);
-    if (!is_wanted || work->opens_namespaces || work->source->is_c ||
+    if (!lacks_name(work, errors, count) || work->opens_namespaces || work->source->is_c ||
         text_find_shared_name(&work->job).length)
         return false;
     text_unit *header;
     for (size_t i = 1; (header = text_unit_at(&work->job, i)); i++) text_open_namespaces(header);
     work->opens_namespaces = true;
+    return true;
+}
+
+/* The host's `using namespace std` comes in only where a name is missing without it. */
+static bool open_std(translation *work, const text_error *errors, size_t count) {
+    if (!lacks_name(work, errors, count) || work->source->opens_std ||
+        !(work->job.host & KILN_USES_STD_))
+        return false;
+    work->source->opens_std = work->source->needs_std = true;
     return true;
 }
 
@@ -186,8 +199,8 @@ static bool recover(translation *work) {
         size_t count = list.size / sizeof(text_error);
         text_error *errors = (text_error *)text_keep(&work->job, &list);
         if (count && round < MOST_ROUNDS &&
-            (supply_more(work, said) || open_namespaces(work, errors, count) ||
-             leave_out_failures(work, errors, count)))
+            (supply_more(work, said) || open_std(work, errors, count) ||
+             open_namespaces(work, errors, count) || leave_out_failures(work, errors, count)))
             continue;
         const text_omission *missed = count ? NULL : omission_behind(work, said);
         if (!count && !missed && round > 1) return attempt(work, false);
@@ -233,6 +246,7 @@ static bool has_only_constants(translation *work) {
 
 static bool vet(translation *work) {
     const char *error = text_check_host_files(work->source);
+    if (!error) error = text_check_unseen_scope(work->source);
     if (!error) error = text_check_probed_macros(work->source);
     if (error) set_log(work, error);
     return !error && has_only_constants(work);

@@ -71,6 +71,10 @@ int text_find_end(const text_unit *unit, int at, const char *ends) {
     return at;
 }
 
+bool text_encloses(const text_unit *unit, int open, int at) {
+    return !open || (open < at && at < unit->tokens[open].partner);
+}
+
 bool text_is(const text_unit *unit, int at, const char *choices) {
     return kiln_text_is_any(unit->tokens[at].text, choices);
 }

@@ -50,7 +50,7 @@ typedef struct text_unit {
     text_job *job;
     const char *name;
     text_kind kind;
-    bool is_macro_body, is_c, needs_helpers, needs_std;
+    bool is_macro_body, is_c, needs_helpers, needs_std, opens_std;
     text_token *tokens; /* the first and the last are empty */
     int count, number;
     kiln_bytes origins; /* for each line of a traced output, its token */
@@ -82,6 +82,9 @@ int text_skip(const text_unit *unit, int at);
 
 /* The first token from `at` on that is one of `ends`, or closes the bracket that `at` is in. */
 int text_find_end(const text_unit *unit, int at, const char *ends);
+
+/* Whether `at` is inside the bracket `open`, at any depth. Everything is inside 0. */
+bool text_encloses(const text_unit *unit, int open, int at);
 
 bool text_is(const text_unit *unit, int at, const char *choices);
 bool text_is_name(const text_unit *unit, int at);

@@ -2,6 +2,7 @@
 
 #include "jit/translate/directive.h"
 
+#include <kiln/kiln.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -167,17 +168,46 @@ static void put_span(writer *to, int first, int last) {
     }
 }
 
+static bool mentions_any(const text_job *job, const char *names) {
+    const text_unit *unit;
+    for (size_t i = 0; (unit = text_unit_at(job, i)); i++)
+        for (int at = 1; at < unit->count - 1; at++)
+            if (text_is(unit, at, names) &&
+                (job->host & KILN_USES_STD_ || (at > 2 && text_is(unit, at - 2, "std"))))
+                return true;
+    return false;
+}
+
+/* A single-source kernel's text cannot have #include lines, so these are added for it. The larger
+ * ones come only for a name of theirs. */
+static void put_standard_headers(writer *to) {
+    static const char *const larger[][2] = {
+        {"array", "array"},
+        {"complex", "complex polar conj real imag arg norm proj"},
+        {"tuple", "tuple make_tuple tie apply tuple_cat forward_as_tuple"},
+        {"functional", "plus minus multiplies divides modulus negate less greater less_equal "
+                       "greater_equal equal_to not_equal_to logical_and logical_or logical_not "
+                       "bit_and bit_or bit_xor invoke ref cref"},
+        {"iterator", "begin end size data distance advance next prev"},
+        {"numeric", "accumulate inner_product iota partial_sum gcd lcm"},
+        {"cstring", "memcpy memset"},
+    };
+    put_directives(to, 0,
+                   "#include \"kiln_host_macros.h\"\n#include <algorithm>\n#include <cmath>\n"
+                   "#include <cfloat>\n#include <climits>\n#include <cstdlib>\n"
+                   "#include <cstddef>\n#include <cstdint>\n#include <limits>\n"
+                   "#include <type_traits>\n#include <utility>\n");
+    for (size_t i = 0; i < sizeof larger / sizeof *larger; i++)
+        if (mentions_any(to->unit->job, larger[i][1]))
+            put_directives(to, 0, text_format(to->unit->job, "#include <%s>\n", larger[i][0]));
+    if (to->unit->opens_std) put_directives(to, 0, "using namespace std;\n");
+}
+
 static const char *write_unit(writer *to) {
     text_unit *unit = to->unit;
     if (unit->needs_helpers && unit->kind == TEXT_SOURCE && !unit->is_macro_body)
         put_directives(to, 0, "#include \"kiln_as_host.h\"\n");
-    /* A single-source kernel's text cannot have #include lines, so add these for it. */
-    if (unit->needs_std)
-        put_directives(to, 0,
-                       "#include \"kiln_host_macros.h\"\n#include <algorithm>\n#include <cmath>\n"
-                       "#include <cfloat>\n#include <climits>\n#include <cstdlib>\n"
-                       "#include <cstddef>\n#include <cstdint>\n#include <limits>\n"
-                       "#include <type_traits>\n#include <utility>\n");
+    if (unit->needs_std) put_standard_headers(to);
     put_span(to, 1, unit->count - 2);
     if (!unit->is_macro_body) put_string(to, "\n");
     return text_keep(unit->job, &to->out);

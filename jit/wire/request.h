@@ -9,6 +9,9 @@ enum { KILN_MAX_SOURCE_BYTES = 16 << 20 }; /* also the limit for each header */
 
 /* Flags in a request's `host`, beside the traits of <kiln/definition.h>. */
 enum {
+    /* The function round the kernel may hide global names. This is no part of the cache's key, so
+       that a build from when the host's file could be read still serves. */
+    KILN_HOST_MAY_HIDE = 1 << 28,
     KILN_HOST_TEXT = 1 << 29,       /* the source is a single-source kernel's */
     KILN_HOST_WANTS_LINES = 1 << 30 /* for a debugger */
 };
@@ -16,6 +19,11 @@ enum {
 /* A single-source kernel's source tests this macro before each `using namespace` that it may
  * need. */
 #define KILN_OPEN_NAMESPACES "__KILN_OPEN_NAMESPACES"
+
+/* A kernel that stands in a function gets this namespace. In it, each name that the kernel must not
+ * use is a namespace with one member, KILN_HIDDEN_NAME. */
+#define KILN_LOCAL_NAMESPACE "__kiln_local"
+#define KILN_HIDDEN_NAME "__kiln_hidden"
 
 /* A caller may leave any pointer NULL. In a worker none is: strings are "" and lists are empty.
  *

@@ -120,6 +120,8 @@ static kiln_status build(kiln_context *context, const kiln_definition_ *definiti
         kiln_macro_check_freshness(definition, NULL, &context->jit.cache);
     if (status) return status;
     warn_of_unset_variable(module);
+    /* This build has settled what the kernel's names mean, for its variants too. */
+    module->recipe.request.host &= ~(unsigned)KILN_HOST_MAY_HIDE;
     status = is_users ? kiln_macro_check_freshness(definition, &module->built, &context->jit.cache)
                       : open_built_in(module, kernel);
     if (!status && is_users) status = find_kernel(module, definition, macros, kernel);
@@ -207,21 +209,31 @@ kiln_status kiln_get_(kiln_context *context, kiln_definition_ *definition, kiln_
     return get(context, definition, out);
 }
 
-kiln_status kiln_call_(kiln_queue *queue, kiln_definition_ *definition, const void *call) {
+/* The arguments start at `at` in `call`. */
+static kiln_status launch(kiln_queue *queue, kiln_definition_ *definition, const kiln_range *range,
+                          const void *call, size_t at) {
     if (!queue) return kiln_fail(KILN_ERROR_ARGUMENT, "KILN_LAUNCH: queue is NULL");
     kiln_kernel *kernel;
     kiln_status status = get(queue->context, definition, &kernel);
     if (status) return status;
 
-    kiln_range range;
     kiln_arguments arguments;
-    memcpy(&range, call, sizeof range);
-    size_t at = sizeof range;
     for (size_t i = 0; definition->fields[i].text; i++) {
         const kiln_field_ *field = &definition->fields[i];
         at = roundup(at, field->alignment);
         memcpy(arguments.bytes + kernel->offsets[i], (const char *)call + at, field->size);
         at += field->size;
     }
-    return kiln_launch_packed(queue, kernel, &range, &arguments);
+    return kiln_launch_packed(queue, kernel, range, &arguments);
+}
+
+kiln_status kiln_call_(kiln_queue *queue, kiln_definition_ *definition, const void *call) {
+    kiln_range range;
+    memcpy(&range, call, sizeof range);
+    return launch(queue, definition, &range, call, sizeof range);
+}
+
+kiln_status kiln_call_over_(kiln_queue *queue, kiln_definition_ *definition,
+                            const kiln_range *range, const void *arguments) {
+    return launch(queue, definition, range, arguments, 0);
 }

@@ -38,3 +38,8 @@ kiln_status kiln_free(kiln_queue *queue, void *pointer) {
     if (queue->recording) return kiln_record_free(queue, pointer);
     return kiln_memory_free(queue->context->memory, queue->stream, pointer);
 }
+
+void kiln_free_or_warn_(kiln_queue *queue, void *pointer) {
+    if (queue && !kiln_context_check(queue->context) && kiln_free(queue, pointer))
+        kiln_warn("%s", kiln_last_error());
+}

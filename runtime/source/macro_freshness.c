@@ -9,9 +9,7 @@
 #include "jit/workers/build_id.h"
 #include "runtime/source/macro_fragments.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
-#include <link.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,13 +60,6 @@ static double local_zone(double at) {
     return localtime_r(&(time_t){(time_t)at}, &parts) ? (double)parts.tm_gmtoff : 0;
 }
 
-static const char *path_of_program(const kiln_fragment_ *include) {
-    Dl_info info;
-    struct link_map *object;
-    bool is_library = dladdr1(include, &info, (void **)&object, RTLD_DL_LINKMAP) && *object->l_name;
-    return is_library ? object->l_name : "/proc/self/exe";
-}
-
 typedef struct build {
     char source_path[PATH_MAX];
     times source, program;
@@ -94,7 +85,7 @@ static kiln_hash identity_of(const kiln_fragment_ *include, const char *program)
 static void find_build(const kiln_fragment_ *include, build *out) {
     kiln_find_host_file("/proc/self", include->file, out->source_path);
     out->source = times_of(out->source_path);
-    const char *program = path_of_program(include);
+    const char *program = kiln_binary_of(include);
     out->program = times_of(program);
     out->identity = identity_of(include, program);
     double compiled = read_time(include->compiled_at), saved = read_time(include->saved_at);

@@ -53,8 +53,12 @@ kiln_status kiln_macro_explain(const kiln_recipe *recipe, kiln_status status) {
         strstr(kiln_last_error(), "unknown type name"))
         return kiln_fail(status,
                          "%snote: a kernel sees only what KILN_COMMON and KILN_INCLUDE gave it "
-                         "earlier in its file%s\n",
+                         "earlier in its file%s%s\n",
                          kiln_last_error(),
+                         recipe->request.host & KILN_IS_LOCAL_
+                             ? ", and its template's arguments. Pass the function's other values "
+                               "as parameters, or declare them in the body"
+                             : "",
                          strstr(recipe->request.source, "kiln_shared_header.h")
                              ? ". If a header lacks a macro of the host's, name it in KILN_MACROS"
                              : "");

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "jit/text/places.h"
 #include "jit/wire/request.h"
+#include "runtime/source/cpp_kernel.h"
 #include "runtime/source/macro_fragments.h"
 #include "runtime/source/macro_headers.h"
 
@@ -149,6 +150,7 @@ static void write_layout_checks(const kiln_definition_ *definition, kiln_bytes *
     kiln_bytes_printf(code, "};");
     for (size_t i = 0; fields[i].text; i++) {
         kiln_token name = kiln_declared_name(fields[i].text);
+        if (!fields[i].base_size && !(definition->setting.traits & KILN_IS_C_)) continue;
         kiln_bytes_printf(code, " __KILN_CHECK_PARAMETER(%.*s, __kiln_base%zu, %zu, %zu);",
                           (int)name.length, name.start, i, i + 1, fields[i].base_size);
     }
@@ -248,21 +250,46 @@ static bool is_prefix(const kiln_definition_ *definition) {
     return definition->fold.form != KILN_REDUCTION_;
 }
 
+/* Opens the namespaces of a kernel that stands in a function, with the names that it has from
+ * there. */
+static surroundings enter_function(const kiln_cpp_kernel_ *kernel, kiln_macro_source *out) {
+    const kiln_definition_ *definition = &kernel->definition;
+    kiln_bytes *code = &out->code;
+    kiln_local_names names = {0};
+    kiln_local_names_find(kernel, &names);
+    if (!kiln_local_names_hide(kernel, &names)) out->host |= KILN_HOST_MAY_HIDE;
+    kiln_bytes_line_directive(code, definition->line, definition->file);
+    kiln_bytes_add(code, names.outer.data, names.outer.size);
+    surroundings around = enter(&definition->setting, true, code);
+    kiln_bytes_line_directive(code, definition->line, definition->file);
+    kiln_bytes_printf(code, "namespace " KILN_LOCAL_NAMESPACE " { %s",
+                      kiln_bytes_text(&names.inner));
+    code->failed |= names.inner.failed;
+    kiln_local_names_free(&names);
+    return around;
+}
+
+/* Closes a namespace. A GPU's worker names the kernels from outside it. */
+static void export_kernels(const kiln_definition_ *definition, const char *space,
+                           kiln_bytes *code) {
+    kiln_bytes_printf(code, " } using %s::" KILN_MACRO_KERNEL_PREFIX "%s;", space,
+                      definition->name);
+    if (definition->fold.type)
+        kiln_bytes_printf(code, " using %s::" KILN_MACRO_FINISHER ";", space);
+}
+
 static void write_definition(const kiln_definition_ *definition, kiln_macro_source *out) {
     kiln_bytes *code = &out->code;
-    surroundings around = enter(&definition->setting, true, code);
+    const kiln_cpp_kernel_ *local = kiln_local_kernel(definition);
+    surroundings around =
+        local ? enter_function(local, out) : enter(&definition->setting, true, code);
     write_place(definition->file, definition->line, out);
     (is_prefix(definition)   ? write_prefix
      : definition->fold.type ? write_reduction
                              : write_kernel)(definition, code);
     write_layout_checks(definition, code);
-    /* A GPU's worker names the kernels from outside their namespace. */
-    const char *space = around.space.data;
-    if (space)
-        kiln_bytes_printf(code, " } using %s::" KILN_MACRO_KERNEL_PREFIX "%s;", space,
-                          definition->name);
-    if (space && definition->fold.type)
-        kiln_bytes_printf(code, " using %s::" KILN_MACRO_FINISHER ";", space);
+    if (local) export_kernels(definition, KILN_LOCAL_NAMESPACE, code);
+    if (around.space.data) export_kernels(definition, around.space.data, code);
     around.space.size = 0;
     leave(&around, code);
 }

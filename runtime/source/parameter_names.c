@@ -19,8 +19,8 @@ static kiln_token read_declaration(kiln_token *token) {
             kiln_token inner = after(*token);
             name = read_declaration(&inner);
         }
-        depth += is(*token, has_default ? "( [ {" : "( [ <") -
-                 is(*token, has_default ? ") ] }" : ") ] >");
+        if (!has_default && is(*token, "<")) *token = kiln_text_closing(*token);
+        depth += is(*token, "( [ {") - is(*token, ") ] }");
         if (!depth && !has_default && kiln_text_is_word(*token) &&
             !is(*token, "__attribute__ __attribute"))
             name = *token;

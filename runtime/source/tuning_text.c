@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "jit/text/places.h"
 #include "jit/text/respell.h"
+#include "runtime/source/cpp_kernel.h"
 #include "runtime/source/embedded.h"
 #include "runtime/source/macro_fragments.h"
 #include "runtime/source/macro_headers.h"
@@ -106,6 +107,15 @@ static void write_reduction_head(const kiln_definition_ *definition, int axes, k
                       axes, definition->indices);
 }
 
+/* Each instance of a template has tunings of its own. */
+static void write_local_names(const kiln_cpp_kernel_ *kernel, kiln_bytes *code) {
+    kiln_local_names names = {0};
+    kiln_local_names_find(kernel, &names);
+    kiln_bytes_printf(code, "%s%s", kiln_bytes_text(&names.outer), kiln_bytes_text(&names.inner));
+    code->failed |= names.inner.failed;
+    kiln_local_names_free(&names);
+}
+
 void kiln_tuning_text_write(const kiln_definition_ *definition, kiln_tuning_text *out) {
     kiln_bytes *code = &out->source, folder = {0};
     bool is_reduction = definition->fold.type;
@@ -124,6 +134,7 @@ void kiln_tuning_text_write(const kiln_definition_ *definition, kiln_tuning_text
     code->failed |= folder.failed || out->header_hashes.failed;
     kiln_bytes_free(&folder);
     kiln_bytes_line_directive(code, definition->line, definition->file);
+    if (kiln_local_kernel(definition)) write_local_names(kiln_local_kernel(definition), code);
     (is_reduction ? write_reduction_head
                   : write_kernel_head)(definition, kiln_macro_index_count(definition), code);
     kiln_bytes_printf(code, " __KILN_CONSTANTS ");

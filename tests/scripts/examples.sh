@@ -20,6 +20,8 @@ colour 480 5 && ((blue == 255 && red < green)) || fail "no sky"
 
 expect 0 $'\nconserved, in double' "$build_dir/bin/particles"
 
+expect 0 "as theory says" "$build_dir/bin/wave-packet"
+
 if [[ $1 == check ]]; then
     expect 0 ": conserved" "$build_dir/bin/argon" 7 2
 else

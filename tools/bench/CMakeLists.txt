@@ -81,6 +81,10 @@ target_link_libraries(bench-cache PRIVATE cache-answers PkgConfig::XXHASH)
 add_executable(bench-queues runtime/queues.c race.c)
 target_link_libraries(bench-queues PRIVATE kiln m)
 
+add_executable(bench-cpp-launch EXCLUDE_FROM_ALL runtime/cpp_launch.cpp runtime/cpp_launch_c.c race.c)
+target_link_libraries(bench-cpp-launch PRIVATE kiln m)
+add_dependencies(gpu-benchmarks bench-cpp-launch)
+
 kiln_bench_beside_nvcc(services runtime/services_cuda.cu runtime/services.c)
 
 # fortran/ measures what the Fortran module adds to a launch.

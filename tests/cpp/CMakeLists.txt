@@ -1,0 +1,6 @@
+kiln_add_script(cpp cpp.sh ${CMAKE_CXX_COMPILER})
+if(KILN_SANITIZE)
+    set_tests_properties(cpp PROPERTIES ENVIRONMENT KILN_TEST_FLAGS=-fsanitize=${KILN_SANITIZE})
+else()
+    kiln_add_script(cpp.clang cpp.sh clang++-19)
+endif()
