@@ -13,6 +13,8 @@ enum { MOST_DEPTH = 256 };
 static const char PLATFORM[] =
     "__NVCC__=1 __GNUC__=12 __GNUC_MINOR__=2 __GNUC_PATCHLEVEL__=0 __GNUG__=12 __linux__=1 "
     "__linux=1 __gnu_linux__=1 __unix__=1 __unix=1 __x86_64__=1 __LP64__=1 _LP64=1 __GLIBC__=2 "
+    "__GLIBC_MINOR__=36 __GLIBCXX__=20220819 _GNU_SOURCE=1 _POSIX_C_SOURCE=200809L __ELF__=1 "
+    "__amd64__=1 __amd64=1 __x86_64=1 __SSE__=1 __SSE2__=1 "
     "__DRIVER_TYPES_H__=1 __CUDACC_RTC__ __clang__ __llvm__ __CUDA__ __PTX__ __NVPTX__ __HIP__ "
     "__HIPCC__ "
     "__HIPCC_RTC__ __HIP_DEVICE_COMPILE__ __AMDGCN__ __AMDGPU__ ";
@@ -63,7 +65,8 @@ void whole_predefine(whole_unit *unit) {
 static bool is_standard_macro(whole_unit *unit, const char *name) {
     const char *start = whole_format(&unit->owned, "#define %s", name);
     for (const kiln_header *header = unit->job->built_in; header->name; header++) {
-        if (!whole_matches(header->name, "standard/math.h standard/limits.h standard/std*"))
+        if (!whole_matches(header->name, "standard/math.h standard/limits.h standard/std* "
+                                         "glue/kiln_as_nvcc.h"))
             continue;
         for (const char *at = header->text; (at = strstr(at, start));)
             if (strchr(" (", *(at += strlen(start)))) return true;
@@ -82,7 +85,9 @@ static uint64_t likely_value(whole_unit *unit, const char *name) {
     if (whole_matches(name, "CUDART_VERSION CUDA_VERSION")) return 13000;
     if (!strcmp(name, "__KILN_HIP__")) return whole_matches(request->target, "gfx*");
     if (!strcmp(name, "__KILN_CPU__")) return !whole_matches(request->target, "gfx* sm_*");
-    return whole_matches(name, "__CUDACC__ __CUDACC_RTC__ __CUDACC_VER_MINOR__ __STDC__ __host__ "
+    if (whole_matches(name, "__BYTE_ORDER* BYTE_ORDER __ORDER_LITTLE_ENDIAN__ __LITTLE_ENDIAN LITTLE_ENDIAN"))
+        return 1234;
+    return whole_matches(name, "__SIZEOF_INT128__ __CUDACC__ __CUDACC_RTC__ __CUDACC_VER_MINOR__ __STDC__ __host__ "
                                "__device__ __global__ __forceinline__ __align__ __has_include NULL "
                                "restrict assert") ||
            is_standard_macro(unit, name);
@@ -92,10 +97,12 @@ static uint64_t likely_value(whole_unit *unit, const char *name) {
  * start with its name, and is sure to define its version. */
 static void raise_doubt(condition *c, const whole_symbol *name) {
     whole_unit *unit = c->reader->unit;
-    if (name->was_undefined || *name->text.start == '_') return;
+    if (name->was_undefined) return;
     WHOLE_EACH (const whole_header, header, unit->headers) {
-        bool is_its_own = whole_is_macro_of(header->name, name->text.start);
-        bool is_grave = (is_its_own && strstr(name->text.start, "_VER")) ||
+        bool is_systems = whole_is_system_macro(header->name, name->text.start);
+        if (*name->text.start == '_' && !is_systems) continue;
+        bool is_its_own = is_systems || whole_is_macro_of(header->name, name->text.start);
+        bool is_grave = is_systems || (is_its_own && strstr(name->text.start, "_VER")) ||
                         (header->is_quoted && !header->is_for_host);
         if ((!is_its_own && header->is_for_host) || (c->doubt && c->doubt->is_grave >= is_grave))
             continue;

@@ -149,6 +149,13 @@ static void leave_to_compiler(whole_reader *reader, const whole_input *place, co
     reader->unit->has_library |= piece->signs != NULL;
 }
 
+static void supply_macros(whole_reader *reader, const whole_input *place, const char *header) {
+    for (const char *at = whole_macros_of(header), *end; (end = strchr(at, '\n')); at = end + 1)
+        whole_add_directive(reader, place,
+                            whole_format(&reader->unit->owned, "#ifndef %.*s\n#define %.*s\n#endif",
+                                         (int)strcspn(at, "( "), at, (int)(end - at), at));
+}
+
 static void pass_over(whole_reader *reader, const whole_input *place, whole_header header) {
     header.file = place->name;
     header.line = place->start_line;
@@ -158,6 +165,7 @@ static void pass_over(whole_reader *reader, const whole_input *place, whole_head
     WHOLE_EACH (const whole_header, earlier, reader->unit->headers)
         if (!strcmp(earlier->name, header.name)) return;
     whole_append(&reader->unit->headers, &header, sizeof header);
+    supply_macros(reader, place, header.name);
 }
 
 static const char *name_in(whole_unit *unit, const char *header) {

@@ -1,7 +1,7 @@
-/* Finds the instances of template kernels that the host code launches. It follows local constants
- * and typedefs, the host's own templates, and arguments from which a type is deduced. A mistake
- * costs little: an instance that is missed is built when it is asked for, and one that is wrong is
- * dropped. */
+/* Finds the instances of template kernels that the host code launches. It follows constants and
+ * typedefs, the host's own templates, and arguments from which a type is deduced. An instance that
+ * is missed is built when it is asked for. A wrong one could run in the right one's place, so a
+ * name whose meaning is in doubt makes a miss. */
 #include "jit/whole/passes.h"
 
 #include <string.h>
@@ -15,7 +15,7 @@ typedef struct frame {
     whole_unit *unit;
     const whole_declaration *function;
     const whole_symbol *parameters[MOST_PARAMETERS];
-    const char *arguments[MOST_PARAMETERS];
+    const char *arguments[MOST_PARAMETERS]; /* NULL where it is not known */
     int count, depth;
     bool is_guess;
     long *steps;
@@ -23,23 +23,58 @@ typedef struct frame {
 
 static bool has_steps(const frame *f, long count) { return (*f->steps -= count) > 0; }
 
+static bool is_local_name(const whole_unit *unit, int at) {
+    int before = at - 1;
+    while (whole_is(unit, before, "* & && restrict __restrict __restrict__")) before--;
+    if (whole_is(unit, before, "struct class union enum")) return whole_is(unit, at + 1, "{ :");
+    if (!whole_is(unit, at + 1, "= ; , ) [ { ( :")) return false;
+    if (whole_is(unit, before, ",")) return before < at - 1 || whole_is(unit, at + 1, "= {");
+    if (whole_is(unit, before, "::")) return whole_is(unit, at + 1, ";");
+    return whole_is(unit, before, ">") ||
+           (whole_is_word(unit->tokens[before].symbol) && !whole_is(unit, before, "return else"));
+}
+
+static bool opens_enumeration(const whole_unit *unit, int open) {
+    while (!whole_is(unit, --open, "; { } ) enum") && open) {}
+    return whole_is(unit, open, "enum");
+}
+
 /* Where the function last declares the name that is used at `use`, or 0. */
 static int find_local(const frame *f, int use) {
     const whole_unit *unit = f->unit;
-    if (!has_steps(f, use - f->function->head)) return 0;
-    for (int at = use - 1; at > f->function->head; at--) {
-        if (whole_is(unit, at, "}")) at = unit->tokens[at].partner;
-        if (unit->tokens[at].symbol != unit->tokens[use].symbol ||
-            !whole_is(unit, at + 1, "= ; , ) [ {"))
-            continue;
-        int before = at - 1;
-        while (whole_is(unit, before, "* restrict __restrict __restrict__")) before--;
-        if ((whole_is_word(unit->tokens[before].symbol) &&
-             !whole_is(unit, before, "return else")) ||
-            whole_is(unit, before, before < at - 1 ? ", >" : ">"))
+    if (!has_steps(f, use - f->function->head)) return use;
+    for (int at = use - 1, enumeration = use; at > f->function->head; at--) {
+        int open = whole_is(unit, at, "}") ? unit->tokens[at].partner : 0;
+        if (open) *(opens_enumeration(unit, open) ? &enumeration : &at) = open;
+        if (unit->tokens[at].symbol == unit->tokens[use].symbol &&
+            (at > enumeration ? whole_is(unit, at - 1, "{ ,") : is_local_name(unit, at)))
             return at;
     }
     return 0;
+}
+
+/* What must stand before a name that is not local, for it to mean the same outside the function.
+ * NULL if that is not known. */
+static const char *qualifier_of(const frame *f, const whole_symbol *name) {
+    whole_unit *unit = f->unit;
+    const whole_declaration *function = f->function, *class = &unit->declarations[function->parent];
+    for (const whole_declaration *d = class; d > unit->declarations;
+         d = &unit->declarations[d->parent])
+        if (whole_find(unit, d->first + 2, d->head, name->text.start) < d->head) return NULL;
+    const whole_symbol *owner = function->parent ? whole_name_of(unit, class) : function->owner;
+    const char *space = "";
+    bool is_of_another_class = false;
+    for (int at = name->last_name; at; at = unit->tokens[at].earlier_name) {
+        const whole_declaration *d = &unit->declarations[unit->tokens[at].declaration];
+        if (!has_steps(f, 1)) return NULL;
+        if (d->parent && whole_name_of(unit, &unit->declarations[d->parent]) == owner)
+            return whole_format(&unit->owned, "%s%s::", function->space, owner->text.start);
+        is_of_another_class |= owner && (d->parent || (*d->space && !owner->names_class));
+        if (!d->parent && strlen(d->space) > strlen(space) &&
+            !strncmp(d->space, function->space, strlen(d->space)))
+            space = d->space;
+    }
+    return is_of_another_class ? NULL : space;
 }
 
 /* The start of the statement or the parameter that declares this name. */
@@ -63,7 +98,9 @@ static bool spell(const frame *f, int from, int to, int depth, kiln_bytes *out);
 static bool spell_local(const frame *f, int name, int depth, kiln_bytes *out) {
     const whole_unit *unit = f->unit;
     int start = start_of_local(f, name), end = whole_find(unit, name, f->function->end, ";");
-    if (whole_is(unit, start, "typedef")) return spell(f, start + 1, name, depth, out);
+    if (whole_is(unit, start, "typedef"))
+        return end == name + 1 && whole_end_of_item(unit, start, name) == name &&
+               spell(f, start + 1, name, depth, out);
     if (!whole_is(unit, name + 1, "=") ||
         whole_find(unit, start, name, "const constexpr using") == name)
         return false;
@@ -83,11 +120,18 @@ static bool spell(const frame *f, int from, int to, int depth, kiln_bytes *out) 
         int number = 0;
         while (number < f->count && f->parameters[number] != unit->tokens[at].symbol) number++;
         bool is_free = whole_is_identifier(unit, at) && !whole_is(unit, at - 1, ":: .");
-        int local = is_free && number == f->count ? find_local(f, at) : 0;
-        if (local && !spell_local(f, local, depth + 1, out)) return false;
-        if (!local)
-            add_word(out,
-                     is_free && number < f->count ? f->arguments[number] : whole_text(unit, at));
+        bool is_parameter = is_free && number < f->count;
+        int local = is_free && !is_parameter ? find_local(f, at) : 0;
+        if (local) {
+            if (!spell_local(f, local, depth + 1, out)) return false;
+            continue;
+        }
+        const char *first = is_parameter ? f->arguments[number]
+                            : is_free    ? qualifier_of(f, unit->tokens[at].symbol)
+                                         : "";
+        if (!first) return false;
+        add_word(out, first);
+        if (!is_parameter) add_word(out, whole_text(unit, at));
     }
     return from < to;
 }
@@ -156,15 +200,22 @@ static int past_arguments(const whole_unit *unit, int name) {
     return whole_is(unit, name + 1, "<") ? whole_past_angles(unit, name + 1) : name + 1;
 }
 
-/* Works out the template's arguments for the use of its name at `use`. */
+static bool is_deduced(const whole_unit *unit, const whole_declaration *callee, int parameter) {
+    for (int at = callee->parameters; at < unit->tokens[callee->parameters].partner; at++)
+        if (unit->tokens[at].symbol == unit->tokens[parameter].symbol) return true;
+    return false;
+}
+
+/* Works out the template's arguments for the use of its name at `use`, or for no use if that is 0.
+ * Returns whether it knows them all. */
 static bool bind(const frame *f, int use, frame *called) {
     whole_unit *unit = f->unit;
     const whole_declaration *callee = called->function;
     int past = past_arguments(unit, use);
-    if (!past) return false;
+    bool knows_all = past;
     int open =
         whole_is(unit, past, "<<<") ? whole_find(unit, past, f->function->end, ">>") : past - 2;
-    while (whole_is(unit, open + 2, ">")) open++;
+    while (past && whole_is(unit, open + 2, ">")) open++;
     open += 2;
     for (int at = callee->first + 2, given = use + 2; at < callee->head - 1; called->count++) {
         int end = whole_end_of_item(unit, at, callee->head - 1),
@@ -172,6 +223,8 @@ static bool bind(const frame *f, int use, frame *called) {
         if (called->count == MOST_PARAMETERS) return false;
         kiln_bytes text = {0};
         bool is_given = given < past - 1, ok;
+        if (!is_given && name + 1 < end && callee->is_kernel && !is_deduced(unit, callee, name))
+            break; /* it has a default */
         if (is_given) {
             int given_end = whole_end_of_item(unit, given, past - 1);
             ok = spell(f, given, given_end, 0, &text);
@@ -179,16 +232,17 @@ static bool bind(const frame *f, int use, frame *called) {
             if (given_end == past - 1 && whole_is(unit, given_end, ">>")) add_word(&text, ">");
             given = given_end + 1;
         } else {
-            ok = whole_is(unit, open, "(") &&
+            ok = use && past && whole_is(unit, open, "(") &&
                  deduce(f, callee, unit->tokens[name].symbol, open, &text);
             called->is_guess |= ok;
         }
         called->parameters[called->count] = unit->tokens[name].symbol;
-        called->arguments[called->count] = whole_keep(&unit->owned, &text);
-        if (!ok) return !is_given && name + 1 < end && callee->is_kernel; /* it has a default */
+        const char *argument = whole_keep(&unit->owned, &text);
+        called->arguments[called->count] = ok ? argument : NULL;
+        knows_all &= ok;
         at = end + 1;
     }
-    return true;
+    return knows_all;
 }
 
 static void add_instance(const frame *kernel) {
@@ -199,7 +253,8 @@ static void add_instance(const frame *kernel) {
     for (int i = 0; i < kernel->count; i++)
         kiln_bytes_printf(&text, i ? ", %s" : "%s", kernel->arguments[i]);
     whole_append(&text, ">", 1);
-    whole_instance instance = {whole_keep(&unit->owned, &text), .is_guess = kernel->is_guess};
+    whole_instance instance = {whole_keep(&unit->owned, &text), whole_name_of(unit, kernel->function),
+                               .is_guess = kernel->is_guess};
     WHOLE_EACH (whole_instance, each, unit->instances) {
         if (strcmp(each->name, instance.name) != 0) continue;
         each->is_guess &= instance.is_guess;
@@ -209,27 +264,44 @@ static void add_instance(const frame *kernel) {
         whole_append(&unit->instances, &instance, sizeof instance);
 }
 
-/* Whether the name here is that of a template with these arguments. If so it fills `out`. */
-static bool is_use_of(const frame *f, int at, int template, frame *out) {
-    if (!template || !whole_is(f->unit, at + 1, "< <<< (")) return false;
-    *out = (frame){f->unit, &f->unit->declarations[template], .depth = f->depth + 1,
-                   .is_guess = f->depth > 0, .steps = f->steps};
-    return bind(f, at, out);
-}
-
 static void visit(const frame *f) {
-    const whole_unit *unit = f->unit;
+    whole_unit *unit = f->unit;
     const whole_declaration *d = f->function;
     if (f->depth > MOST_DEPTH || !has_steps(f, d->end - d->head)) return;
+    unit->declarations[d - unit->declarations].is_visited = true;
     for (int at = d->body ? d->body : d->head; at < d->end; at++) {
-        const whole_symbol *name = unit->tokens[at].symbol;
-        frame used;
+        whole_symbol *name = unit->tokens[at].symbol;
         /* A kernel may share its name with the function that launches it. */
-        if (name->host_template && !whole_is(unit, past_arguments(unit, at), "<<<")) {
-            if (is_use_of(f, at, name->host_template, &used)) visit(&used);
-        } else if (is_use_of(f, at, name->kernel_template, &used)) {
+        bool is_call = name->host_template && !whole_is(unit, past_arguments(unit, at), "<<<");
+        int template = is_call ? name->host_template : name->kernel_template;
+        if (!template || !whole_is(unit, at + 1, "< <<< (")) continue;
+        frame used = {unit, &unit->declarations[template], .depth = f->depth + 1,
+                      .is_guess = f->depth > 0, .steps = f->steps};
+        bool knows_all = bind(f, at, &used);
+        if (is_call)
+            visit(&used);
+        else if (knows_all)
             add_instance(&used);
-        }
+        else
+            name->has_missed_instance = true;
+    }
+}
+
+static void link_names(whole_unit *unit) {
+    for (int at = 1; at < unit->token_count; at++) {
+        if (!unit->tokens[at].is_name) continue;
+        unit->tokens[at].earlier_name = unit->tokens[at].symbol->last_name;
+        unit->tokens[at].symbol->last_name = at;
+    }
+}
+
+/* A template's bare name stands for its only instance, so that must be the file's only one. */
+static void drop_lone_instances(whole_unit *unit) {
+    WHOLE_EACH (whole_instance, instance, unit->instances) {
+        int count = 0;
+        WHOLE_EACH (const whole_instance, other, unit->instances)
+            count += other->kernel == instance->kernel;
+        instance->is_dropped = count == 1 && instance->kernel->has_missed_instance;
     }
 }
 
@@ -247,12 +319,20 @@ void whole_find_instances(whole_unit *unit) {
     /* A variant's source makes plain functions of the kernels. */
     if (whole_named(unit, "__global__")->macro || (*unit->job->request->instances && !has_variable))
         return;
+    link_names(unit);
     long steps = MOST_STEPS;
     WHOLE_EACH_DECLARATION (d, unit)
-        if (((whole_has_body(d) && d->head == d->first) ||
+        if (((whole_has_body(d) && (d->head == d->first || d->is_specialisation)) ||
              (d->kind == WHOLE_INSTANTIATION && !whole_name_of(unit, d)->names_kernel)) &&
             !d->is_device)
             visit(&(frame){unit, d, .steps = &steps});
+    WHOLE_EACH_DECLARATION (d, unit) {
+        if (!whole_has_body(d) || d->is_device || d->is_visited) continue;
+        frame uncalled = {unit, d, .depth = 1, .steps = &steps};
+        bind(&uncalled, 0, &uncalled);
+        visit(&uncalled);
+    }
+    if (!has_variable) drop_lone_instances(unit);
     if (!has_variable && WHOLE_COUNT(unit->instances, whole_instance) > MOST_INSTANCES)
         unit->instances.size = 0;
 }

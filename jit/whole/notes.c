@@ -42,6 +42,21 @@ static void report(const whole_doubt *doubt, kiln_bytes *log) {
                       doubt->macro, doubt->macro);
 }
 
+/* In `struct cell { ... } PACKED;` a macro that nothing defined is taken for a variable. */
+static bool report_attribute(const whole_unit *unit, const whole_header *header, kiln_bytes *log) {
+    WHOLE_EACH_DECLARATION (d, unit) {
+        if (!d->key || !d->name || !d->tag || d->is_typedef || d->is_device || !d->is_reached)
+            continue;
+        const whole_symbol *name = unit->tokens[d->name].symbol;
+        const char *text = name->text.start;
+        if (name->uses || name->was_undefined || (*text != '_' && strpbrk(text, "abcdefghijklmnopqrstuvwxyz"))) continue;
+        const whole_piece *piece = whole_piece_of(unit, d->name);
+        report(&(whole_doubt){*header, text, piece->file, piece->line, .is_grave = true}, log);
+        return true;
+    }
+    return false;
+}
+
 bool whole_report_doubts(const whole_unit *unit, kiln_bytes *log) {
     bool ok = true;
     WHOLE_EACH (const whole_piece, piece, unit->pieces) {
@@ -56,6 +71,7 @@ bool whole_report_doubts(const whole_unit *unit, kiln_bytes *log) {
         kiln_bytes_printf(log, "%s:%d: warning: cannot find ", header->file, header->line);
         add_name(header, log);
         kiln_bytes_printf(log, ", so the kernels are compiled without it\n");
+        ok = ok && !report_attribute(unit, header, log);
     }
     return ok;
 }

@@ -47,6 +47,8 @@ typedef struct whole_symbol {
     bool names_class, names_kernel, names_helper, names_host_type;
     bool names_class_in_use, names_scope; /* in the form WHOLE_SCOPE */
     int kernel_template, host_template;   /* of this name, with a body */
+    bool has_missed_instance;
+    int last_name; /* the last token that declares it; see launches.c */
     unsigned uses;                        /* by the code that is kept */
 } whole_symbol;
 
@@ -64,6 +66,7 @@ typedef struct whole_token {
     const struct whole_macro *blocked; /* its own macro, which must not expand again */
     const char *after;                 /* more text for the compiler */
     int piece, partner, declaration;   /* `partner` is the matching bracket */
+    int earlier_name; /* the token before this that declares the same name */
     bool has_space, is_kept;
     bool is_name; /* of what is being declared */
 } whole_token;
@@ -119,12 +122,14 @@ typedef struct whole_declaration {
     whole_form reduced; /* because of its errors */
     bool is_needed;     /* so its errors are the user's */
     bool is_reached;
+    bool is_visited; /* in the search for launches */
     whole_form form;
 } whole_declaration;
 
 /* An instance of a template kernel that the host code uses. */
 typedef struct whole_instance {
     const char *name;
+    const whole_symbol *kernel;
     bool is_guess, is_dropped;
 } whole_instance;
 

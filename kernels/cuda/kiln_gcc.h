@@ -5,8 +5,6 @@
 #define __alignof(...) alignof(__VA_ARGS__)
 #define __alignof__(...) alignof(__VA_ARGS__)
 
-#define __CHAR_BIT__ 8
-#define __SIZEOF_POINTER__ 8
 #define __SIZE_TYPE__ unsigned long
 #define __PTRDIFF_TYPE__ long
 #define __INT_MAX__ 2147483647

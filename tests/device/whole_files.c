@@ -87,6 +87,61 @@ static void an_instance_that_the_file_lacks_is_built_on_demand(void **state) {
     kiln_program_release(program);
 }
 
+#define SIZE "template <class T, int N = 0> __global__ void answer(int *out) { *out = sizeof(T) + N; }\n"
+
+static void a_launchs_arguments_mean_what_they_do_where_it_stands(void **state) {
+    (void)state;
+    skip_on_hip();
+    expect("const int M = 1;" SIZE
+           "int main() { const int L = 2, M = 20; answer<char, M><<<1, 1>>>(0); }",
+           21);
+    expect("typedef char real;" SIZE "namespace fine { typedef double real;\n"
+           "void go() { answer<real><<<1, 1>>>(0); } }",
+           8);
+    expect("const int TILE = 1;" SIZE "struct solver { static const int TILE = 30; void go(); };\n"
+           "void solver::go() { answer<char, TILE><<<1, 1>>>(0); }",
+           31);
+}
+
+static void a_bare_name_never_gives_an_instance_that_is_in_doubt(void **state) {
+    (void)state;
+    skip_on_hip();
+    static const char *const sources[] = {
+        "typedef char T;" SIZE "template <class T> struct s { void go() { answer<T><<<1, 1>>>(0); } };",
+        "const int N = 1;" SIZE "int main() { enum { N = 2 }; answer<char, N><<<1, 1>>>(0); }",
+        "struct a { char c; };" SIZE "int main() { struct a { int i; }; answer<a><<<1, 1>>>(0); }",
+        "template <class T = char> __global__ void answer(T *) {}\n"
+        "double *make();\n"
+        "int main() { answer<<<1, 1>>>(make()); }",
+        SIZE "template <class T> void go(T) { answer<T><<<1, 1>>>(0); }\n"
+             "int main() { go(1); go(sqrt(2.0)); }",
+    };
+    for (size_t i = 0; i < sizeof sources / sizeof *sources; i++) {
+        kiln_program *program = test_program(sources[i]);
+        kiln_kernel *kernel;
+        assert_fails(kiln_program_kernel(program, "answer", &kernel), KILN_ERROR_ARGUMENT,
+                     "A template needs its arguments");
+        kiln_program_release(program);
+    }
+}
+
+static void the_systems_macros_are_known_or_reported(void **state) {
+    (void)state;
+    skip_on_hip();
+    expect(ANSWER("1\n#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ || __SIZEOF_LONG__ != 8\n"
+                  "+ 1\n#endif\n"),
+           1);
+    expect("#include <endian.h>\n#include <sys/param.h>\n#include <errno.h>\n"
+           "#if BYTE_ORDER == BIG_ENDIAN || __WORDSIZE != 64 || !defined MAX\n#error\n#endif\n"
+           "#ifndef PATH_MAX\n#define PATH_MAX 1\n#endif" ANSWER("MAX(PATH_MAX, 2) + EINVAL") MAIN,
+           4096 + 22);
+    expect_error("#include <sys/mman.h>" ANSWER("1\n#ifdef MAP_HUGETLB\n+ 1\n#endif\n") MAIN,
+                 "whether <sys/mman.h> defines MAP_HUGETLB");
+    expect_error("#include <absent.h>\n"
+                 "struct cell { char a; int b; } PACKED;" ANSWER("sizeof(cell)") MAIN,
+                 "whether <absent.h> defines PACKED");
+}
+
 static void a_class_keeps_its_layout_and_its_constants(void **state) {
     (void)state;
     skip_on_hip();
@@ -288,6 +343,9 @@ static void a_constant_gets_its_variant(void **state) {
 
 TEST_MAIN(cmocka_unit_test(an_application_gives_its_kernels_and_instances),
           cmocka_unit_test(an_instance_that_the_file_lacks_is_built_on_demand),
+          cmocka_unit_test(a_launchs_arguments_mean_what_they_do_where_it_stands),
+          cmocka_unit_test(a_bare_name_never_gives_an_instance_that_is_in_doubt),
+          cmocka_unit_test(the_systems_macros_are_known_or_reported),
           cmocka_unit_test(a_class_keeps_its_layout_and_its_constants),
           cmocka_unit_test(a_comparison_in_a_templates_head_hides_no_overload),
           cmocka_unit_test(helpers_need_no_device_beside_host_code),
