@@ -113,6 +113,21 @@ KERNEL(writes_past_memory_from_the_heap) {
     own[in[2]] = 1; // finds: out-of-bounds write
     delete[] own;
 }
+KERNEL(frees_heap_memory_that_others_may_still_read) {
+    __shared__ int *common;
+    if (T == 0) common = new int(1);
+    __syncthreads();
+    out[ID] = *common; // finds: use after free
+    if (T == blockDim.x - 1) delete common;
+}
+KERNEL(frees_heap_memory_after_a_barrier) {
+    __shared__ int *common;
+    if (T == 0) common = new int(1);
+    __syncthreads();
+    out[ID] = *common;
+    __syncthreads();
+    if (T == blockDim.x - 1) delete common;
+}
 KERNEL(reads_heap_memory_after_freeing_it) {
     int *own = new int(T);
     for (int k = 0; k < 2; k++) {
