@@ -15,6 +15,8 @@ static const char PLATFORM[] =
     "__linux=1 __gnu_linux__=1 __unix__=1 __unix=1 __x86_64__=1 __LP64__=1 _LP64=1 __GLIBC__=2 "
     "__GLIBC_MINOR__=36 __GLIBCXX__=20220819 _GNU_SOURCE=1 _POSIX_C_SOURCE=200809L __ELF__=1 "
     "__amd64__=1 __amd64=1 __x86_64=1 __SSE__=1 __SSE2__=1 "
+    "__CUDA_RUNTIME_H__=1 __CUDA_RUNTIME_API_H__=1 __VECTOR_TYPES_H__=1 "
+    "__CUDA_ARCH_LIST__=__CUDA_ARCH__ __CUDA_API_VER_MAJOR__=__CUDACC_VER_MAJOR__ "
     "__DRIVER_TYPES_H__=1 __CUDACC_RTC__ __clang__ __llvm__ __CUDA__ __PTX__ __NVPTX__ __HIP__ "
     "__HIPCC__ "
     "__HIPCC_RTC__ __HIP_DEVICE_COMPILE__ __AMDGCN__ __AMDGPU__ ";
@@ -85,11 +87,14 @@ static uint64_t likely_value(whole_unit *unit, const char *name) {
     if (whole_matches(name, "CUDART_VERSION CUDA_VERSION")) return 13000;
     if (!strcmp(name, "__KILN_HIP__")) return whole_matches(request->target, "gfx*");
     if (!strcmp(name, "__KILN_CPU__")) return !whole_matches(request->target, "gfx* sm_*");
-    if (whole_matches(name, "__BYTE_ORDER* BYTE_ORDER __ORDER_LITTLE_ENDIAN__ __LITTLE_ENDIAN LITTLE_ENDIAN"))
+    if (whole_matches(
+            name, "__BYTE_ORDER* BYTE_ORDER __ORDER_LITTLE_ENDIAN__ __LITTLE_ENDIAN LITTLE_ENDIAN"))
         return 1234;
-    return whole_matches(name, "__SIZEOF_INT128__ __CUDACC__ __CUDACC_RTC__ __CUDACC_VER_MINOR__ __STDC__ __host__ "
-                               "__device__ __global__ __forceinline__ __align__ __has_include NULL "
-                               "restrict assert") ||
+    return whole_matches(
+               name,
+               "__SIZEOF_INT128__ __CUDACC__ __CUDACC_RTC__ __CUDACC_VER_MINOR__ __STDC__ __host__ "
+               "__device__ __global__ __forceinline__ __align__ __has_include NULL "
+               "restrict assert") ||
            is_standard_macro(unit, name);
 }
 

@@ -132,5 +132,9 @@ void whole_read_declarations(whole_unit *unit) {
     for (int at = 1; at < unit->token_count; at++)
         unit->has_host_code |= whole_is(unit, at, "<<<") && !whole_is(unit, at - 1, "operator");
     unit->is_balanced = match_brackets(unit);
+    for (int at = 1, end = 0; at < unit->token_count; at++) {
+        if (at >= end && whole_is(unit, at, "decltype")) end = whole_skip(unit, at + 1);
+        unit->tokens[at].symbol->is_probed |= at < end && whole_is(unit, at - 1, ". -> ::");
+    }
     if (unit->is_balanced) read_scope(unit, 1, unit->token_count, (scope){.space = ""});
 }

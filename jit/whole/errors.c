@@ -147,6 +147,9 @@ static bool blame(const whole_unit *unit, const error *e, kiln_bytes *out) {
 
 static void reduce(whole_unit *unit, whole_declaration *d) {
     d->reduced = whole_lesser_form(unit, d);
+    /* A member may have been blamed only for being on the same line. */
+    WHOLE_EACH_DECLARATION (member, unit)
+        if (&unit->declarations[member->parent] == d) member->reduced = WHOLE_INTACT;
     if (d->kind != WHOLE_VARIABLE || d->parent) return;
     /* NVRTC would take an `extern` that is left alone for a variable whose value is zero. */
     WHOLE_EACH_DECLARATION (other, unit)

@@ -43,7 +43,7 @@ static void keep_prototype(whole_unit *unit, const whole_declaration *d) {
     if (d->body) put_after(unit, end - 1, ";");
     if (d->form != WHOLE_RETYPED) return;
     for (int at = d->head; at < d->name; at++)
-        unit->tokens[at].is_kept = whole_is(unit, at, "static friend");
+        unit->tokens[at].is_kept = whole_is(unit, at, "static friend virtual");
     put_after(unit, d->name - 1, " void ");
 }
 
@@ -65,6 +65,17 @@ static void replace_constructor(whole_unit *unit, const whole_declaration *d) {
                            d->name));
 }
 
+/* A constant expression may pass by a `throw`, which no device's compiler takes. */
+static void replace_throws(whole_unit *unit, const whole_declaration *d) {
+    for (int at = d->body; at < d->end; at++) {
+        if (!whole_is(unit, at, "throw")) continue;
+        put_after(unit, at, " __kiln_thrown()");
+        unit->tokens[at].symbol->uses |= WHOLE_CALLED;
+        for (int end = whole_find(unit, at, d->end, "; : , ) }"); at < end; at++)
+            unit->tokens[at].is_kept = false;
+    }
+}
+
 void whole_keep_form(whole_unit *unit, const whole_declaration *d) {
     if (d->form == WHOLE_OMITTED)
         replace_constructor(unit, d);
@@ -75,13 +86,14 @@ void whole_keep_form(whole_unit *unit, const whole_declaration *d) {
     else
         for (int at = d->first; at < d->end; at++)
             unit->tokens[at].is_kept = &unit->declarations[unit->tokens[at].declaration] == d;
+    if (!d->form && d->is_constant && whole_has_body(d)) replace_throws(unit, d);
 }
 
 void whole_unlink_bodiless(whole_unit *unit) {
     WHOLE_EACH_DECLARATION (d, unit) {
         if (d->kind != WHOLE_FUNCTION || d->is_kernel || (d->body && !d->form)) continue;
         /* A class's table of virtual functions needs even those that nothing calls. */
-        if (d->is_virtual && d->body && !d->is_special && d->form == WHOLE_DECLARED &&
+        if (d->is_virtual && d->body && !d->is_special && d->form && d->form <= WHOLE_RETYPED &&
             !whole_name_of(unit, d)->uses)
             unit->tokens[d->body - 1].after = " { for (;;) __trap(); }";
         bool is_defined = whole_name_of(unit, d)->uses & WHOLE_DEFINED;
@@ -98,6 +110,7 @@ void whole_unlink_bodiless(whole_unit *unit) {
 
 bool whole_needs_host_argument(const whole_unit *unit, const whole_declaration *d) {
     if (d->kind != WHOLE_FUNCTION || d->is_device || d->is_kernel || d->is_virtual) return false;
+    if (d->parent && whole_name_of(unit, d)->is_probed) return false;
     int close = unit->tokens[d->parameters].partner;
     return whole_has_host_type(unit, d->parameters,
                                whole_find(unit, d->parameters + 1, close, "="));
@@ -106,8 +119,9 @@ bool whole_needs_host_argument(const whole_unit *unit, const whole_declaration *
 static whole_form lesser_function(const whole_unit *unit, const whole_declaration *d) {
     if (d->body && !d->form) return WHOLE_DECLARED;
     if (d->is_virtual) return d->form;
-    bool is_called =
-        d->is_special || d->is_specialisation || whole_name_of(unit, d)->uses & WHOLE_CALLED;
+    bool is_called = d->is_special || d->is_specialisation ||
+                     whole_name_of(unit, d)->uses & WHOLE_CALLED ||
+                     whole_name_of(unit, d)->is_probed;
     bool is_repeat = d->owner && !d->is_specialisation;
     if (!is_called || is_repeat || whole_needs_host_argument(unit, d)) return WHOLE_OMITTED;
     return d->is_special || d->is_specialisation || d->name == d->head ? d->form : WHOLE_RETYPED;

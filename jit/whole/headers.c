@@ -108,9 +108,10 @@ const char *whole_macros_of(const char *header) {
 
 bool whole_is_system_macro(const char *header, const char *macro) {
     return is_system_header(header) &&
-           whole_matches(macro, "SIGINT SIGSEGV SIGFPE SIGBUS SIGKILL SIGTERM SIGUSR* O_RD* O_WRONLY "
-                                "O_CLOEXEC O_DIRECT MAP_ANON* MAP_HUGE* MADV_* PROT_* RLIMIT_* "
-                                "PTHREAD_* FE_* _SC_* _POSIX_*");
+           whole_matches(macro,
+                         "SIGINT SIGSEGV SIGFPE SIGBUS SIGKILL SIGTERM SIGUSR* O_RD* O_WRONLY "
+                         "O_CLOEXEC O_DIRECT MAP_ANON* MAP_HUGE* MADV_* PROT_* RLIMIT_* "
+                         "PTHREAD_* FE_* _SC_* _POSIX_*");
 }
 
 bool whole_is_macro_of(const char *header, const char *macro) {
@@ -184,6 +185,11 @@ void whole_write_supplies(whole_unit *unit, kiln_bytes *out) {
         const char *names, *text;
     } supplies[] = {
         {NULL, "FILE", "struct FILE;"},
+        {NULL, "fill fill_n copy equal iter_swap lower_bound", "#include <algorithm>"},
+        {"*",
+         "clamp minmax min_element max_element for_each find find_if count count_if any_of none_of "
+         "all_of copy_n transform reverse upper_bound binary_search sort",
+         "#include <algorithm>"},
         {"*", "FLT_* DBL_*", "#include <float.h>"},
         {"cublas* cusparse* cusolver* cudnn* nccl.h cub/* thrust/*",
          "half half2 __half* __float2half*", "#include <cuda_fp16.h>"},
@@ -193,6 +199,10 @@ void whole_write_supplies(whole_unit *unit, kiln_bytes *out) {
         {"cufft*", "cufftReal cufftDoubleReal cufftComplex cufftDoubleComplex",
          "#include <cuComplex.h>\ntypedef float cufftReal;\ntypedef double cufftDoubleReal;\n"
          "typedef cuComplex cufftComplex;\ntypedef cuDoubleComplex cufftDoubleComplex;"},
+        {"cufft*", "CUFFT_FORWARD CUFFT_INVERSE",
+         "enum { CUFFT_FORWARD = -1, CUFFT_INVERSE = 1 };"},
+        {"cublas*", "cublasOperation_t CUBLAS_OP_*",
+         "typedef enum { CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C } cublasOperation_t;"},
         {"cublas*", "cublasHandle_t", "typedef struct cublasContext *cublasHandle_t;"},
         {"cusparse*", "cusparseHandle_t", "typedef struct cusparseContext *cusparseHandle_t;"},
     };
@@ -206,6 +216,10 @@ void whole_write_supplies(whole_unit *unit, kiln_bytes *out) {
         if ((!supplies[i].headers || has_passed_over(unit, supplies[i].headers)) &&
             uses(unit, supplies[i].names))
             kiln_bytes_printf(out, "%s\n", supplies[i].text);
+    if (whole_named(unit, "throw")->uses & WHOLE_CALLED)
+        kiln_bytes_printf(
+            out,
+            "struct __kiln_thrown { template <class T> operator T() { for (;;) __trap(); } };\n");
     if (has_passed_over(unit, "*")) declare_host_classes(unit, out);
     /* Thrust has these beside its algorithms, and they are those of the standard library. */
     for (const char *const *name = (const char *const[]){"min", "max", "swap", NULL}; *name; name++)

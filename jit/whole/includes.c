@@ -200,5 +200,7 @@ void whole_include(whole_reader *reader, const whole_input *place, const char *h
 
 bool whole_has_include(whole_reader *reader, const char *header) {
     const char *name = name_in(reader->unit, header);
+    reader->unit->tests_platform |= whole_is_host_header(name);
+    if (reader->unit->job->is_as_nvcc && whole_is_host_header(name)) return true;
     return find(reader, name, *header == '"', false).text || is_built_in(reader->unit->job, name);
 }

@@ -1,7 +1,8 @@
 /* Finds the instances of template kernels that the host code launches. It follows constants and
  * typedefs, the host's own templates, and arguments from which a type is deduced. An instance that
  * is missed is built when it is asked for. A wrong one could run in the right one's place, so a
- * name whose meaning is in doubt makes a miss. */
+ * name whose meaning is in doubt makes a miss, and after a miss the kernel's bare name is refused.
+ */
 #include "jit/whole/passes.h"
 
 #include <string.h>
@@ -18,6 +19,7 @@ typedef struct frame {
     const char *arguments[MOST_PARAMETERS]; /* NULL where it is not known */
     int count, depth;
     bool is_guess;
+    bool is_doubtful; /* another overload or specialisation may be the one that is called */
     long *steps;
 } frame;
 
@@ -35,7 +37,8 @@ static bool is_local_name(const whole_unit *unit, int at) {
 }
 
 static bool opens_enumeration(const whole_unit *unit, int open) {
-    while (!whole_is(unit, --open, "; { } ) enum") && open) {}
+    while (!whole_is(unit, --open, "; { } ) enum") && open) {
+    }
     return whole_is(unit, open, "enum");
 }
 
@@ -105,11 +108,23 @@ static bool spell_local(const frame *f, int name, int depth, kiln_bytes *out) {
         whole_find(unit, start, name, "const constexpr using") == name)
         return false;
     end = whole_end_of_item(unit, name + 2, end);
+    /* A narrower type, or a floating one, would change the value. */
+    for (int at = start; at < name && !whole_is(unit, at + 1, "= ,"); at++)
+        if (!whole_is(unit, at,
+                      "const constexpr static auto bool int unsigned long std :: size_t "
+                      "int32_t uint32_t int64_t uint64_t uint using"))
+            return false;
     bool is_compound = end > name + 3 && !whole_is(unit, start, "using");
     add_word(out, is_compound ? "(" : "");
     bool ok = spell(f, name + 2, end, depth, out);
     add_word(out, is_compound ? ")" : "");
     return ok;
+}
+
+/* Whether the text that replaces a name keeps its meaning beside other tokens. */
+static bool is_closed(const char *text) {
+    text += *text == ' ';
+    return *text == '(' || !strpbrk(text, "+-*/%&|^?!=[(");
 }
 
 /* Appends the tokens as they would be written outside the function, if they can be. */
@@ -122,16 +137,16 @@ static bool spell(const frame *f, int from, int to, int depth, kiln_bytes *out) 
         bool is_free = whole_is_identifier(unit, at) && !whole_is(unit, at - 1, ":: .");
         bool is_parameter = is_free && number < f->count;
         int local = is_free && !is_parameter ? find_local(f, at) : 0;
-        if (local) {
-            if (!spell_local(f, local, depth + 1, out)) return false;
-            continue;
-        }
-        const char *first = is_parameter ? f->arguments[number]
-                            : is_free    ? qualifier_of(f, unit->tokens[at].symbol)
-                                         : "";
-        if (!first) return false;
+        const char *first = local          ? ""
+                            : is_parameter ? f->arguments[number]
+                            : is_free      ? qualifier_of(f, unit->tokens[at].symbol)
+                                           : "";
+        size_t start = out->size;
+        if (!first || (local && !spell_local(f, local, depth + 1, out))) return false;
         add_word(out, first);
-        if (!is_parameter) add_word(out, whole_text(unit, at));
+        if (!local && !is_parameter) add_word(out, whole_text(unit, at));
+        if ((local || is_parameter) && to > from + 1 && !is_closed(kiln_bytes_text(out) + start))
+            return false;
     }
     return from < to;
 }
@@ -148,7 +163,7 @@ static const char *type_of_number(const char *text) {
     if (suffix == text) return NULL;
     if (strchr(text, '.'))
         return !*suffix ? "double" : whole_matches(suffix, "f F") ? "float" : NULL;
-    return *suffix ? NULL : "int";
+    return *suffix || suffix > text + strlen("999999999") ? NULL : "int";
 }
 
 /* The type of an argument that is a number, a cast or a local variable, less its `stars` and its
@@ -161,7 +176,10 @@ static bool spell_base_type(const frame *f, int at, int end, int stars, kiln_byt
         return true;
     }
     int start = at + 1, last = unit->tokens[at].partner, first_star = start;
-    if (!whole_is(unit, at, "(")) {
+    if (whole_is(unit, at, "(")) {
+        /* In a sum, only a pointer keeps its type. */
+        if (!stars && whole_skip(unit, last + 1) != end) return false;
+    } else {
         last = at + 1 == end || (stars && whole_is(unit, at + 1, "+")) ? find_local(f, at) : 0;
         if (!last) return false;
         start = start_of_local(f, last);
@@ -227,9 +245,13 @@ static bool bind(const frame *f, int use, frame *called) {
             break; /* it has a default */
         if (is_given) {
             int given_end = whole_end_of_item(unit, given, past - 1);
+            bool is_compound = !callee->is_kernel && given_end > given + 1 &&
+                               !whole_is(unit, at, "typename class template");
+            add_word(&text, is_compound ? "(" : "");
             ok = spell(f, given, given_end, 0, &text);
             /* One token may end both this list and the last argument's. */
             if (given_end == past - 1 && whole_is(unit, given_end, ">>")) add_word(&text, ">");
+            add_word(&text, is_compound ? ")" : "");
             given = given_end + 1;
         } else {
             ok = use && past && whole_is(unit, open, "(") &&
@@ -253,8 +275,8 @@ static void add_instance(const frame *kernel) {
     for (int i = 0; i < kernel->count; i++)
         kiln_bytes_printf(&text, i ? ", %s" : "%s", kernel->arguments[i]);
     whole_append(&text, ">", 1);
-    whole_instance instance = {whole_keep(&unit->owned, &text), whole_name_of(unit, kernel->function),
-                               .is_guess = kernel->is_guess};
+    whole_instance instance = {whole_keep(&unit->owned, &text),
+                               whole_name_of(unit, kernel->function), .is_guess = kernel->is_guess};
     WHOLE_EACH (whole_instance, each, unit->instances) {
         if (strcmp(each->name, instance.name) != 0) continue;
         each->is_guess &= instance.is_guess;
@@ -262,6 +284,15 @@ static void add_instance(const frame *kernel) {
     }
     if (WHOLE_COUNT(unit->instances, whole_instance) < MOST_INSTANCES_WITH_VARIABLES)
         whole_append(&unit->instances, &instance, sizeof instance);
+}
+
+static bool has_rival(const whole_unit *unit, const whole_declaration *function) {
+    for (int at = whole_name_of(unit, function)->last_name; at;
+         at = unit->tokens[at].earlier_name) {
+        const whole_declaration *other = &unit->declarations[unit->tokens[at].declaration];
+        if (other != function && whole_has_body(other) && !other->is_kernel) return true;
+    }
+    return false;
 }
 
 static void visit(const frame *f) {
@@ -278,30 +309,19 @@ static void visit(const frame *f) {
         frame used = {unit, &unit->declarations[template], .depth = f->depth + 1,
                       .is_guess = f->depth > 0, .steps = f->steps};
         bool knows_all = bind(f, at, &used);
-        if (is_call)
-            visit(&used);
-        else if (knows_all)
-            add_instance(&used);
-        else
-            name->has_missed_instance = true;
+        used.is_doubtful = f->is_doubtful || (is_call && has_rival(unit, used.function));
+        if (is_call) visit(&used);
+        if (!is_call && knows_all) add_instance(&used);
+        name->has_missed_instance |= !is_call && (!knows_all || f->is_doubtful);
     }
 }
 
 static void link_names(whole_unit *unit) {
     for (int at = 1; at < unit->token_count; at++) {
-        if (!unit->tokens[at].is_name) continue;
+        const whole_declaration *d = &unit->declarations[unit->tokens[at].declaration];
+        if (!unit->tokens[at].is_name && at != d->name) continue;
         unit->tokens[at].earlier_name = unit->tokens[at].symbol->last_name;
         unit->tokens[at].symbol->last_name = at;
-    }
-}
-
-/* A template's bare name stands for its only instance, so that must be the file's only one. */
-static void drop_lone_instances(whole_unit *unit) {
-    WHOLE_EACH (whole_instance, instance, unit->instances) {
-        int count = 0;
-        WHOLE_EACH (const whole_instance, other, unit->instances)
-            count += other->kernel == instance->kernel;
-        instance->is_dropped = count == 1 && instance->kernel->has_missed_instance;
     }
 }
 
@@ -332,7 +352,6 @@ void whole_find_instances(whole_unit *unit) {
         bind(&uncalled, 0, &uncalled);
         visit(&uncalled);
     }
-    if (!has_variable) drop_lone_instances(unit);
     if (!has_variable && WHOLE_COUNT(unit->instances, whole_instance) > MOST_INSTANCES)
         unit->instances.size = 0;
 }

@@ -254,6 +254,10 @@ static whole_symbol *value_of_built_in(whole_reader *reader, const whole_token *
 static void expand(whole_reader *reader, whole_token token, kiln_bytes *out) {
     whole_macro *macro = token.blocked ? NULL : token.symbol->macro;
     if (!reader->piece.doubt) reader->piece.doubt = token.symbol->doubt;
+    /* The compiler would expand these otherwise. */
+    reader->piece.is_scattered |=
+        (macro && token.symbol->is_of_platform) || whole_token_is(&token, "__COUNTER__");
+    reader->unit->tests_platform |= token.symbol->is_of_platform;
     if (macro && (!macro->is_function || is_at_parenthesis(reader))) {
         start_expansion(reader, macro, token.has_space);
         return;

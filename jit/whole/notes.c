@@ -42,19 +42,20 @@ static void report(const whole_doubt *doubt, kiln_bytes *log) {
                       doubt->macro, doubt->macro);
 }
 
-/* In `struct cell { ... } PACKED;` a macro that nothing defined is taken for a variable. */
-static bool report_attribute(const whole_unit *unit, const whole_header *header, kiln_bytes *log) {
+/* A macro that nothing defined may change a layout and still be no error. In `struct cell { ... }
+ * PACKED;` it is taken for a variable, and a PACK_BEGIN before other code is passed over. */
+static int find_attribute(const whole_unit *unit) {
     WHOLE_EACH_DECLARATION (d, unit) {
-        if (!d->key || !d->name || !d->tag || d->is_typedef || d->is_device || !d->is_reached)
-            continue;
-        const whole_symbol *name = unit->tokens[d->name].symbol;
+        bool is_trailing = d->tag && d->name && !d->is_typedef && !d->is_device && d->is_reached;
+        int at = is_trailing ? d->name : d->first;
+        const whole_symbol *name = unit->tokens[at].symbol;
         const char *text = name->text.start;
-        if (name->uses || name->was_undefined || (*text != '_' && strpbrk(text, "abcdefghijklmnopqrstuvwxyz"))) continue;
-        const whole_piece *piece = whole_piece_of(unit, d->name);
-        report(&(whole_doubt){*header, text, piece->file, piece->line, .is_grave = true}, log);
-        return true;
+        if (!name->uses && !name->was_undefined &&
+            (*text == '_' || !strpbrk(text, "abcdefghijklmnopqrstuvwxyz")) &&
+            (is_trailing || (strstr(text, "PACK") && !name->is_declared)))
+            return at;
     }
-    return false;
+    return 0;
 }
 
 bool whole_report_doubts(const whole_unit *unit, kiln_bytes *log) {
@@ -71,7 +72,13 @@ bool whole_report_doubts(const whole_unit *unit, kiln_bytes *log) {
         kiln_bytes_printf(log, "%s:%d: warning: cannot find ", header->file, header->line);
         add_name(header, log);
         kiln_bytes_printf(log, ", so the kernels are compiled without it\n");
-        ok = ok && !report_attribute(unit, header, log);
+        int attribute = ok ? find_attribute(unit) : 0;
+        if (!attribute) continue;
+        const whole_piece *piece = whole_piece_of(unit, attribute);
+        report(&(whole_doubt){*header, whole_text(unit, attribute), piece->file, piece->line,
+                              .is_grave = true},
+               log);
+        ok = false;
     }
     return ok;
 }

@@ -96,5 +96,5 @@ void whole_predefine(whole_unit *unit);
 void whole_list_folders(whole_job *job);
 void whole_include(whole_reader *reader, const whole_input *place, const char *header,
                    bool is_next);
-/* Whether the header is the user's or Kiln's. Only the compiler knows the toolkit's. */
+/* Whether the header is the user's, Kiln's or the host's. Only the compiler knows the toolkit's. */
 bool whole_has_include(whole_reader *reader, const char *header);

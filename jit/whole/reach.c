@@ -129,6 +129,9 @@ static whole_form form_of(const whole_unit *unit, const whole_declaration *d) {
         (lacks_device(unit, d) && launches_its_namesake(unit, d)))
         return WHOLE_OMITTED;
     whole_form form = !d->reduced && lacks_device(unit, d) ? WHOLE_DECLARED : d->reduced;
+    if (d->is_virtual && !d->is_device && !d->is_special &&
+        whole_has_host_type(unit, d->head, d->name))
+        form = WHOLE_RETYPED;
     /* Its class or its namespace has declared it already. */
     bool is_repeat = d->owner && !d->is_specialisation && d->kind != WHOLE_ALIAS;
     return form && is_repeat ? WHOLE_OMITTED : form;

@@ -47,9 +47,10 @@ typedef struct whole_symbol {
     bool names_class, names_kernel, names_helper, names_host_type;
     bool names_class_in_use, names_scope; /* in the form WHOLE_SCOPE */
     int kernel_template, host_template;   /* of this name, with a body */
+    bool is_probed; /* as a member, within a decltype, where its absence need not be an error */
     bool has_missed_instance;
     int last_name; /* the last token that declares it; see launches.c */
-    unsigned uses;                        /* by the code that is kept */
+    unsigned uses; /* by the code that is kept */
 } whole_symbol;
 
 enum {
@@ -66,7 +67,7 @@ typedef struct whole_token {
     const struct whole_macro *blocked; /* its own macro, which must not expand again */
     const char *after;                 /* more text for the compiler */
     int piece, partner, declaration;   /* `partner` is the matching bracket */
-    int earlier_name; /* the token before this that declares the same name */
+    int earlier_name;                  /* the token before this that declares the same name */
     bool has_space, is_kept;
     bool is_name; /* of what is being declared */
 } whole_token;
@@ -83,7 +84,7 @@ typedef struct whole_piece {
     const char *file;
     int line, last_line, column;
     int first, count;  /* the tokens that it expands to */
-    bool is_scattered; /* a directive or the end of a file lies within it */
+    bool is_scattered; /* it must be written as its expansion, as when a directive lies within it */
     whole_doubt *doubt;
     const char *signs; /* of a library; see headers.h */
 } whole_piece;
@@ -129,7 +130,7 @@ typedef struct whole_declaration {
 /* An instance of a template kernel that the host code uses. */
 typedef struct whole_instance {
     const char *name;
-    const whole_symbol *kernel;
+    whole_symbol *kernel;
     bool is_guess, is_dropped;
 } whole_instance;
 

@@ -17,18 +17,20 @@ typedef struct build {
     kiln_jit_reply *reply;
 } build;
 
-static bool includes_host_header(kiln_token word) {
+static bool includes_own_or_host_header(kiln_token word) {
     const char *at = kiln_text_skip_in_line(word.start + word.length);
+    if (*at == '"') return true;
     char name[64] = {0};
     size_t length = *at == '<' ? strcspn(at + 1, ">\n") : sizeof name;
     return length < sizeof name && whole_is_host_header(memcpy(name, at + 1, length));
 }
 
-/* A quick look at the source alone, which saves a compile that is sure to fail. */
-static bool seems_to_have_host_code(const char *text) {
+/* A quick look at the source alone. If it finds nothing, the source is compiled as it is. */
+static bool may_have_host_code(const char *text) {
     for (kiln_token token; (token = kiln_text_token(kiln_text_skip_blank(text))).length;) {
         if (!strncmp(token.start, "<<<", 3) || kiln_text_match(token, "int main(") ||
-            (kiln_text_is_any(token, "include") && includes_host_header(token)))
+            kiln_text_is_any(token, "__GNUC__") ||
+            (kiln_text_is_any(token, "include") && includes_own_or_host_header(token)))
             return true;
         text = token.start + token.length;
     }
@@ -42,11 +44,21 @@ static void read_once(build *b) {
     whole_read_declarations(&b->unit);
 }
 
+/* A file that asks for gcc, and not for NVRTC, HIP or Kiln, would get two layouts on two devices.
+ */
+static bool is_for_gcc(whole_unit *unit) {
+    bool knows_others = false;
+    WHOLE_EACH (whole_symbol *const, each, unit->symbols)
+        knows_others |= (*each)->is_tested &&
+                        whole_matches((*each)->text.start, "__CUDACC_RTC__ __KILN_* __HIP* __AMD*");
+    return whole_named(unit, "__GNUC__")->is_tested && !knows_others;
+}
+
 /* Only a file with host code is nvcc's. Any other sees the macros that it sees without this step.
  */
 static void read_source(build *b) {
     read_once(b);
-    if (b->unit.has_host_code && !b->job.is_as_nvcc) {
+    if ((b->unit.has_host_code || is_for_gcc(&b->unit)) && !b->job.is_as_nvcc) {
         b->job.is_as_nvcc = true;
         b->job.corrections.size = 0;
         if (b->unit.tests_platform) read_once(b);
@@ -121,10 +133,20 @@ static bool correct_guess(build *b) {
     return true;
 }
 
+static void mark_guesses(build *b) {
+    WHOLE_EACH (const whole_instance, each, b->unit.instances)
+        each->kernel->has_missed_instance |= each->is_dropped;
+    WHOLE_EACH (const whole_instance, each, b->unit.instances)
+        if (each->kernel->has_missed_instance) kiln_jit_reply_guess(b->reply, each->name);
+}
+
 static bool compile_device_code(build *b) {
     kiln_bytes *log = &b->reply->log;
     for (int round = 0; round < MOST_ROUNDS && !b->unit.error; round++) {
-        if (attempt(b)) return whole_report_doubts(&b->unit, log);
+        if (attempt(b)) {
+            mark_guesses(b);
+            return whole_report_doubts(&b->unit, log);
+        }
         if (!correct_guess(b) && !whole_react(&b->unit, kiln_bytes_text(log))) break;
     }
     if (b->unit.error) {
@@ -142,7 +164,9 @@ static bool may_be_cured(build *b) {
     whole_unit *unit = &b->unit;
     if (unit->has_host_code) return true;
     if (unit->error || !unit->has_kernel) return false;
+    unit->is_dialect = true;
     whole_select(unit);
+    unit->is_dialect = false;
     WHOLE_EACH_DECLARATION (d, unit)
         if (d->form && !d->is_device &&
             (d->kind == WHOLE_FUNCTION || whole_has_host_type(unit, d->first, d->end)))
@@ -152,7 +176,7 @@ static bool may_be_cured(build *b) {
 
 bool kiln_compile_whole_file(kiln_jit_compile *compile, const kiln_jit_request *request,
                              const kiln_header *built_in, kiln_jit_reply *reply) {
-    bool is_tried = !seems_to_have_host_code(request->source);
+    bool is_tried = !may_have_host_code(request->source);
     if (is_tried && compile(request, reply)) return true;
     build b = {{.request = request, .built_in = built_in}, .compile = compile, .reply = reply};
     whole_list_folders(&b.job);

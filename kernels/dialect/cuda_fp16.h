@@ -2,6 +2,7 @@
 #pragma once
 #pragma clang system_header
 
+#define __CUDA_FP16_H__
 #define __CUDA_FP16_TYPES_EXIST__
 
 struct alignas(2) __half_raw {

@@ -5,6 +5,7 @@
 
 #include <cuda_bf16.h>
 
+#define __CUDA_FP8_H__
 #define __CUDA_FP8_TYPES_EXIST__
 
 typedef unsigned char __nv_fp8_storage_t;

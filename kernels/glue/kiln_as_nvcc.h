@@ -10,9 +10,9 @@
 #ifndef KILN_NO_STDINT
 #include "kiln_host_integers.h"
 
-#include <algorithm>
 #include <cstdint>
 #include <cuda_runtime.h>
+#include <kiln_min_max.h>
 #include <limits>
 #include <time.h>
 

@@ -101,7 +101,12 @@ static bool is_nearly(const kiln_jit_kernel *kernel, const char *name) {
 }
 
 static bool is_instance_of(const kiln_jit_kernel *kernel, const char *name) {
-    return past(past(kernel->name, name), "<");
+    const char *at = kernel->name, *end = strchrnul(at, '<');
+    while (!past(past(at, name), "<")) {
+        at = memchr(at, ':', (size_t)(end - at));
+        if (!at++) return false;
+    }
+    return true;
 }
 
 static bool is_any(const kiln_jit_kernel *kernel, const char *name) {
@@ -152,6 +157,11 @@ static kiln_status find_in(kiln_module *module, const char *name, matcher *match
         if (!found) found = &kernels[i];
     }
     if (!found) return KILN_OK;
+    if (found->is_guess && matches == is_instance_of)
+        return kiln_fail(KILN_ERROR_ARGUMENT,
+                         "Kiln cannot tell which instances of \"%s\" the file launches. A template "
+                         "needs its arguments, as in \"%s\"",
+                         name, found->name);
     *out = &module->kernels[found - kernels];
     return kiln_variants_open(*out, (kiln_hash){0});
 }

@@ -87,7 +87,8 @@ static void an_instance_that_the_file_lacks_is_built_on_demand(void **state) {
     kiln_program_release(program);
 }
 
-#define SIZE "template <class T, int N = 0> __global__ void answer(int *out) { *out = sizeof(T) + N; }\n"
+#define SIZE                                                                                       \
+    "template <class T, int N = 0> __global__ void answer(int *out) { *out = sizeof(T) + N; }\n"
 
 static void a_launchs_arguments_mean_what_they_do_where_it_stands(void **state) {
     (void)state;
@@ -101,15 +102,23 @@ static void a_launchs_arguments_mean_what_they_do_where_it_stands(void **state) 
     expect("const int TILE = 1;" SIZE "struct solver { static const int TILE = 30; void go(); };\n"
            "void solver::go() { answer<char, TILE><<<1, 1>>>(0); }",
            31);
+    expect(SIZE "template <int B> void go() { answer<char, B * B><<<1, 1>>>(0); }\n"
+                "int main() { go<2 + 3>(); }",
+           26);
 }
 
 static void a_bare_name_never_gives_an_instance_that_is_in_doubt(void **state) {
     (void)state;
     skip_on_hip();
     static const char *const sources[] = {
-        "typedef char T;" SIZE "template <class T> struct s { void go() { answer<T><<<1, 1>>>(0); } };",
+        "typedef char T;" SIZE
+        "template <class T> struct s { void go() { answer<T><<<1, 1>>>(0); } };",
         "const int N = 1;" SIZE "int main() { enum { N = 2 }; answer<char, N><<<1, 1>>>(0); }",
         "struct a { char c; };" SIZE "int main() { struct a { int i; }; answer<a><<<1, 1>>>(0); }",
+        SIZE "int main() { constexpr float x = 3; answer<char, int(x / 2 * 4)><<<1, 1>>>(0); }",
+        SIZE "template <class T> void go() { answer<T><<<1, 1>>>(0); }\n"
+             "template <> void go<int>() {}\n"
+             "int main() { go<int>(); }",
         "template <class T = char> __global__ void answer(T *) {}\n"
         "double *make();\n"
         "int main() { answer<<<1, 1>>>(make()); }",
@@ -140,6 +149,42 @@ static void the_systems_macros_are_known_or_reported(void **state) {
     expect_error("#include <absent.h>\n"
                  "struct cell { char a; int b; } PACKED;" ANSWER("sizeof(cell)") MAIN,
                  "whether <absent.h> defines PACKED");
+    expect_error("#include <absent.h>\nPACK_BEGIN\nstruct other {};" ANSWER("1") MAIN,
+                 "PACK_BEGIN");
+}
+
+static void a_file_sees_what_nvcc_shows_it(void **state) {
+    (void)state;
+    skip_on_hip();
+    expect("#include <iostream>\n#include <cuda_fp16.h>\nusing namespace std;\n"
+           "#if !__has_include(<optional>) || !defined __CUDA_FP16_H__\n#error\n#endif\n"
+           "int first() { return __COUNTER__; }\n"
+           "__device__ float clamp(float, float, float) { return 100; }" ANSWER(
+               "clamp(5, 0, 9) + __COUNTER__ + __GNUC__") MAIN,
+           100 + 1 + 12);
+    test_write("gnu/atom.h", "#ifdef __GNUC__\n#define ALIGNED __attribute__((aligned(16)))\n"
+                             "#else\n#define ALIGNED\n#endif\n"
+                             "struct ALIGNED atom { float x, y, z; };");
+    expect_source(&(kiln_source){.path = test_write("gnu/k.cu",
+                                                    "#include \"atom.h\"" ANSWER("sizeof(atom)"))},
+                  16);
+}
+
+static void host_members_leave_a_class_usable(void **state) {
+    (void)state;
+    skip_on_hip();
+    expect(
+        "#include <iostream>\n#include <stdexcept>\n"
+        "struct filter { __device__ virtual int apply() { return 1; }\n"
+        "                virtual std::string name() { return \"one\"; }\n"
+        "                void save(std::ostream &); };\n"
+        "struct sizes { static constexpr int WIDTH = 20; std::string name; };\n"
+        "template <class T> __device__ auto saves(int) -> decltype(&T::save, 1) { return 300; }\n"
+        "template <class T> __device__ int saves(long) { return 0; }\n"
+        "constexpr int checked(int n) { return n ? n : throw std::logic_error(\"0\"); }\n"
+        "constexpr int COUNT = checked(4000);" ANSWER(
+            "filter().apply() + sizes::WIDTH + saves<filter>(0) + COUNT") MAIN,
+        4321);
 }
 
 static void a_class_keeps_its_layout_and_its_constants(void **state) {
@@ -346,6 +391,8 @@ TEST_MAIN(cmocka_unit_test(an_application_gives_its_kernels_and_instances),
           cmocka_unit_test(a_launchs_arguments_mean_what_they_do_where_it_stands),
           cmocka_unit_test(a_bare_name_never_gives_an_instance_that_is_in_doubt),
           cmocka_unit_test(the_systems_macros_are_known_or_reported),
+          cmocka_unit_test(a_file_sees_what_nvcc_shows_it),
+          cmocka_unit_test(host_members_leave_a_class_usable),
           cmocka_unit_test(a_class_keeps_its_layout_and_its_constants),
           cmocka_unit_test(a_comparison_in_a_templates_head_hides_no_overload),
           cmocka_unit_test(helpers_need_no_device_beside_host_code),
