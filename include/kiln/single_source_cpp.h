@@ -68,7 +68,7 @@ extern "C++" {
 #define KILN_EXCUSE_PROBES_
 #endif
 
-/* A definition is the variable NAME_kiln_kernel, which hides a declaration's class of that name.
+/* A definition is the variable NAME_as_a_kiln_kernel, which hides a declaration's class of that name.
  * The body's function is never called. Its name shows in gcc's error for a use of an
  * outer variable. kiln_here_ is a member of the innermost namespace, so its full name gives that.
  * The two declarations of kiln_mark_ are different classes only directly inside a class. */
@@ -82,7 +82,7 @@ extern "C++" {
     struct kiln_mark_##id;                                                                         \
     static constexpr bool kiln_in_function_##id = KILN_IN_FUNCTION_,                               \
         kiln_is_local_##id = kiln_in_function_##id || !kiln_is_<kiln_outer_mark_##id, kiln_mark_##id *>; \
-    typedef struct name##_kiln_kernel *kiln_declared_as_##id;                                      \
+    typedef struct name##_as_a_kiln_kernel *kiln_declared_as_##id;                                      \
     static constexpr struct {                                                                      \
         typedef int kiln_prototype_(kiln_range KILN_EACH_(KILN_PARAM_, name, params));             \
         static_assert(kiln_agrees_<kiln_prototype_>((kiln_declared_as_##id)0),                     \
@@ -113,9 +113,9 @@ extern "C++" {
             }                                                                                      \
         }                                                                                          \
         kiln_caller_<kiln_prototype_> operator()() const { return {kiln_definition_of_(this)}; }   \
-    } name##_kiln_kernel __attribute__((unused)){};                                                \
+    } name##_as_a_kiln_kernel __attribute__((unused)){};                                                \
     __attribute__((used)) static constexpr auto kiln_loads_##id =                                  \
-        &kiln_at_first_<kiln_defined_<decltype(name##_kiln_kernel)>>::kiln_it_;                    \
+        &kiln_at_first_<kiln_defined_<decltype(name##_as_a_kiln_kernel)>>::kiln_it_;                    \
     _Pragma("GCC diagnostic pop")
 
 #define KILN_CONSTANTS_(name, names)                                                               \
@@ -126,7 +126,7 @@ extern "C++" {
         }                                                                                          \
     } kiln_constants_##name __attribute__((unused)){};                                             \
     __attribute__((used)) static constexpr auto kiln_loads_constants_##name =                      \
-        &kiln_then_<kiln_constants_<decltype(name##_kiln_kernel),                                  \
+        &kiln_then_<kiln_constants_<decltype(name##_as_a_kiln_kernel),                                  \
                                     decltype(kiln_constants_##name)>>::kiln_it_;
 
 /* The two symbols that C has for a declared kernel. A file must define them only if it defines the
@@ -150,9 +150,9 @@ extern "C++" {
         __asm__("kiln_local_" #name);                                                              \
     extern kiln_definition_ *kiln_far_##name __asm__("kiln_declared_" #name);                      \
     typedef int kiln_prototype_##name(kiln_range KILN_EACH_(KILN_PARAM_, name, params));           \
-    struct name##_kiln_kernel : kiln_caller_<kiln_prototype_##name> {                              \
+    struct name##_as_a_kiln_kernel : kiln_caller_<kiln_prototype_##name> {                              \
         typedef kiln_prototype_##name kiln_prototype_;                                             \
-        name##_kiln_kernel()                                                                       \
+        name##_as_a_kiln_kernel()                                                                       \
             : kiln_caller_{kiln_nearest_(nullptr, &kiln_near_##name, kiln_far_##name)} {}          \
         template <class kiln_Void> static void kiln_publish_(kiln_definition_ *kiln_own_) {        \
             KILN_USE_SYMBOL_(kiln_local_##name) = kiln_own_;                                       \
@@ -164,7 +164,7 @@ extern "C++" {
 
 /* The suffix lets a name have its namespace in front. Calling through a pointer keeps the compiler's
  * notes about this file out of the user's errors. */
-#define KILN_FIND_(name) name##_kiln_kernel()
+#define KILN_FIND_(name) name##_as_a_kiln_kernel()
 #define KILN_LAUNCH(queue, name, ...)                                                              \
     KILN_FIND_(name).kiln_launcher_(kiln_way_<decltype(queue)>())(                                 \
         KILN_FIND_(name).kiln_found_, queue, __VA_ARGS__)

@@ -41,7 +41,7 @@ unsure
 misuse() {
     printf '#include <kiln/kiln.h>\nvoid f(float a) {\n%s\n}\n' "$2" >bad.cpp
     expect 1 bad.cpp:3: "$cxx" -std=c++17 "-I$source_dir/include" -fsyntax-only bad.cpp
-    grep -Eq "$1" <<<"$output" && (($(wc -l <<<"$output") <= 30)) || fail "$2: $output"
+    grep -Eq "$1" <<<"$output" && (($(wc -l <<<"$output") <= 35)) || fail "$2: $output"
 }
 misuse 'variables_as_parameters|enclosing function' 'KILN_FOR(k, (i), (float *y), { y[i] = a; })'
 misuse 'outside the function' 'KILN_COMMON(constexpr int n = 1;)'

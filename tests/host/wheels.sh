@@ -13,7 +13,7 @@ lay_out() {
     rm -rf "$wheels"
     put "$1/libnvrtc.so.12" <"$nvrtc"
     ln -s "${nvrtc%/*}"/libnvrtc-builtins.so.*.* "$wheels/$1"
-    put "$2/cuda_fp16.h" <<<'#define FROM_RUNTIME 1'
+    put "$2/cuda_fp16.h" <<<$'#include <crt/made_up.h>\n#define FROM_RUNTIME 1'
     put "$4/crt/made_up.h" <<<'#define FROM_CRT 2'
     # As CCCL 3.2 and later do round each of their headers.
     put "$3/cuda/std/__cccl/made_up.h" <<'END'
@@ -25,7 +25,6 @@ END
 }
 
 cat >k.cu <<'END'
-#include <crt/made_up.h>
 #include <cuda/std/__cccl/made_up.h>
 #include <cuda_fp16.h>
 static_assert(FROM_RUNTIME + FROM_CRT + FROM_CCCL == 7, "");

@@ -69,7 +69,7 @@ refused() {
     echo '})'
 } >long.c
 
-conversion='incompatible|convert|conversion|cannot initialize|from integer|from pointer'
+conversion='incompatible|convert|conversion|cannot initialize|invalid initialization|could not bind|from integer|from pointer'
 for language in "$cc -std=c11" "$cxx -std=c++17 -x c++"; do
     read -ra compile <<<"$language"
     compile+=("-I$source_dir/include")
@@ -86,12 +86,12 @@ for language in "$cc -std=c11" "$cxx -std=c++17 -x c++"; do
     refused 's/kiln_over(4), //' 8 'needs_a_range|kiln_range|too few'
     refused '2d; 6,$d; s/float x/flaot x/' 2 flaot
     refused '2d; s/float x/float/; s/= x/= 2/' 2 'name|identifier|unqualified-id'
-    refused '2d; $a KILN_KERNEL(fill, (float *y), { *y = 1; })' 22 'named_fill|fill_kiln_kernel|already'
+    refused '2d; $a KILN_KERNEL(fill, (float *y), { *y = 1; })' 22 'named_fill|fill_as_a_kiln_kernel|already'
     refused 's/fill, (i)/fill, i/' 3 parentheses
     refused 's/fill, (i), /fill, /' 3 'write KILN_FOR'
     refused '$a KILN_REDUCE(sum, (i), int, +, (), { return 1; })' 23 KILN_SUM
-    refused 's/queue, fill/queue, fil/' 8 'kernel_[a-z]*_fil|fil_kiln_kernel'
-    refused 's/context, fill/context, fil/' 15 'kernel_[a-z]*_fil|fil_kiln_kernel'
+    refused 's/queue, fill/queue, fil/' 8 'kernel_[a-z]*_fil|fil_as_a_kiln_kernel'
+    refused 's/context, fill/context, fil/' 15 'kernel_[a-z]*_fil|fil_as_a_kiln_kernel'
     refused 's/y, from/other, from/' 9 'one type'
     refused 's/double _Complex/float _Complex/; s/ || KILN_COPY(queue, theirs.*/;/' 19 'one type'
     refused 's/\*values,/values[2],/' 14 'not of an array|deleted'

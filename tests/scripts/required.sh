@@ -7,7 +7,7 @@ echo '__global__ void run() {}' >k.cu
 for name in ${required//,/ }; do
     case $name in
     nvrtc) expect 0 "1 built" "$kiln" build k.cu --target sm_90 ;;
-    hiprtc) ;; # each of its tests says where it is
+    hiprtc | toolkit) ;; # each of their tests says where they are
     *) expect 0 "passed" "$kiln" selftest "$name" ;;
     esac
 done

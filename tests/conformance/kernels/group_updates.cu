@@ -1,5 +1,5 @@
 // What groups do with atomics and with one of their threads, and CUDA's early names for intrinsics.
-// needs inline PTX
+// AMD lacks inline PTX
 // grid 1
 // block 64
 // args u32[264] u32[64]
