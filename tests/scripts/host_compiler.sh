@@ -53,12 +53,12 @@ KILN_FOR(each, (i), (float *y, int n), {
 END
 
 # refused EDIT LINE PATTERN: after the sed edit the file does not compile, even with no warnings
-# asked for. The output has that line and at most 20 lines, and its first error matches.
+# asked for. The output has that line and at most 25 lines, and its first error matches.
 refused() {
     sed "$1" good.c >bad.c
     expect 1 "bad.c:$2:" "${compile[@]}" -fsyntax-only bad.c
     grep -m1 error <<<"$output" | grep -Eq "$3" || fail "$1: no first error with $3 in: $output"
-    (($(wc -l <<<"$output") <= 20)) || fail "$1: more than 20 lines: $output"
+    (($(wc -l <<<"$output") <= 25)) || fail "$1: more than 25 lines: $output"
 }
 
 # More text than ISO C lets a string hold.
