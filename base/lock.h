@@ -9,6 +9,7 @@
 #include <time.h>
 
 typedef enum kiln_lock_rank {
+    KILN_LOCK_QUEUE_TURN,  /* a launch that waits, until it has its results: binding/staging.c */
     KILN_LOCK_EMBEDDED,    /* the list of embedded files, also while they are visited:
                               source/embedded.c */
     KILN_LOCK_RECORDING,   /* the graph that a queue records: queue/graph_record.c */

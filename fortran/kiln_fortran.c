@@ -119,6 +119,9 @@ __attribute__((noinline)) static kiln_status find_rare_type(descriptor *d, kiln_
         slice->data = (char *)d->base_addr + sizeof pointer_tag;
         slice->item_size = sizeof(void *);
         slice->kind = KILN_KIND_POINTER;
+    } else if (d->type == CFI_type_char && d->elem_len != 1) {
+        return refuse("a string cannot be passed as it is; pass an array of single characters, "
+                      "such as transfer(text, ['a'])");
     }
     return KILN_OK;
 }
@@ -138,12 +141,6 @@ __attribute__((always_inline)) static inline kiln_status slice_of(descriptor *d,
     slice->is_complex = false;
     slice->kind = is_real ? KILN_KIND_FLOAT : KILN_KIND_SIGNED;
     return KILN_OK;
-}
-
-static kiln_status bytes_of(descriptor *d, const char *role, size_t *bytes) {
-    kiln_slice slice;
-    kiln_status status = slice_of(d, &slice);
-    return status ? status : kiln_slice_bytes(&slice, role, bytes);
 }
 
 /* Reads an integer, or a list of `least` to `most` integers. */
@@ -282,11 +279,10 @@ void kiln_fortran_kernel_occupancy(kiln_kernel *const *kernel, int block, int *b
 #define VARIABLE(name)                                                                             \
     void kiln_fortran_##name(kiln_queue *const *queue, kiln_program *const *program,               \
                              descriptor *variable, descriptor *value, OUTCOME) {                   \
-        size_t bytes = 0;                                                                          \
-        kiln_status status = bytes_of(value, "the variable's value", &bytes);                      \
+        kiln_slice slice;                                                                          \
+        kiln_status status = slice_of(value, &slice);                                              \
         const char **names = strings_of(variable, false, &status);                                 \
-        if (!status)                                                                               \
-            status = kiln_##name(*queue, *program, first_of(names), value->base_addr, bytes);      \
+        if (!status) status = kiln_##name##_slice(*queue, *program, first_of(names), &slice, 0);   \
         free((void *)names);                                                                       \
         FINISH(status);                                                                            \
     }
@@ -380,7 +376,9 @@ TRANSFER(fill)
 
 void kiln_fortran_host_register(kiln_context *const *context, descriptor *array, OUTCOME) {
     size_t bytes = 0;
-    kiln_status status = bytes_of(array, "the array to register", &bytes);
+    kiln_slice slice;
+    kiln_status status = slice_of(array, &slice);
+    if (!status) status = kiln_slice_bytes(&slice, "the array to register", &bytes);
     FINISH(status ? status : kiln_host_register(*context, array->base_addr, bytes));
 }
 

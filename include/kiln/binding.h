@@ -78,7 +78,7 @@ KILN_API void kiln_make_slice(kiln_slice *slices, size_t index, void *data, kiln
  * An array in memory that Kiln or the GPU's driver knows must be contiguous, and the launch returns
  * at once. One item of such an array also serves as a pointer. An array in the host's ordinary
  * memory may have any strides. It is copied to the device and back where need be, and the call then
- * waits for the queue and returns its errors. */
+ * waits for the queue and returns its errors. Threads take turns at such launches on one queue. */
 KILN_API kiln_status kiln_launch_slices(kiln_queue *queue, kiln_kernel *kernel,
                                         const kiln_range *range, const kiln_slice *slices,
                                         size_t count);
@@ -92,10 +92,23 @@ enum kiln_slice_trait {
 
 /* As kiln_launch_slices, with the traits of each slice, and with Python's rules (docs/python.md):
  * an integer must fit, a float is no integer, an array is contiguous and has its parameter's own
- * type, and a read-only one needs a const parameter. It waits if any array is on the host. */
+ * type, and a read-only one needs a const parameter. It waits if any array is on the host. On
+ * `check`, each array has its own bounds, even if it is part of an allocation. */
 KILN_API kiln_status kiln_launch_strictly(kiln_queue *queue, kiln_kernel *kernel,
                                           const kiln_range *range, const kiln_slice *slices,
                                           const unsigned *traits, size_t count);
+
+/* As kiln_queue_wait, but it leaves another thread's waiting launch its own errors. */
+KILN_API kiln_status kiln_queue_wait_in_turn(kiln_queue *queue);
+
+/* As kiln_variable_write and kiln_variable_read, for a contiguous slice. It must have the type of
+ * the variable's items, by the rules of kiln_launch_strictly. So a write converts a scalar. */
+KILN_API kiln_status kiln_variable_write_slice(kiln_queue *queue, kiln_program *program,
+                                               const char *name, const kiln_slice *from,
+                                               unsigned traits);
+KILN_API kiln_status kiln_variable_read_slice(kiln_queue *queue, kiln_program *program,
+                                              const char *name, const kiln_slice *to,
+                                              unsigned traits);
 
 /* Fails as a launch does, with a message that names the kernel and the parameter at `index`. */
 KILN_API kiln_status kiln_kernel_refuse(const kiln_kernel *kernel, size_t index,

@@ -124,6 +124,13 @@ void report_definitions(CodeGenerator &generator, const char *const *instances,
         variable.size = module.getDataLayout().getTypeAllocSize(global.getValueType());
         variable.is_const = decl->getType().isConstant(decl->getASTContext());
         variable.is_mutable = !variable.is_const && !global.use_empty();
+        const ASTContext &ast = decl->getASTContext();
+        QualType item =
+            ast.getBaseElementType(decl->getType()).getCanonicalType().getUnqualifiedType();
+        std::string type = item.getAsString(ast.getPrintingPolicy());
+        variable.item.kind = kind_of(item);
+        variable.item.size = ast.getTypeSizeInChars(item).getQuantity();
+        variable.item.type = type.c_str();
         listener.variable(listener.state, wrap(&global), &variable);
     }
 }

@@ -13,6 +13,7 @@
  * settings. */
 typedef struct attempt {
     bool with_variables;  /* one may be out of reach */
+    bool with_types;      /* a variable's type may have no name that a probe can use */
     bool with_namespaces; /* the symbol of an extern "C" kernel does not tell its namespace */
     bool with_casts; /* a prototype or a function that is no kernel may share a kernel's name */
 } attempt;
@@ -148,6 +149,7 @@ static bool read_variables(const rtc_probes *probes, const rtc_strings *symbols,
         if (!read_probe(probe, &contents->strings, &params, &count)) return false;
         variable->is_const = count && params->pointee_const;
         variable->is_mutable = !variable->is_const;
+        if (count) variable->item = *params;
         free(params);
     }
     return true;
@@ -169,7 +171,7 @@ static bool try_pass(const kiln_jit_request *request, rtc_pass pass, attempt how
                   kernel_address(contents, &contents->kernels[i], how.with_casts));
     for (size_t i = 0; how.with_variables && i < contents->variable_count; i++)
         if (is_nameable(&contents->variables[i]))
-            add_probe(&probes, "__variable",
+            add_probe(&probes, how.with_types ? "__variable" : "__nameless_variable",
                       address_of(&contents->strings, contents->variables[i].name));
 
     rtc_probes_attach(&probes, &pass);
@@ -184,13 +186,15 @@ static bool try_pass(const kiln_jit_request *request, rtc_pass pass, attempt how
 
 bool rtc_find_types(const kiln_jit_request *request, bool is_minimal, rtc_contents *contents,
                     kiln_bytes *log) {
-    enum { WITH_CASTS = 1, WITH_NAMESPACES = 2, WITHOUT_VARIABLES = 4, ATTEMPTS = 8 };
+    enum { WITHOUT_TYPES = 1, WITH_CASTS = 2, WITH_NAMESPACES = 4, WITHOUT_VARIABLES = 8 };
     rtc_pass pass = {.is_minimal = is_minimal, .only_names = true};
     kiln_bytes messages = {0};
     bool ok = false;
-    for (int i = 0; !ok && i < ATTEMPTS; i++) {
+    for (int i = 0; !ok && i < 2 * WITHOUT_VARIABLES; i++) {
+        if (i & WITHOUT_TYPES && (i & WITHOUT_VARIABLES || !contents->variable_count)) continue;
         kiln_bytes_free(&messages);
-        attempt how = {!(i & WITHOUT_VARIABLES), i & WITH_NAMESPACES, i & WITH_CASTS};
+        attempt how = {!(i & WITHOUT_VARIABLES), !(i & WITHOUT_TYPES), i & WITH_NAMESPACES,
+                       i & WITH_CASTS};
         ok = try_pass(request, pass, how, contents, &messages);
     }
     if (!ok)

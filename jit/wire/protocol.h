@@ -6,7 +6,7 @@
 enum {
     KILN_WORKER_SOCKET = 3, /* the worker's descriptor */
     /* Changes with the encoding of frames, requests or results. It is part of every cache key. */
-    KILN_PROTOCOL_VERSION = 2,
+    KILN_PROTOCOL_VERSION = 3,
     KILN_MAX_FRAME_BYTES = 1 << 30,
 };
 

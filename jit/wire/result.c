@@ -79,6 +79,9 @@ void kiln_jit_reply_variable(kiln_jit_reply *reply, const kiln_jit_variable *var
     kiln_put_number(&reply->records, variable->is_const);
     kiln_put_number(&reply->records, variable->is_read_only);
     kiln_put_number(&reply->records, variable->is_mutable);
+    kiln_put_number(&reply->records, variable->item.kind);
+    kiln_put_number(&reply->records, variable->item.size);
+    kiln_put_string(&reply->records, variable->item.type);
 }
 
 void kiln_jit_reply_listing(kiln_jit_reply *reply, const char *suffix, const void *data,
@@ -204,13 +207,16 @@ static void get_param(kiln_reader *reader, kiln_bytes *kernels, kiln_bytes *para
 }
 
 static void get_variable(kiln_reader *reader, kiln_bytes *variables) {
-    kiln_jit_variable variable;
+    kiln_jit_variable variable = {0};
     variable.name = kiln_get_string(reader);
     variable.symbol = kiln_get_string(reader);
     variable.size = kiln_get_number(reader);
     variable.is_const = kiln_get_number(reader);
     variable.is_read_only = kiln_get_number(reader);
     variable.is_mutable = kiln_get_number(reader);
+    variable.item.kind = (kiln_kind)get_at_most(reader, KILN_KIND_STRUCT);
+    variable.item.size = kiln_get_number(reader);
+    variable.item.type = kiln_get_string(reader);
     kiln_bytes_add(variables, &variable, sizeof variable);
 }
 

@@ -120,6 +120,9 @@ typedef struct kiln_jit_variable {
     bool is_const;     /* its value may be compiled in, so the host must not write it */
     bool is_read_only; /* only the host can write it, as it is __constant__ */
     bool is_mutable;   /* the compiler has said that it is not const, and code may use it */
+    /* The kind, size and type of the variable, or of its innermost items if it is an array. The
+     * size is 0 and the type is "" or NULL where the compiler cannot tell. */
+    kiln_param item;
 } kiln_jit_variable;
 
 /* A path on disk that the compiler looked at. */

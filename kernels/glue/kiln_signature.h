@@ -62,11 +62,22 @@ template <class T> struct describe<T &> : describe<T *> {};
 
 template <class... Params> struct list {};
 
-/* These two are used after the user's macros are defined, so they have reserved names. */
+/* An array's innermost type, without qualifiers. */
+template <class T> struct innermost {
+    using type = T;
+};
+template <class T, decltype(sizeof 0) n> struct innermost<T[n]> : innermost<T> {};
+template <class T> using item = typename innermost<typename plain<T>::type>::type;
+
+template <class T, class Name>
+using variable =
+    list<typed<param<kind<item<T>>::value, sizeof(item<T>), 0, none, 0, plain<T>::value>, Name>>;
+
+/* These are used after the user's macros are defined, so they have reserved names. */
 template <class... P> list<typename describe<P>::type...> __kernel(void (*)(P...));
-/* It tells only whether a variable is const, as NVRTC keeps private types out of a probe's name. */
-template <class T>
-list<typed<param<pointer, 0, 0, none, 0, plain<T>::value>, void *>> __variable(T *);
+template <class T> variable<T, item<T>> __variable(T *);
+/* NVRTC allows no private or unnamed type in a probe's name. */
+template <class T> variable<T, void> __nameless_variable(T *);
 
 template <class List> __device__ char __probe;
 

@@ -249,6 +249,10 @@ typedef struct kiln_dispatch {
     const size_t *offsets;
 } kiln_dispatch;
 
+/* For a back end that watches memory; usually NULL. While the thread launches, it gives for each
+ * parameter the size of the array that starts at its pointer, or 0 if that is not known. */
+extern _Thread_local const size_t *kiln_array_bytes;
+
 /* A host function. Exactly one of the two forms is set. */
 typedef struct kiln_call {
     kiln_host_function *plain;

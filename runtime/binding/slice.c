@@ -94,6 +94,14 @@ void kiln_slice_describe(kiln_bytes *text, const kiln_slice *slice) {
         kiln_value_describe(text, slice->kind, slice->item_size);
 }
 
+void kiln_slice_introduce(kiln_bytes *text, const kiln_slice *slice, unsigned traits) {
+    kiln_bytes_printf(text, slice->rank ? "an array in which each item is " : "a scalar, ");
+    if (traits & KILN_SLICE_BFLOAT16)
+        kiln_bytes_printf(text, "a bfloat16");
+    else
+        kiln_slice_describe(text, slice);
+}
+
 kiln_arg kiln_slice_value(const kiln_slice *scalar) {
     return kiln_arg_(scalar->is_complex ? KILN_KIND_STRUCT : scalar->kind, scalar->item_size,
                      KILN_KIND_NONE, 0, scalar->data);
@@ -111,4 +119,14 @@ bool kiln_slice_convert(const kiln_slice *to, const kiln_slice *scalar) {
             return false;
     }
     return true;
+}
+
+bool kiln_slice_pack_pair(const kiln_slice *scalar, const kiln_element *wanted, void *to) {
+    kiln_slice pair; /* its axes are not read, and are slow to clear */
+    pair.data = to;
+    pair.item_size = 2 * wanted->size;
+    pair.kind = wanted->kind;
+    pair.is_complex = true;
+    return wanted->kind == KILN_KIND_FLOAT && wanted->count == 2 &&
+           kiln_slice_convert(&pair, scalar);
 }

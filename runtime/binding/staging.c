@@ -3,21 +3,22 @@
 #include "runtime/binding/internal.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/uio.h>
 #include <unistd.h>
-
-enum { LARGEST_ALIGNMENT = 32 }; /* of CUDA's vector types */
 
 /* An argument's array. Arrays that share memory form a group, and the group has one copy on the
  * device. So a kernel that is given one array twice sees its own writes. */
 typedef struct stage {
     const kiln_slice *slice; /* NULL unless the argument is an ordinary array */
     struct stage *leader;
+    size_t alignment; /* that its parameter may need */
     /* Of a leader: */
     char *low, *high; /* the group's memory */
     bool needs_copy;
+    struct stage *strictest; /* the member with the largest alignment */
     char *copy;
 } stage;
 
@@ -29,14 +30,38 @@ kiln_status kiln_slice_is_ordinary(kiln_context *context, const kiln_slice *slic
     return status;
 }
 
-/* Whether the kernel can use the array where it is. */
-static bool is_in_reach(const kiln_kernel *kernel, size_t index, const kiln_slice *slice) {
-    size_t size = kernel->signature->params[index].pointee_size | LARGEST_ALIGNMENT;
-    return kernel->context->backend->capabilities & KILN_REACHES_ALL_MEMORY &&
-           kiln_slice_is_contiguous(slice) && (uintptr_t)slice->data % (size & -size) == 0;
+/* A constant may be passed for a parameter that lacks a `const`, and it may lie in a read-only
+ * page. */
+static bool is_writable(void *pointer) {
+    struct iovec byte = {pointer, 1};
+    return process_vm_readv(getpid(), &byte, 1, &byte, 1, 0) == 1 || errno != EFAULT;
 }
 
-static kiln_status find_arrays(const kiln_kernel *kernel, const kiln_slice *slices, stage *stages) {
+/* That takes longer than a small launch on the CPU, so the thread remembers its last answers. */
+static bool was_writable(void *pointer) {
+    enum { KEPT = 16 };
+    static _Thread_local struct {
+        const void *pointers[KEPT];
+        unsigned next;
+    } seen;
+    for (int i = 0; i < KEPT; i++)
+        if (seen.pointers[i] == pointer) return true;
+    if (!is_writable(pointer)) return false;
+    seen.pointers[seen.next++ % KEPT] = pointer;
+    return true;
+}
+
+/* Whether the kernel can use the array where it is. */
+static bool is_in_reach(const kiln_kernel *kernel, size_t index, const stage *s,
+                        bool may_be_constant) {
+    return kernel->context->backend->capabilities & KILN_REACHES_ALL_MEMORY &&
+           kiln_slice_is_contiguous(s->slice) && !((uintptr_t)s->low & (s->alignment - 1)) &&
+           (!may_be_constant || !kiln_may_write_through(kernel->signature, index) ||
+            was_writable(s->low));
+}
+
+static kiln_status find_arrays(const kiln_kernel *kernel, const kiln_slice *slices, stage *stages,
+                               bool may_be_constant) {
     for (size_t i = 0; i < kernel->signature->param_count; i++) {
         const kiln_slice *slice = &slices[i];
         size_t bytes = kiln_slice_count(slice) * slice->item_size;
@@ -47,13 +72,20 @@ static kiln_status find_arrays(const kiln_kernel *kernel, const kiln_slice *slic
                                  ? kiln_slice_is_ordinary(kernel->context, slice, &is_ordinary)
                                  : KILN_OK;
         if (status) return status;
-        if (is_ordinary)
-            stages[i] = (stage){slice,
-                                &stages[i],
-                                slice->data,
-                                (char *)slice->data + bytes,
-                                !is_in_reach(kernel, i, slice),
-                                NULL};
+        /* A host array may lie in memory that Kiln or the driver knows, and is then not copied. */
+        if (!is_ordinary && slice->rank && bytes && kiln_slice_is_misaligned(kernel, i, slice))
+            return kiln_slice_refuse_alignment(kernel, i);
+        if (!is_ordinary) continue;
+        stage *s = &stages[i];
+        *s = (stage){.slice = slice,
+                     .leader = s,
+                     .alignment = kiln_pointee_alignment(kernel, i),
+                     .low = slice->data,
+                     .high = (char *)slice->data + bytes,
+                     .strictest = s};
+        s->needs_copy = !is_in_reach(kernel, i, s, may_be_constant);
+        /* A void pointer gets the largest alignment where it can, but asks for none. */
+        if (!kernel->signature->params[i].pointee_size) s->alignment = 1;
     }
     return KILN_OK;
 }
@@ -70,6 +102,8 @@ static void merge(stage *stages, size_t count, stage *kept, const stage *other) 
     kept->low = MIN(kept->low, other->low);
     kept->high = MAX(kept->high, other->high);
     kept->needs_copy |= other->needs_copy;
+    if (other->strictest->alignment > kept->strictest->alignment)
+        kept->strictest = other->strictest;
     for (size_t i = 0; i < count; i++)
         if (stages[i].leader == other) stages[i].leader = kept;
 }
@@ -83,29 +117,43 @@ static void group(stage *stages, size_t count) {
 
 static bool is_copied(const stage *s) { return s->slice && s->leader->needs_copy; }
 
+/* Where an address of the group's memory is in its copy. The copy starts with as much padding as
+ * aligns the strictest member. If any padding aligns them all, that one does. */
+static size_t offset_of(const stage *leader, const void *address) {
+    const stage *strictest = leader->strictest;
+    size_t padding = (size_t)(leader->low - (char *)strictest->slice->data) % strictest->alignment;
+    return padding + (size_t)((const char *)address - leader->low);
+}
+
 static kiln_slice copy_of(const stage *s) {
-    return kiln_slice_packed_at(s->slice,
-                                s->leader->copy + ((char *)s->slice->data - s->leader->low));
+    return kiln_slice_packed_at(s->slice, s->leader->copy + offset_of(s->leader, s->slice->data));
+}
+
+static kiln_status check_alignments(const kiln_kernel *kernel, const stage *stages) {
+    for (size_t i = 0; i < kernel->signature->param_count; i++) {
+        const stage *s = &stages[i];
+        if (!is_copied(s) || offset_of(s->leader, s->slice->data) % s->alignment == 0) continue;
+        char reason[160];
+        snprintf(reason, sizeof reason,
+                 "the array shares memory with argument %td, and the two cannot both be aligned; "
+                 "pass a copy of one",
+                 s->leader->strictest - stages + 1);
+        return kiln_argument_refuse_because(kernel, i, reason);
+    }
+    return KILN_OK;
 }
 
 /* `argument` is where the packed pointer lies. */
 static kiln_status copy_in(kiln_queue *queue, const stage *s, unsigned char *argument) {
     stage *leader = s->leader;
-    kiln_status status =
-        leader->copy ? KILN_OK
-                     : kiln_alloc(queue, KILN_MEMORY_DEVICE, (size_t)(leader->high - leader->low),
-                                  (void **)&leader->copy);
+    kiln_status status = leader->copy
+                             ? KILN_OK
+                             : kiln_alloc(queue, KILN_MEMORY_DEVICE,
+                                          offset_of(leader, leader->high), (void **)&leader->copy);
     if (status) return status;
     kiln_slice copy = copy_of(s);
     memcpy(argument, (const void *)&copy.data, sizeof copy.data);
     return kiln_copy_slice(queue, &copy, s->slice);
-}
-
-/* A constant may be passed for a parameter that lacks a `const`, and it may lie in a read-only
- * page. */
-static bool is_writable(void *pointer) {
-    struct iovec byte = {pointer, 1};
-    return process_vm_readv(getpid(), &byte, 1, &byte, 1, 0) == 1 || errno != EFAULT;
 }
 
 static kiln_status copy_back(kiln_queue *queue, const stage *s) {
@@ -138,7 +186,10 @@ static kiln_status run(kiln_queue *queue, const kiln_kernel *kernel, const kiln_
 
 kiln_status kiln_launch_staged(kiln_queue *queue, const kiln_kernel *kernel,
                                const kiln_range *range, const kiln_slice *slices,
-                               kiln_arguments *arguments) {
+                               kiln_arguments *arguments, bool may_be_constant) {
+    /* In a forked child, the lock may be held for ever. */
+    kiln_status status = kiln_context_check(queue->context);
+    if (status) return status;
     if (queue->recording)
         return kiln_fail(KILN_ERROR_ARGUMENT,
                          "kernel \"%s\": in a graph, every array must be in memory that Kiln "
@@ -147,9 +198,24 @@ kiln_status kiln_launch_staged(kiln_queue *queue, const kiln_kernel *kernel,
     size_t count = kernel->signature->param_count;
     stage *stages = calloc(count, sizeof *stages);
     if (!stages) return kiln_out_of_memory();
-    kiln_status status = find_arrays(kernel, slices, stages);
+    status = find_arrays(kernel, slices, stages, may_be_constant);
     if (!status) group(stages, count);
-    if (!status) status = run(queue, kernel, range, stages, arguments);
+    if (!status) status = check_alignments(kernel, stages);
+    if (!status) {
+        kiln_lock_take(&queue->turn);
+        status = run(queue, kernel, range, stages, arguments);
+        kiln_lock_release(&queue->turn);
+    }
     free(stages);
+    return status;
+}
+
+kiln_status kiln_queue_wait_in_turn(kiln_queue *queue) {
+    if (!queue) return kiln_null(queue);
+    kiln_status status = kiln_context_check(queue->context);
+    if (status) return status;
+    kiln_lock_take(&queue->turn);
+    status = kiln_queue_wait(queue);
+    kiln_lock_release(&queue->turn);
     return status;
 }

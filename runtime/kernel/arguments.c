@@ -111,7 +111,7 @@ void kiln_value_describe(kiln_bytes *text, kiln_kind kind, size_t size) {
     }
 }
 
-static void describe_element(kiln_bytes *text, const kiln_element *element) {
+void kiln_element_describe(kiln_bytes *text, const kiln_element *element) {
     if (element->kind == KILN_KIND_FLOAT && element->size < sizeof(float))
         kiln_bytes_printf(text, "a %s", element->is_bfloat16 ? "bfloat16" : "16-bit float");
     else
@@ -159,7 +159,7 @@ static void describe_param(kiln_bytes *text, const kiln_kernel *kernel, size_t i
     spell_param(text, kernel, index);
     kiln_bytes_printf(text, "\" %s ", as_pointer ? "points to" : "is");
     if (as_pointer && kernel->elements[index].kind)
-        describe_element(text, &kernel->elements[index]);
+        kiln_element_describe(text, &kernel->elements[index]);
     else if (as_pointer)
         kiln_value_describe(text, param->pointee_kind, param->pointee_size);
     else

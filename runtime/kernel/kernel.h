@@ -76,6 +76,9 @@ void kiln_module_destroy(kiln_module *module);
 kiln_status kiln_kernel_ready(kiln_kernel *kernel);
 void kiln_module_attach(kiln_module *module, kiln_attachment *attachment);
 
+/* Returns the path of a header that was edited between the builds of two modules, or NULL. */
+const char *kiln_module_changed_file(const kiln_module *earlier, const kiln_module *later);
+
 /* Returns the name of one of the module's mutable device variables, or NULL. */
 const char *kiln_module_mutable_variable(const kiln_module *module);
 
@@ -105,6 +108,7 @@ kiln_status kiln_argument_refuse(const kiln_kernel *kernel, size_t index, const 
 kiln_status kiln_argument_refuse_because(const kiln_kernel *kernel, size_t index,
                                          const char *reason);
 void kiln_value_describe(kiln_bytes *text, kiln_kind kind, size_t size);
+void kiln_element_describe(kiln_bytes *text, const kiln_element *element);
 
 static inline const void *kiln_field_pointer(const kiln_kernel *kernel, const void *arguments,
                                              kiln_jit_field field) {

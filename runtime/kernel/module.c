@@ -135,6 +135,18 @@ kiln_status kiln_module_create_for_shape(const kiln_kernel *kernel, void *functi
     return create(context, &(order){&request, name, kernel, function, shape}, out);
 }
 
+const char *kiln_module_changed_file(const kiln_module *earlier, const kiln_module *later) {
+    const kiln_jit_result *before = &earlier->built, *now = &later->built;
+    for (const kiln_jit_file *a = before->files; a < before->files + before->file_count; a++)
+        for (const kiln_jit_file *b = now->files; b < now->files + now->file_count; b++)
+            if (!strcmp(a->path, b->path) &&
+                ((a->state == KILN_FILE_READ) != (b->state == KILN_FILE_READ) ||
+                 (a->state == KILN_FILE_READ &&
+                  memcmp(&a->contents, &b->contents, sizeof a->contents) != 0)))
+                return a->path;
+    return NULL;
+}
+
 const char *kiln_module_mutable_variable(const kiln_module *module) {
     const kiln_jit_result *built = &module->built;
     for (size_t i = 0; i < built->variable_count; i++)

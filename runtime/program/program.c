@@ -189,6 +189,15 @@ static kiln_status build_instance(kiln_program *program, const char *name, kiln_
     kiln_module *module;
     kiln_status status = kiln_module_create(program->context, &request, &module);
     if (status) return status;
+    const char *changed = kiln_module_changed_file(program->first, module);
+    if (changed) {
+        kiln_set_error(
+            "cannot build \"%s\": %s has changed since the program was built; make a new "
+            "program, or list the kernel in its instances",
+            name, changed);
+        kiln_module_destroy(module);
+        return KILN_ERROR_COMPILE;
+    }
     kiln_module **link = &program->first->next;
     while (*link) link = &(*link)->next;
     *link = module;
@@ -217,21 +226,15 @@ kiln_status kiln_program_kernel(kiln_program *program, const char *name, kiln_ke
     return status;
 }
 
-static kiln_status find_variable(const kiln_program *program, const char *name, size_t bytes,
-                                 bool is_write, const char **exact_name) {
+kiln_status kiln_program_find_variable(const kiln_program *program, const char *name,
+                                       const kiln_jit_variable **out) {
     const kiln_jit_result *built = &program->first->built;
-    kiln_bytes names = {0};
     for (size_t i = 0; i < built->variable_count; i++) {
-        const kiln_jit_variable *variable = &built->variables[i];
-        if (!is_same_name(variable->name, name)) continue;
-        if (is_write && variable->is_const)
-            return kiln_fail(KILN_ERROR_ARGUMENT, "variable \"%s\" is const", name);
-        if (bytes > variable->size)
-            return kiln_fail(KILN_ERROR_ARGUMENT, "variable \"%s\" has %zu bytes, not %zu", name,
-                             variable->size, bytes);
-        *exact_name = variable->name;
+        if (!is_same_name(built->variables[i].name, name)) continue;
+        *out = &built->variables[i];
         return KILN_OK;
     }
+    kiln_bytes names = {0};
     for (size_t i = 0; i < built->variable_count; i++)
         kiln_bytes_printf(&names, "%s%s", i ? ", " : "", built->variables[i].name);
     kiln_set_error("%s has no device variable \"%s\"; it has %s", program->recipe.request.name,
@@ -247,11 +250,19 @@ static kiln_status copy_variable(kiln_queue *queue, kiln_program *program, const
     if (!name) return kiln_null(name);
     if (queue->context != program->context)
         return kiln_fail(KILN_ERROR_ARGUMENT, "the program and the queue belong to two contexts");
+    const kiln_jit_variable *variable;
     kiln_status status = kiln_context_check(queue->context);
-    if (!status) status = find_variable(program, name, bytes, is_write, &name);
+    if (!status) status = kiln_program_find_variable(program, name, &variable);
+    if (status) return status;
+    if (is_write && variable->is_const)
+        return kiln_fail(KILN_ERROR_ARGUMENT, "variable \"%s\" is const", name);
+    if (bytes > variable->size)
+        return kiln_fail(KILN_ERROR_ARGUMENT, "variable \"%s\" has %zu bytes, not %zu", name,
+                         variable->size, bytes);
+    name = variable->name;
     void *address;
     bool is_done;
-    if (!status) status = kiln_module_find_variable(program->first, name, &address);
+    status = kiln_module_find_variable(program->first, name, &address);
     if (status || !bytes) return status;
     status = kiln_variable_copy(queue, address, other, bytes, is_write, &is_done);
     if (status || !is_write) return status;

@@ -3,6 +3,10 @@
 
 #include "runtime/queue/queue.h"
 
+/* program.c. Fails with a list of the variables that there are. */
+kiln_status kiln_program_find_variable(const kiln_program *program, const char *name,
+                                       const kiln_jit_variable **out);
+
 /* macro_kernel.c. Returns another kernel of a built-in's module, or a macro's second pass, ready to
  * launch. NULL if there is none of that name. */
 kiln_kernel *kiln_macro_companion(const kiln_kernel *kernel, const char *name);

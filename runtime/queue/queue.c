@@ -46,6 +46,7 @@ static kiln_status create(kiln_context *context, const kiln_queue_options *optio
     *queue = (kiln_queue){.references = 1,
                           .context = context,
                           .history = KILN_NO_HISTORY,
+                          .turn = KILN_LOCK(KILN_LOCK_QUEUE_TURN),
                           .recording_lock = KILN_RECURSIVE_LOCK(KILN_LOCK_RECORDING)};
     kiln_context_retain(context);
     status = options && options->out_of_order

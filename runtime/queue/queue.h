@@ -14,6 +14,7 @@ struct kiln_queue {
     atomic_size_t waits_to_skip;     /* for kiln_memory_inspect_guards */
     _Atomic(kiln_graph *) recording; /* usually NULL */
     kiln_lock recording_lock;        /* guards that graph */
+    kiln_lock turn;                  /* for binding/staging.c */
     kiln_history history;
     TAILQ_ENTRY(kiln_queue) link;
 };

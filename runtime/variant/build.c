@@ -24,18 +24,6 @@ static bool takes_same_arguments(const kiln_jit_kernel *a, const kiln_jit_kernel
     return true;
 }
 
-/* A header may have been edited since the kernel was built. */
-static const char *changed_file(const kiln_jit_result *before, const kiln_jit_result *now) {
-    for (const kiln_jit_file *a = before->files; a < before->files + before->file_count; a++)
-        for (const kiln_jit_file *b = now->files; b < now->files + now->file_count; b++)
-            if (!strcmp(a->path, b->path) &&
-                ((a->state == KILN_FILE_READ) != (b->state == KILN_FILE_READ) ||
-                 (a->state == KILN_FILE_READ &&
-                  memcmp(&a->contents, &b->contents, sizeof a->contents) != 0)))
-                return a->path;
-    return NULL;
-}
-
 /* A kernel reads a struct parameter in place. When a wrapper calls it as a function, it gets a copy
  * instead. That copy stays in slow local memory if an array in it has a varying index. */
 static bool copies_a_struct(const kiln_kernel *kernel, const kiln_kernel *wrapper) {
@@ -58,7 +46,7 @@ static kiln_status find(const kiln_kernel *parent, kiln_module *module, const ch
                         size_t extra, kiln_kernel **out) {
     bool is_wrapper = name;
     if (!is_wrapper) name = parent->signature->name;
-    const char *changed = changed_file(&parent->module->built, &module->built);
+    const char *changed = kiln_module_changed_file(parent->module, module);
     if (changed) return kiln_fail(KILN_ERROR_COMPILE, "%s has changed since it was built", changed);
     kiln_kernel *found = NULL;
     for (kiln_kernel *each = module->kernels; each < module->kernels + module->kernel_count; each++)

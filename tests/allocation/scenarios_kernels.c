@@ -21,7 +21,8 @@ KILN_FOR(name_view, (i), (int *y, unsigned long long view), { y[i] = (int)i + (v
 KILN_REDUCE(total, (i), int, KILN_SUM, (const int *y), { return y[i]; })
 
 /* A section of an ordinary array, and then a copy that overlaps. */
-static kiln_status with_slices(kiln_queue *queue, kiln_kernel *scale, int *y) {
+static kiln_status with_slices(kiln_queue *queue, kiln_program *program, kiln_kernel *scale,
+                               int *y) {
     kiln_status status = KILN_OK;
     int own[2 * COUNT] = {0}, factor = 3;
     kiln_slice args[2], parts[2];
@@ -40,6 +41,9 @@ static kiln_status with_slices(kiln_queue *queue, kiln_kernel *scale, int *y) {
     TRY(failing_with(KILN_ERROR_ARGUMENT, kiln_kernel_refuse(scale, 1, "it is odd")));
     args[0].axes[0].stride = sizeof *y;
     TRY(kiln_launch_strictly(queue, scale, &range, args, traits, 2));
+    TRY(kiln_queue_wait_in_turn(queue));
+    TRY(kiln_variable_read_slice(queue, program, "offset", &args[1], 0));
+    TRY(kiln_variable_write_slice(queue, program, "offset", &args[1], 0));
     TRY(kiln_fill_slice(queue, &parts[0], &args[1]));
     TRY(kiln_copy_slice(queue, &parts[1], &parts[0]));
     return status;
@@ -60,7 +64,7 @@ static kiln_status programs(kiln_context *context, kiln_queue *queue) {
     TRY(kiln_variable_read(queue, program, "offset", &offset, sizeof offset));
     TRY(kiln_queue_wait(queue));
     REQUIRE_OF_KERNEL(y[0] == 191 && y[31] == 5);
-    TRY(with_slices(queue, kernel, y));
+    TRY(with_slices(queue, program, kernel, y));
     TRY(kiln_launch(queue, kernel, kiln_blocks(1, COUNT), bad, 2));
     kiln_program_release(program);
     if (!getenv("KERNELS_DO_NOT_RUN")) TRY(failing_with(KILN_ERROR_KERNEL, kiln_queue_wait(queue)));

@@ -1,6 +1,8 @@
 /* Pointers to CUDA's vector, 16-bit and complex types, against the pointers that a launch gives. */
 #include "tests/support/support.h"
 
+#include <kiln/binding.h>
+
 static const char source[] = "#include <cuComplex.h>\n"
                              "#include <cuda_bf16.h>\n"
                              "#include <cuda_fp16.h>\n"
@@ -92,5 +94,61 @@ static void a_pointer_to_other_numbers_is_refused(void **state) {
     kiln_program_release(program);
 }
 
-TEST_MAIN(cmocka_unit_test(a_parameter_tells_its_numbers),
+/* A bit for each of four types of array that the variable takes. */
+static unsigned types_taken(kiln_program *program, const char *name) {
+    static const struct {
+        kiln_kind kind;
+        size_t size;
+    } types[] = {
+        {KILN_KIND_FLOAT, 4}, {KILN_KIND_FLOAT, 8}, {KILN_KIND_SIGNED, 2}, {KILN_KIND_STRUCT, 8}};
+    unsigned taken = 0;
+    for (unsigned k = 0; k < sizeof types / sizeof *types; k++) {
+        kiln_slice slice;
+        double room = 0;
+        kiln_make_slice(&slice, 0, &room, types[k].kind, types[k].size, false, 1, (int64_t[]){1},
+                        NULL);
+        taken |= (unsigned)!kiln_variable_read_slice(test_queue, program, name, &slice, 0) << k;
+    }
+    return taken;
+}
+
+static void a_variable_takes_only_its_own_type(void **state) {
+    (void)state;
+    enum { STRUCT = 8 };
+    static const char text[] =
+        "#include <cuda_fp16.h>\n"
+        "__constant__ float table[2][3];\n"
+        "__device__ volatile double step;\n"
+        "extern __constant__ const double fixed[2] = {1, 2};\n"
+        "#ifdef HIDDEN\n"
+        "class box { struct part { int a, b; }; public: static constexpr part one() { return {}; } "
+        "};\n"
+        "__device__ decltype(box::one()) pair;\n"
+        "#else\n"
+        "__device__ struct part { int a, b; } pair;\n"
+        "#endif\n"
+        "__constant__ float2 corners[2];\n"
+        "__device__ __half halves[4];\n"
+        "__global__ void use(double *y, int i) {\n"
+        "    *y = table[i][i] + step + fixed[i] + pair.a + corners[i].x + (float)halves[i]; }\n";
+    for (int is_hidden = 0; is_hidden < 2; is_hidden++) {
+        kiln_program *program;
+        kiln_source with = {.text = text,
+                            .defines = (const char *[]){is_hidden ? "HIDDEN" : NULL, NULL}};
+        assert_ok(kiln_program_create(test_context, &with, &program));
+        assert_int_equal(types_taken(program, "table"), F32);
+        assert_int_equal(types_taken(program, "step"), F64);
+        assert_int_equal(types_taken(program, "fixed"), F64);
+        assert_int_equal(types_taken(program, "pair"), STRUCT);
+        assert_fails(kiln_variable_write(test_queue, program, "fixed", &(double){0}, 8),
+                     KILN_ERROR_ARGUMENT, "is const");
+        /* With a private type in the program, NVRTC names none. */
+        if (!is_hidden) assert_int_equal(types_taken(program, "corners"), F32 | STRUCT);
+        if (!is_hidden) assert_int_equal(types_taken(program, "halves"), I16);
+        kiln_program_release(program);
+    }
+}
+
+TEST_MAIN(cmocka_unit_test(a_variable_takes_only_its_own_type),
+          cmocka_unit_test(a_parameter_tells_its_numbers),
           cmocka_unit_test(a_pointer_to_other_numbers_is_refused))

@@ -10,6 +10,7 @@ struct table {
     const double *extra;
 };
 __constant__ float weights[3];
+__device__ double step;
 
 __device__ int place() { return blockIdx.x * blockDim.x + threadIdx.x; }
 
@@ -30,6 +31,8 @@ __global__ void look_up(double *y, table t, const double *maybe) {
 __global__ void scalars(double *y, signed char a, short b, long long c, float d, bool e, char f) {
     y[0] = a, y[1] = b, y[2] = c, y[3] = d, y[4] = e, y[5] = f;
 }
+struct tagged { float x; int id; };
+__global__ void take(tagged t) {}
 __global__ void negate(bool *flags) { flags[place()] = !flags[place()]; }
 __global__ void weigh(float *y) { y[place()] = 2 * weights[place()]; }
 __global__ void complain(int *y) {

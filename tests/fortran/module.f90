@@ -223,6 +223,10 @@ contains
     call expect(all(y == 1.5 * counting(1000) + 0.5), 'an expression')
     call kiln_launch(queue, named('lax'), kiln_over(3), got, constant)
     call expect(all(got == constant), 'a constant for a parameter with no const')
+    call kiln_launch(queue, named('number'), kiln_over(3), constant)
+    call kiln_launch(queue, named('number'), kiln_over(3), [7, 8, 9])
+    call kiln_launch(queue, named('lax'), kiln_over(3), got, constant)
+    call expect(all(got == [4, 5, 6]), 'a constant that a kernel writes')
     call kiln_launch(queue, named('number'), kiln_over(0), got(2:1))
   end subroutine
 
@@ -256,6 +260,8 @@ contains
   subroutine complex_numbers_pass()
     complex(real64) :: z(2)
     complex :: narrow(4)
+    complex, pointer :: d(:)
+    real :: parts(4)
     z = [(1, 2), (3, -4)]
     call kiln_launch(queue, named('turn'), kiln_over(2), z, (0d0, 2d0))
     call kiln_launch(queue, named('turn'), kiln_over(2), z, (0.5, 1.0))
@@ -265,11 +271,20 @@ contains
     call kiln_launch(queue, named('swap_parts'), kiln_over(1), narrow(1:2))
     call kiln_launch(queue, named('swap_parts'), kiln_over(1), narrow(2:3))
     call expect(all(narrow == [(2, 1), (3, 4), (6, 5), (7, 8)]), 'a vector type')
+    call kiln_alloc(queue, d, 4)
+    call kiln_copy(queue, d, narrow)
+    call kiln_copy(queue, parts, d(:)%im)
+    call expect(all(parts == [1, 4, 5, 8]), 'the imaginary parts')
+    call kiln_launch(queue, named('swap_parts'), kiln_over(1), d(2:3), stat=stat, errmsg=message)
+    call failed(KILN_ERROR_ARGUMENT, 'is not aligned')
+    call kiln_free(queue, d)
     call kiln_launch(queue, named('turn'), kiln_over(2), narrow, z(1), stat=stat, errmsg=message)
     call failed(KILN_ERROR_ARGUMENT, 'a complex pair of floats')
     call kiln_launch(queue, named('axpy<double>'), kiln_over(2), z, z, (1.0, 0.0), stat=stat, &
       errmsg=message)
     call failed(KILN_ERROR_ARGUMENT, 'argument 3 is a scalar, a complex pair')
+    call kiln_launch(queue, named('take'), kiln_over(1), (1.0, 2.0), stat=stat, errmsg=message)
+    call failed(KILN_ERROR_ARGUMENT, 'is a struct of 8 bytes')
   end subroutine
 
   subroutine derived_types_pass()
@@ -333,7 +348,7 @@ contains
     call kiln_launch(queue, axpy, kiln_over(4), x, stale, 1.0, stat=stat, errmsg=message)
     call failed(KILN_ERROR_ARGUMENT, 'was freed')
     call kiln_launch(queue, axpy, kiln_over(4), x, x, 'text', stat=stat, errmsg=message)
-    call failed(KILN_ERROR_ARGUMENT, 'that kernels do not have')
+    call failed(KILN_ERROR_ARGUMENT, 'a string cannot be passed')
     call kiln_launch(queue, named('negate'), kiln_over(4), flags, stat=stat, errmsg=message)
     call failed(KILN_ERROR_ARGUMENT, 'a logical of 4 bytes')
     call kiln_launch(queue, never_found, kiln_over(4), stat=stat, errmsg=message)
@@ -383,6 +398,7 @@ contains
   subroutine variables_and_registered_memory()
     real, allocatable, target :: y(:)
     real :: back(6)
+    real(real64) :: step
     allocate (y(3))
     call kiln_host_register(context, y)
     call kiln_variable_write(queue, kernels, 'weights', [1.0, 2.0, 3.0])
@@ -394,6 +410,13 @@ contains
     call expect(all(back(1:3) == [1, 2, 3]), 'a variable comes back')
     call kiln_variable_read(queue, kernels, 'weights', back(1:5:2), stat, message)
     call failed(KILN_ERROR_ARGUMENT, 'is not contiguous')
+    call kiln_variable_write(queue, kernels, 'step', 2.5)
+    call kiln_variable_read(queue, kernels, 'step', step)
+    call expect(step == 2.5, 'a scalar is converted for a variable')
+    call kiln_variable_read(queue, kernels, 'step', back(1), stat, message)
+    call failed(KILN_ERROR_ARGUMENT, 'a float, but the variable is a double')
+    call kiln_variable_write(queue, kernels, 'weights', [1, 2, 3], stat, message)
+    call failed(KILN_ERROR_ARGUMENT, 'an int32_t, but each of the variable''s items is a float')
   end subroutine
 
   subroutine events_and_graphs()

@@ -1,12 +1,12 @@
 #include "tools/kiln/array.h"
 
+#include "base/half.h"
+
 #include <float.h>
 #include <math.h>
 #include <string.h>
 
 enum { SHOWN_AT_EACH_END = 6 };
-
-__extension__ typedef _Float16 half;
 
 const number_type number_types[] = {
     {"f16", 'f', KILN_KIND_FLOAT, 2, 5, 2e-3},
@@ -40,32 +40,20 @@ const number_type *number_type_of(kiln_kind kind, size_t size) {
 }
 
 typedef union {
-    half f16;
+    kiln_half f16;
     float f32;
     double f64;
     uint64_t bits; /* little-endian */
 } any_number;
-
-/* A bfloat16 is the upper half of a float. Rounding to its 8 bits of precision first avoids
- * rounding twice. */
-static uint64_t bfloat16_bits(long double value) {
-    enum { DIGITS = 8 };
-    int exponent = 0;
-    if (isfinite(value)) frexpl(value, &exponent);
-    int step = (exponent < FLT_MIN_EXP ? FLT_MIN_EXP : exponent) - DIGITS;
-    any_number n = {.bits = 0};
-    n.f32 = (float)ldexpl(nearbyintl(ldexpl(value, -step)), step);
-    return n.bits >> 16;
-}
 
 long double number_read(const number_type *type, const void *from) {
     any_number n = {.bits = 0};
     memcpy(&n, from, type->size);
     if (type == bfloat16_type) return (any_number){.bits = n.bits << 16}.f32;
     if (type->kind == KILN_KIND_FLOAT)
-        return type->size == sizeof(half)    ? (double)n.f16
-               : type->size == sizeof(float) ? n.f32
-                                             : n.f64;
+        return type->size == sizeof(kiln_half) ? (double)n.f16
+               : type->size == sizeof(float)   ? n.f32
+                                               : n.f64;
     if (type->kind != KILN_KIND_SIGNED) return n.bits;
     uint64_t sign = UINT64_C(1) << (8 * type->size - 1);
     return (int64_t)((n.bits ^ sign) - sign);
@@ -78,9 +66,9 @@ void number_write(const number_type *type, void *to, long double value) {
     else if (type->kind != KILN_KIND_FLOAT)
         n.bits = value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value;
     else if (type == bfloat16_type)
-        n.bits = bfloat16_bits(value);
-    else if (type->size == sizeof(half))
-        n.f16 = (half)(double)value;
+        n.bits = kiln_bfloat16_bits(value);
+    else if (type->size == sizeof(kiln_half))
+        n.bits = kiln_half_bits((double)value);
     else if (type->size == sizeof(float))
         n.f32 = (float)value;
     else

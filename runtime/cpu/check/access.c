@@ -205,6 +205,18 @@ static void aim_at_region(kiln_watched_access *a, char *address, kiln_region *re
     a->starts_written = region->kind != KILN_MEMORY_DEVICE;
 }
 
+/* A parameter may have been given a part of its region. Two parts may start at one address. */
+static void aim_at_view(kiln_watched_access *a, const char *address, const void *base) {
+    const kiln_op *op = a->actor.op;
+    size_t bytes = 0;
+    for (const struct kiln_use *use = op->uses; use < op->uses + op->use_count; use++)
+        if (use->pointer == base) bytes = MAX(bytes, use->bytes ? use->bytes : SIZE_MAX);
+    if (!bytes || bytes >= a->size || !lies_in(base, a->region->address, a->size - bytes)) return;
+    a->what = "a view of a larger array";
+    a->size = bytes;
+    a->offset = distance(address, base);
+}
+
 static void aim(kiln_watched_access *a, const kiln_cpu_thread *self, char *address,
                 const void *base) {
     kiln_watched_block *b = kiln_watched;
@@ -224,7 +236,10 @@ static void aim(kiln_watched_access *a, const kiln_cpu_thread *self, char *addre
     } else {
         aim_at_region(a, address,
                       find_region(base, address, &b->in->windows[a->actor.site].region));
-        if (kind <= KILN_CHECK_CONST_PARAMETER) return;
+        if (kind <= KILN_CHECK_CONST_PARAMETER) {
+            if (a->origin && a->region) aim_at_view(a, address, base);
+            return;
+        }
         a->what = kind == KILN_CHECK_CONSTANT ? "constant memory" : "a device variable";
     }
     if (a->origin && a->origin->bytes) a->size = a->origin->bytes;

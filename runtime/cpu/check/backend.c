@@ -124,7 +124,8 @@ static void note_pointers(kiln_op *op, const kiln_jit_kernel *signature, const s
         for (size_t at = 0; at + sizeof(void *) <= param->size; at += sizeof(void *)) {
             void *pointer;
             memcpy((void *)&pointer, (char *)op->payload + offsets[k] + at, sizeof pointer);
-            kiln_op_use(op, pointer, !param->pointee_const);
+            kiln_op_use(op, pointer, kiln_array_bytes ? kiln_array_bytes[k] : 0,
+                        !param->pointee_const);
         }
     }
 }

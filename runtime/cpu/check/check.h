@@ -108,6 +108,8 @@ typedef struct kiln_op {
     struct kiln_use {
         kiln_region *region;
         bool writes;
+        const void *pointer;
+        size_t bytes; /* of the array that starts there; 0 if not known */
     } *uses;
     void *payload;
     kiln_finding *findings; /* only the thread that runs it uses these */
@@ -180,7 +182,7 @@ void kiln_check_stream_release(kiln_check_stream *stream);
 /* An op keeps a copy of its payload, and has room to note a pointer for each word of it. */
 kiln_op *kiln_op_create(kiln_check_stream *stream, const char *name, void (*run)(kiln_op *),
                         const void *payload, size_t payload_bytes);
-void kiln_op_use(kiln_op *op, const void *pointer, bool writes);
+void kiln_op_use(kiln_op *op, const void *pointer, size_t bytes, bool writes);
 kiln_check_point kiln_op_submit(kiln_op *op, bool wait);
 /* The point after all that the stream has now. */
 kiln_check_point kiln_ops_end_of(kiln_check_stream *stream);

@@ -207,11 +207,11 @@ kiln_op *kiln_op_create(kiln_check_stream *stream, const char *name, void (*run)
     return op;
 }
 
-void kiln_op_use(kiln_op *op, const void *pointer, bool writes) {
+void kiln_op_use(kiln_op *op, const void *pointer, size_t bytes, bool writes) {
     if (!kiln_arena_holds(pointer)) return;
     kiln_region *region = kiln_region_near(pointer);
     if (region && !region->freed_at && region->context == op->stream->context)
-        op->uses[op->use_count++] = (struct kiln_use){region, writes};
+        op->uses[op->use_count++] = (struct kiln_use){region, writes, pointer, bytes};
 }
 
 static void wait_for_room(void *stream, uint64_t ticket, const struct timespec *deadline) {

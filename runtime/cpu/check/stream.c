@@ -174,8 +174,8 @@ kiln_status kiln_check_stream_transfer(void *stream, const kiln_transfer *what, 
     kiln_op *op =
         kiln_op_create(stream, what->from ? "a copy" : "a fill", run_transfer, what, sizeof *what);
     if (!op) return kiln_out_of_memory();
-    kiln_op_use(op, what->to, true);
-    kiln_op_use(op, what->from, false);
+    kiln_op_use(op, what->to, 0, true);
+    kiln_op_use(op, what->from, 0, false);
     kiln_op_submit(op, finish);
     return KILN_OK;
 }
