@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal, SupportsIndex
 
 import numpy as np
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from kiln._context import Context
 
 Shape = SupportsIndex | Sequence[SupportsIndex]
+Index = SupportsIndex | slice | tuple[SupportsIndex | slice, ...]
 
 
 def _extents(shape: Shape) -> tuple[int, ...]:
@@ -37,7 +39,10 @@ def device_layout(values: Any, context: Context) -> tuple[tuple[int, ...], np.dt
     find_device = getattr(values, "__dlpack_device__", None)
     if not find_device or find_device()[0] in _native.HOST_DEVICES:
         return None
-    return tuple(values.shape), np.dtype(str(values.dtype).removeprefix("torch."))
+    try:
+        return tuple(values.shape), np.dtype(str(values.dtype).removeprefix("torch."))
+    except TypeError:
+        raise ArgumentError(f"NumPy has no type {values.dtype}; ml_dtypes may add it") from None
 
 
 def on_host(values: Any, dtype: DTypeLike | None) -> NDArray[Any]:
@@ -107,16 +112,30 @@ class Array(_native.Memory):
             raise TypeError("an array with no axes has no length")
         return self._shape[0]
 
-    def __getitem__(self, rows: SupportsIndex | slice) -> Array:
-        """Gives a view of one index, or of a range of indices, along the first axis."""
-        chosen, rest = range(len(self))[rows], self._shape[1:]
+    def __iter__(self) -> Iterator[Array]:
+        return (self[row] for row in range(len(self)))
+
+    def __getitem__(self, rows: Index) -> Array:
+        """Gives a view: an index for each of the first axes, of which the last may be a range."""
+        if isinstance(rows, tuple):
+            if any(isinstance(each, slice) for each in rows[:-1]):
+                raise ArgumentError("a kiln.Array is contiguous, so only its last index may be a:b")
+            return functools.reduce(operator.getitem, rows, self)
+        if not self._shape:
+            raise IndexError("the array has no more axes")
+        try:
+            chosen, rest = range(len(self))[rows], self._shape[1:]
+        except IndexError:
+            raise IndexError(f"index {rows} is outside an axis of {len(self)} items") from None
+        except TypeError:
+            raise TypeError(f"an index is an integer or a slice, and not {rows!r}") from None
         if isinstance(chosen, int):
             return self._view(rest, chosen * math.prod(rest))
         if chosen.step != 1:
             raise ArgumentError("a kiln.Array is contiguous, so a slice of it cannot have a step")
         return self._view((len(chosen), *rest), chosen.start * math.prod(rest))
 
-    def __setitem__(self, rows: SupportsIndex | slice, values: Any) -> None:
+    def __setitem__(self, rows: Index, values: Any) -> None:
         """Fills those rows with one value, or copies an array of their shape into them."""
         if np.isscalar(values):
             self[rows].fill(values)
@@ -140,6 +159,16 @@ class Array(_native.Memory):
     def item(self) -> Any:
         """Waits, and gives the array's only item as a Python value."""
         return self.numpy().item()
+
+    def __eq__(self, other: object) -> Any:
+        """Waits, and compares the items on the host, as NumPy does."""
+        return self.numpy() == other
+
+    def __ne__(self, other: object) -> Any:
+        return self.numpy() != other
+
+    def __contains__(self, value: object) -> bool:
+        return value in self.numpy()
 
     def __bool__(self) -> bool:
         return bool(self.item())
@@ -171,6 +200,10 @@ class Array(_native.Memory):
 
     def fill(self, value: ArrayLike) -> None:
         """Sets every item to `value`."""
+        if self._dtype.kind in "iu":
+            value, limits = int(np.asarray(value).item()), np.iinfo(self._dtype.name)
+            if not limits.min <= value <= limits.max:
+                raise OverflowError(f"{value} is out of the range of {self._dtype}")
         self._fill(np.array(value, self._dtype).reshape(()).tobytes())
 
     def __dlpack_device__(self) -> tuple[int, int]:
@@ -263,19 +296,24 @@ class Array(_native.Memory):
         _native.bounds(places, self, wanted, side == "right")
         return places
 
-    def sum(self) -> Any:
-        """Waits, and gives the sum as a NumPy scalar. All types add up in 64 bits."""
-        return self._reduce("sum")
+    def sum(self, **keywords: Any) -> Any:
+        """Waits, and gives the sum as a NumPy scalar. All types add up in 64 bits.
 
-    def min(self) -> Any:
+        With NumPy's keywords, as `np.sum` gives, NumPy does the work on a copy. So do min and max.
+        """
+        return self._reduce("sum", keywords)
+
+    def min(self, **keywords: Any) -> Any:
         """Waits, and gives the least item as a NumPy scalar. It skips NaNs."""
-        return self._reduce("min")
+        return self._reduce("min", keywords)
 
-    def max(self) -> Any:
+    def max(self, **keywords: Any) -> Any:
         """Waits, and gives the greatest item as a NumPy scalar. It skips NaNs."""
-        return self._reduce("max")
+        return self._reduce("max", keywords)
 
-    def _reduce(self, operation: str) -> Any:
+    def _reduce(self, operation: str, keywords: dict[str, Any]) -> Any:
+        if keywords:
+            return getattr(self.numpy(), operation)(**keywords)
         if not self.size and operation != "sum":
             raise ArgumentError(f"an empty array has no {operation}")
         result = _native.reduce(self, _native.OPERATIONS[operation])

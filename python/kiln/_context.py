@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -10,11 +11,11 @@ import numpy as np
 
 from kiln import _native
 from kiln._array import Array, Shape, device_layout, on_host
-from kiln._errors import ArgumentError
+from kiln._errors import ArgumentError, CompileError
 from kiln._lenders import Lenders, Streams
 
 if TYPE_CHECKING:
-    from numpy.typing import DTypeLike, NDArray
+    from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 Path = str | os.PathLike[str]
 
@@ -50,7 +51,15 @@ def _texts(name: str, items: Iterable[Path]) -> list[bytes]:
 
 
 def _define(name: str, value: object) -> str:
-    return name if value is None else f"{name}={int(value) if isinstance(value, bool) else value}"
+    if isinstance(value, bool) or getattr(value, "dtype", None) == np.dtype(bool):
+        value = int(bool(value))
+    return name if value is None else f"{name}={value}"
+
+
+def _is_path(text: object) -> bool:
+    if isinstance(text, str):
+        return bool(re.fullmatch(r"[^\n;{}#]*\.(cu|cuh|cpp|h|hip)", text)) and "//" not in text
+    return isinstance(text, os.PathLike)
 
 
 class Context:
@@ -64,6 +73,8 @@ class Context:
     device: Device
 
     def __init__(self, device: str | Device | None = None, *, stream: object = None) -> None:
+        if not isinstance(device, str | Device | None):
+            raise ArgumentError(f'the device is {device!r}; name it, as in "cpu" or "cuda:0"')
         self._native = _native.Context(device.selector if isinstance(device, Device) else device)
         self.device = Device(*self._native.device())
         handle = getattr(stream, "cuda_stream", getattr(stream, "ptr", stream or 0))
@@ -116,6 +127,8 @@ class Context:
         warp_size: 32, or 64 on the CPU and on AMD's CDNA GPUs.
         no_contraction: never fuse a * b + c.
         """
+        if _is_path(text):
+            raise ArgumentError(f"the text looks like a file's name, so write path={text!r}")
         if isinstance(defines, Mapping):
             defines = [_define(*define) for define in defines.items()]
         handle = _native.Program(
@@ -172,19 +185,30 @@ class Program:
             self._kernels[name] = self._native.kernel(name)
         return self._kernels[name]
 
+    def __contains__(self, name: str) -> bool:
+        """Whether `program[name]` gives a kernel."""
+        try:
+            self[name]
+        except (ArgumentError, CompileError):
+            return False
+        return True
+
+    __iter__ = None  # or Python would try program[0]
+
     @property
     def log(self) -> str:
         """The compiler's warnings."""
         return self._native.log()
 
-    def write(self, name: str, values: NDArray[Any] | np.generic) -> None:
-        """Copies the bytes of `values` to the start of a __device__ or __constant__ variable."""
-        if not isinstance(values, np.ndarray | np.generic) or values.dtype.hasobject:
-            raise ArgumentError(f'variable "{name}" takes a NumPy array or scalar of its own type')
-        self._native.write(name, values.tobytes())
+    def write(self, name: str, values: ArrayLike) -> None:
+        """Copies `values` to the start of a __device__ or __constant__ variable.
+
+        As in a launch, an array must have the variable's type, and one number is converted to it.
+        """
+        self._native.copy_variable(name, np.array(values, order="C"), True)
 
     def read(self, name: str, dtype: DTypeLike, shape: Shape = ()) -> NDArray[Any]:
-        """Waits, and reads the start of a __device__ or __constant__ variable."""
+        """Waits, and reads the start of a __device__ or __constant__ variable of that type."""
         values = np.empty(shape, dtype)
-        self._native.read(name, values.reshape(-1).view(np.uint8).data)
+        self._native.copy_variable(name, values, False)
         return values

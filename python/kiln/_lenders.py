@@ -107,14 +107,13 @@ class Lenders(dict[type, Lender]):
     def __missing__(self, kind: type) -> Lender:
         torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
         if torch and issubclass(kind, torch.Tensor):
-            self[kind] = self._streams.torch(torch)
+            lender = self._streams.torch(torch)
         elif cupy and issubclass(kind, cupy.ndarray):
-            self[kind] = self._streams.cupy(cupy)
+            lender = self._streams.cupy(cupy)
         elif hasattr(kind, "__dlpack__"):
             # JAX's arrays are immutable, but its capsules do not say so.
-            self[kind] = Lender(
-                self._streams.export, is_read_only=kind.__module__.startswith("jax")
-            )
+            lender = Lender(self._streams.export, is_read_only=kind.__module__.startswith("jax"))
         else:
             raise KeyError(kind)
-        return self[kind]
+        # The extension borrows the fields, so one that another thread made first must stay.
+        return self.setdefault(kind, lender)

@@ -1,5 +1,6 @@
 """The fixture `kiln_context`, which pytest finds by itself once Kiln is installed."""
 
+import contextlib
 import os
 
 import pytest
@@ -26,29 +27,53 @@ def _selectors(config: pytest.Config) -> list[str]:
     return found or ["cpu"]
 
 
+def _names_its_devices(metafunc: pytest.Metafunc) -> bool:
+    for mark in metafunc.definition.iter_markers("parametrize"):
+        names = mark.args[0] if mark.args else mark.kwargs["argnames"]
+        if "kiln_context" in (names.replace(",", " ").split() if isinstance(names, str) else names):
+            return True
+    return False
+
+
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
-    if "kiln_context" in metafunc.fixturenames:
-        metafunc.parametrize("kiln_device", _selectors(metafunc.config), indirect=True)
+    if "kiln_context" in metafunc.fixturenames and not _names_its_devices(metafunc):
+        metafunc.parametrize("kiln_context", _selectors(metafunc.config), indirect=True)
 
 
-@pytest.fixture
-def kiln_device(request: pytest.FixtureRequest) -> str:
-    """The selector of the device that `kiln_context` is on."""
-    return str(request.param)
-
-
-@pytest.fixture
-def kiln_context(kiln_device: str) -> kiln.Context:
-    """A new kiln.Context. The test runs once on each device that is present, `check` among them.
+@pytest.fixture(scope="module")
+def kiln_context(request: pytest.FixtureRequest) -> kiln.Context:
+    """A kiln.Context that the module's tests share. A test runs once on each device that is
+    present, `check` among them.
 
     The test fails if any of its kernels does, even one that it did not wait for.
     """
-    return kiln.Context(kiln_device)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("KILN_DEVICE", raising=False)  # "check" would override the selector
+        return kiln.Context(request.param)
+
+
+@pytest.fixture(scope="module")
+def kiln_device(kiln_context: kiln.Context) -> str:
+    """The selector of the device that `kiln_context` is on."""
+    return kiln_context.device.selector
+
+
+def _context_of(item: pytest.Item) -> kiln.Context | None:
+    context = (getattr(item, "funcargs", None) or {}).get("kiln_context")
+    return context if isinstance(context, kiln.Context) else None
 
 
 # This runs after the test's body. An error in a fixture's teardown would leave the test "passed".
 @pytest.hookimpl(trylast=True)
 def pytest_runtest_call(item: pytest.Item) -> None:
     __tracebackhide__ = True
-    if context := getattr(item, "funcargs", {}).get("kiln_context"):
+    if context := _context_of(item):
         context.wait()
+
+
+# A test that has failed already must not leave its kernels' errors to the next.
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_teardown(item: pytest.Item) -> None:
+    if context := _context_of(item):
+        with contextlib.suppress(kiln.Error):
+            context.wait()

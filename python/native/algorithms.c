@@ -11,8 +11,8 @@ static int64_t count_of(const py_memory *array) {
 }
 
 static kiln_type type_of(const py_memory *array) {
-    return (kiln_type){array->slice.is_complex ? KILN_KIND_STRUCT : array->slice.kind,
-                       item_size(array)};
+    bool is_struct = array->slice.is_complex || array->traits & KILN_SLICE_BFLOAT16;
+    return (kiln_type){is_struct ? KILN_KIND_STRUCT : array->slice.kind, item_size(array)};
 }
 
 static PyObject *queued(kiln_status status, py_memory *array, PyObject *args) {

@@ -27,8 +27,46 @@ static kiln_kind kind_of(const char *format) {
     }
 }
 
-bool buffer_describe(const Py_buffer *buffer, kiln_slice *slice) {
-    const char *format = buffer->format ? buffer->format : "B";
+static bool has_dtype(PyObject *object) { return PyObject_HasAttrString(object, "dtype"); }
+
+/* NumPy has no format for dates, or for the types of other packages, such as bfloat16. It lends
+ * those only if the format is not asked for. */
+bool buffer_take(PyObject *object, Py_buffer *buffer) {
+    if (!PyObject_CheckBuffer(object)) return false;
+    if (!PyObject_GetBuffer(object, buffer, PyBUF_RECORDS_RO)) return true;
+    bool lacks_format = PyErr_ExceptionMatches(PyExc_ValueError);
+    PyErr_Clear();
+    if (lacks_format && has_dtype(object) && !PyObject_GetBuffer(object, buffer, PyBUF_STRIDES))
+        return true;
+    PyErr_Clear();
+    return false;
+}
+
+static bool is_true(PyObject *object, const char *attribute) {
+    PyObject *value = PyObject_GetAttrString(object, attribute);
+    Py_XDECREF(value);
+    PyErr_Clear();
+    return value == Py_True;
+}
+
+/* Gives a format of the same kind for an array that has none. */
+static const char *format_from_dtype(PyObject *array, unsigned *traits) {
+    if (!has_dtype(array)) return "B";
+    PyObject *dtype = PyObject_GetAttrString(array, "dtype");
+    PyObject *name = dtype ? PyObject_Str(dtype) : NULL;
+    const char *format = !name || is_true(dtype, "hasobject")                  ? "O"
+                         : !is_true(dtype, "isnative")                         ? ">"
+                         : !PyUnicode_CompareWithASCIIString(name, "bfloat16") ? "e"
+                                                                               : "x";
+    if (*format == 'e') *traits |= KILN_SLICE_BFLOAT16;
+    Py_XDECREF(name);
+    Py_XDECREF(dtype);
+    PyErr_Clear();
+    return format;
+}
+
+bool buffer_describe(const Py_buffer *buffer, kiln_slice *slice, unsigned *traits) {
+    const char *format = buffer->format ? buffer->format : format_from_dtype(buffer->obj, traits);
     if (*format == '@' || *format == '=' || *format == '<' || *format == '^') format++;
     slice->data = buffer->buf;
     slice->item_size = (size_t)buffer->itemsize;

@@ -45,7 +45,7 @@ static bool describe_items(const dl_tensor *tensor, kiln_slice *slice, unsigned 
     if (tensor->code == DL_BFLOAT) *traits |= KILN_SLICE_BFLOAT16;
     /* The other codes are those of 8-bit floats, which are structs to a kernel. */
     slice->kind = KILN_KIND_STRUCT;
-    for (int i = 0; i < TYPE_COUNT; i++)
+    for (int i = 0; i < TYPE_COUNT && slice->kind == KILN_KIND_STRUCT; i++)
         if (types[i].code == tensor->code) slice->kind = types[i].kind;
     return true;
 }
@@ -73,14 +73,17 @@ bool dlpack_describe(PyObject *capsule, const py_context *context, kiln_slice *s
     return tensor && describe(tensor, context, slice, traits);
 }
 
+const dl_exchange *dlpack_exchange(PyObject *capsule) {
+    if (!PyCapsule_IsValid(capsule, DL_EXCHANGE_CAPSULE)) return NULL;
+    const dl_exchange *table = PyCapsule_GetPointer(capsule, DL_EXCHANGE_CAPSULE);
+    return table->major == 1 && table->describe ? table : NULL;
+}
+
 /* PyTorch negates and conjugates lazily, and its table does not tell. A contiguous tensor can be
  * in that state only if it is complex or has one item, so those take the slow way. */
-bool dlpack_describe_quickly(PyObject *array, PyObject *exchange, const py_context *context,
+bool dlpack_describe_quickly(PyObject *array, const dl_exchange *table, const py_context *context,
                              kiln_slice *slice, unsigned *traits) {
-    if (!PyCapsule_IsValid(exchange, DL_EXCHANGE_CAPSULE)) return false;
-    const dl_exchange *table = PyCapsule_GetPointer(exchange, DL_EXCHANGE_CAPSULE);
     dl_tensor tensor;
-    if (table->major != 1 || !table->describe) return false;
     if (table->describe(array, &tensor) || !describe(&tensor, context, slice, traits)) {
         PyErr_Clear();
         return false;
@@ -130,6 +133,7 @@ static dl_tensor tensor_of(const py_memory *memory, lent *loan) {
                         .strides = loan->strides};
     for (int i = TYPE_COUNT; !slice->is_complex && i-- > 0;)
         if (types[i].kind == slice->kind) tensor.code = types[i].code;
+    if (memory->traits & KILN_SLICE_BFLOAT16) tensor.code = DL_BFLOAT;
     for (int to = 0, from = slice->rank - 1; from >= 0; to++, from--) {
         loan->shape[to] = slice->axes[from].count;
         loan->strides[to] = slice->axes[from].stride / (int64_t)slice->item_size;

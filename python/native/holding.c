@@ -68,14 +68,12 @@ static bool drop_finished(py_queue *queue) {
     return true;
 }
 
-static bool is_held(const py_holding *holding, PyObject *array) {
-    for (Py_ssize_t i = holding->open ? PyList_Size(holding->open) : 0; i-- > 0;)
-        if (PyList_GetItem(holding->open, i) == array) return true;
-    return false;
-}
-
-static bool is_new(const py_holding *holding, const py_loan *loan) {
-    return loan->keeper && !is_held(holding, loan->keeper);
+static bool is_new(const py_queue *queue, const py_loan *loan) {
+    if (!loan->keeper || holding_recall(queue, loan->keeper)) return false;
+    PyObject *open = queue->holding.open;
+    for (Py_ssize_t i = open ? PyList_Size(open) : 0; i-- > MOST_KNOWN;)
+        if (PyList_GetItem(open, i) == loan->keeper) return false;
+    return true;
 }
 
 static bool is_full(const py_holding *holding) {
@@ -83,19 +81,16 @@ static bool is_full(const py_holding *holding) {
            (holding->open_bytes >= BATCH_BYTES || PyList_Size(holding->open) >= BATCH_ARRAYS);
 }
 
-const py_known *holding_recall(const py_queue *queue, const PyObject *array) {
-    for (size_t i = 0; i < queue->holding.known_count; i++)
-        if (queue->known[i].array == array) return &queue->known[i];
-    return NULL;
-}
-
 static bool hold(py_queue *queue, const py_loan *loan, const kiln_slice *slice, unsigned traits) {
     py_holding *holding = &queue->holding;
     if (!holding->open && !(holding->open = PyList_New(0))) return false;
     if (PyList_Append(holding->open, loan->keeper)) return false;
     holding->open_bytes += slice_bytes(slice);
-    if (loan->is_fixed && !traits && holding->known_count < MOST_KNOWN)
-        queue->known[holding->known_count++] = (py_known){loan->keeper, loan->lender, *slice};
+    if (holding->known_count == MOST_KNOWN) return true;
+    py_known *known = &queue->known[holding->known_count];
+    queue->known_arrays[holding->known_count++] = loan->keeper;
+    known->lender = loan->lender->is_fixed && !traits ? loan->lender : NULL;
+    if (known->lender) known->slice = *slice;
     return true;
 }
 
@@ -104,11 +99,11 @@ bool holding_add(const py_operands *operands) {
     const py_loan *loans = operands->loans;
     py_holding *holding = &queue->holding;
     size_t first = 0, count = operands->count;
-    while (first < count && !is_new(holding, &loans[first])) first++;
+    while (first < count && !is_new(queue, &loans[first])) first++;
     if (first == count) return true;
     if (is_full(holding) && !close_batch(queue)) return false;
     for (size_t i = 0; i < count; i++)
-        if (is_new(holding, &loans[i]) &&
+        if (is_new(queue, &loans[i]) &&
             !hold(queue, &loans[i], &operands->slices[i], operands->traits[i]))
             return false;
     return drop_finished(queue);

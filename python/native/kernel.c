@@ -40,8 +40,7 @@ static bool launch_with(py_kernel *self, const kiln_range *range, PyObject *cons
     for (size_t i = 0; i < count; i++) {
         const kiln_param *param = kiln_kernel_param(self->kernel, i);
         if (!param) break; /* the launch will refuse the count */
-        if (!operands_add(operands, args[i], param->kind == KILN_KIND_POINTER))
-            return blame(self, i);
+        if (!operands_add(operands, args[i], param->kind)) return blame(self, i);
     }
     return operands_begin(operands) &&
            succeeded(
@@ -59,7 +58,7 @@ static PyObject *launch(py_kernel *self, PyObject *const *args, Py_ssize_t arg_c
     kiln_slice slices[FEW_ARGUMENTS];
     unsigned traits[FEW_ARGUMENTS];
     py_loan loans[FEW_ARGUMENTS];
-    py_operands operands = {slices, traits, loans, 0, self->queue};
+    py_operands operands = {slices, traits, loans, .queue = self->queue};
     void *many = NULL;
     if (count > FEW_ARGUMENTS) {
         many = PyMem_Calloc(count, sizeof *slices + sizeof *loans + sizeof *traits);

@@ -6,9 +6,9 @@ PyTypeObject *memory_type;
 /* `model` is any array of the items' type. */
 static bool lay_out(py_memory *self, PyObject *shape, PyObject *model) {
     Py_buffer buffer;
-    if (PyObject_GetBuffer(model, &buffer, PyBUF_RECORDS_RO)) return false;
+    if (!buffer_take(model, &buffer)) return refuse("its items have no layout");
     kiln_slice *slice = &self->slice;
-    bool ok = buffer_describe(&buffer, slice);
+    bool ok = buffer_describe(&buffer, slice, &self->traits);
     PyBuffer_Release(&buffer);
     if (!ok) return false;
     if (PyTuple_Size(shape) > KILN_MAX_RANK)
@@ -86,19 +86,20 @@ bool memory_settle(kiln_status status, py_memory *memory, PyObject *objects) {
     return succeeded(status) && (!is_unordered || queue_wait(memory->queue));
 }
 
-static bool copy_with(py_memory *self, const py_operands *other, bool is_source) {
+static bool copy_with(py_memory *self, py_operands *other, bool is_source) {
     const kiln_slice *slice = other->slices;
     size_t bytes = 0;
     if (self->bytes && !succeeded(kiln_slice_bytes(slice, "the array to copy", &bytes)))
         return false;
     if (bytes != self->bytes) return refuse("cannot copy %zu bytes to %zu", bytes, self->bytes);
     kiln_queue *queue = self->queue->queue;
-    void *to = is_source ? slice->data : self->slice.data;
-    const void *from = is_source ? self->slice.data : slice->data;
+    /* As slices, the two may overlap. */
+    kiln_slice to = {is_source ? slice->data : self->slice.data, bytes, .kind = KILN_KIND_STRUCT};
+    kiln_slice from = {is_source ? self->slice.data : slice->data, bytes, .kind = KILN_KIND_STRUCT};
     /* The host's array may be one that this context lent, and that copy would only be queued. */
-    other->loans->is_unordered |=
-        self->root->unordered_loans || *other->traits & KILN_SLICE_ON_HOST;
-    return operands_begin(other) && succeeded(WITHOUT_GIL(kiln_copy(queue, to, from, bytes))) &&
+    other->is_unordered |= self->root->unordered_loans || *other->traits & KILN_SLICE_ON_HOST;
+    return operands_begin(other) &&
+           (!bytes || succeeded(WITHOUT_GIL(kiln_copy_slice(queue, &to, &from)))) &&
            operands_end(other);
 }
 
@@ -109,8 +110,8 @@ static PyObject *copy(py_memory *self, PyObject *args) {
     kiln_slice slice;
     unsigned traits;
     py_loan loan;
-    py_operands other = {&slice, &traits, &loan, 0, self->queue};
-    bool ok = operands_add(&other, object, true) && copy_with(self, &other, is_source);
+    py_operands other = {&slice, &traits, &loan, .queue = self->queue};
+    bool ok = operands_add(&other, object, KILN_KIND_POINTER) && copy_with(self, &other, is_source);
     operands_release(&other);
     return ok ? Py_NewRef(Py_None) : NULL;
 }

@@ -43,9 +43,18 @@ typedef struct py_holding {
     struct closed_batch *oldest;
 } py_holding;
 
-/* An array of the open batch that cannot change, so it need not be asked for its layout again. */
+/* The fields of a Lender in _lenders.py, as borrowed references. */
+typedef struct py_lender {
+    PyObject *export, *current_stream, *own_streams, *queue_on;
+    const dl_exchange *exchange; /* may be NULL */
+    bool is_fixed, is_read_only;
+    PyTypeObject *type; /* of its arrays */
+    struct py_lender *next;
+} py_lender;
+
+/* An array of the open batch. If it cannot change, it need not be asked for its layout again. */
 typedef struct py_known {
-    PyObject *array, *lender;
+    const py_lender *lender; /* NULL if it may change */
     kiln_slice slice;
 } py_known;
 
@@ -57,7 +66,9 @@ typedef struct py_queue {
     kiln_queue *queue;
     PyObject *stream_owner;
     PyObject *lenders; /* see _lenders.py; None on another library's stream */
+    py_lender *met;    /* those of them that it has used */
     py_holding holding;
+    PyObject *known_arrays[MOST_KNOWN];
     py_known known[MOST_KNOWN];
 } py_queue;
 
@@ -67,6 +78,7 @@ typedef struct py_memory {
     py_queue *queue;
     struct py_memory *root; /* owns the allocation; a reference, unless it is this object */
     kiln_slice slice;
+    unsigned traits;
     size_t bytes;
     /* In the root: loans to the host or to another stream, which Kiln's queue does not order. */
     size_t unordered_loans;
@@ -77,11 +89,10 @@ typedef struct py_memory {
 typedef struct py_loan {
     Py_buffer buffer;
     PyObject *capsule;
-    PyObject *other_queue; /* on the lender's current stream, unless that is Kiln's */
-    PyObject *keeper;      /* borrowed; it must live until the queued work is done, or is NULL */
-    PyObject *lender;      /* borrowed; set if the work must be ordered with the lender's stream */
-    bool is_fixed;         /* its address and its layout cannot change */
-    bool is_unordered;     /* only a wait puts the owner's later work after Kiln's */
+    PyObject *other_queue;   /* on the lender's current stream, unless that is Kiln's */
+    PyObject *keeper;        /* borrowed; it must live until the queued work is done, or is NULL */
+    const py_lender *lender; /* set if the work must be ordered with the lender's stream */
+    bool is_unordered;       /* only a wait puts the owner's later work after Kiln's */
     union {
         bool truth;
         int64_t integer;
@@ -98,6 +109,8 @@ typedef struct py_operands {
     py_loan *loans;
     size_t count;
     py_queue *queue;
+    /* Whether any loan has a lender, is unordered, or owns a reference. */
+    bool has_lender, is_unordered, has_references;
 } py_operands;
 
 static inline size_t slice_bytes(const kiln_slice *slice) {
@@ -131,24 +144,43 @@ bool queue_wait(py_queue *queue);
 
 /* holding.c. Call holding_add after queueing the work that uses the loans. */
 bool holding_add(const py_operands *operands);
-/* Finds a fixed array that is held, or gives NULL. */
-const py_known *holding_recall(const py_queue *queue, const PyObject *array);
 void holding_drop(py_holding *holding);
 
-/* operands.c. operands_add appends an object; its exception says only what is wrong with it.
+/* Finds an array among the first of the open batch, or gives NULL. */
+static inline const py_known *holding_recall(const py_queue *queue, const PyObject *array) {
+    for (size_t i = 0; i < queue->holding.known_count; i++)
+        if (queue->known_arrays[i] == array) return &queue->known[i];
+    return NULL;
+}
+
+/* lenders.c. lender_find makes the lender of a new type, and lender_recall gives NULL for one. */
+const py_lender *lender_find(py_queue *queue, PyTypeObject *type);
+void lenders_free(py_queue *queue);
+
+static inline const py_lender *lender_recall(const py_queue *queue, const PyTypeObject *type) {
+    const py_lender *lender = queue->met;
+    while (lender && lender->type != type) lender = lender->next;
+    return lender;
+}
+
+/* operands.c. operands_add appends an object for a parameter of some kind; its exception says only
+ * what is wrong with the object.
  * operands_begin puts the queue after the other libraries' streams. operands_end does the reverse
  * once the work is queued, or else waits. Always call operands_release. */
-bool operands_add(py_operands *operands, PyObject *object, bool wants_array);
-bool operands_begin(const py_operands *operands);
+bool operands_add(py_operands *operands, PyObject *object, kiln_kind wanted);
+bool operands_begin(py_operands *operands);
 bool operands_end(const py_operands *operands);
 void operands_release(py_operands *operands);
 
 /* buffer.c and dlpack.c describe an array that the loan holds. They may add to `traits`. */
-bool buffer_describe(const Py_buffer *buffer, kiln_slice *slice);
+bool buffer_take(PyObject *object, Py_buffer *buffer); /* it raises nothing */
+bool buffer_describe(const Py_buffer *buffer, kiln_slice *slice, unsigned *traits);
 bool dlpack_describe(PyObject *capsule, const py_context *context, kiln_slice *slice,
                      unsigned *traits);
-/* Tries the table in `exchange`, which may be None. It raises nothing. */
-bool dlpack_describe_quickly(PyObject *array, PyObject *exchange, const py_context *context,
+/* The table in a type's __dlpack_c_exchange_api__, or NULL if it is of no use. */
+const dl_exchange *dlpack_exchange(PyObject *capsule);
+/* It raises nothing. */
+bool dlpack_describe_quickly(PyObject *array, const dl_exchange *table, const py_context *context,
                              kiln_slice *slice, unsigned *traits);
 PyObject *dlpack_lend(py_memory *memory, PyObject *args);
 

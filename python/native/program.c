@@ -85,29 +85,31 @@ static PyObject *compiler_log(py_program *self, PyObject *unused) {
     return text_of(kiln_program_log(self->program));
 }
 
-static PyObject *write_variable(py_program *self, PyObject *args) {
-    const char *name, *bytes;
-    Py_ssize_t size;
-    if (!PyArg_ParseTuple(args, "sy#:write", &name, &bytes, &size)) return NULL;
-    return none_if_succeeded(WITHOUT_GIL(
-        kiln_variable_write(self->queue->queue, self->program, name, bytes, (size_t)size)));
-}
-
-static PyObject *read_variable(py_program *self, PyObject *args) {
+/* The values are a contiguous NumPy array. */
+static PyObject *copy_variable(py_program *self, PyObject *args) {
     const char *name;
-    Py_buffer to;
-    if (!PyArg_ParseTuple(args, "sw*:read", &name, &to)) return NULL;
-    kiln_status status = WITHOUT_GIL(
-        kiln_variable_read(self->queue->queue, self->program, name, to.buf, (size_t)to.len));
-    bool ok = succeeded(status) && queue_wait(self->queue);
-    PyBuffer_Release(&to);
+    PyObject *values;
+    int is_write;
+    Py_buffer buffer;
+    if (!PyArg_ParseTuple(args, "sOp", &name, &values, &is_write)) return NULL;
+    if (!buffer_take(values, &buffer)) return refuse("variable \"%s\" takes an array", name);
+    kiln_slice slice;
+    unsigned traits = KILN_SLICE_ON_HOST;
+    bool ok = buffer_describe(&buffer, &slice, &traits);
+    PyObject *reason = ok ? NULL : take_exception_text();
+    if (reason) refuse("variable \"%s\" cannot take the value: %U", name, reason);
+    Py_XDECREF(reason);
+    ok = ok &&
+         succeeded(WITHOUT_GIL((is_write ? kiln_variable_write_slice : kiln_variable_read_slice)(
+             self->queue->queue, self->program, name, &slice, traits))) &&
+         (is_write || queue_wait(self->queue));
+    PyBuffer_Release(&buffer);
     return ok ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyMethodDef methods[] = {{"kernel", METHOD(find_kernel), METH_VARARGS, NULL},
                                 {"log", METHOD(compiler_log), METH_NOARGS, NULL},
-                                {"write", METHOD(write_variable), METH_VARARGS, NULL},
-                                {"read", METHOD(read_variable), METH_VARARGS, NULL},
+                                {"copy_variable", METHOD(copy_variable), METH_VARARGS, NULL},
                                 {0}};
 
 static PyType_Slot slots[] = {

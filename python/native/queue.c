@@ -27,6 +27,7 @@ static void queue_free(py_queue *self) {
     kiln_queue_release(self->queue);
     PyEval_RestoreThread(thread);
     holding_drop(&self->holding);
+    lenders_free(self);
     Py_DECREF(self->lenders);
     Py_DECREF(self->stream_owner);
     Py_DECREF(self->context);
@@ -37,7 +38,7 @@ bool queue_wait(py_queue *queue) {
     /* The wait does not cover what other threads queue during it. */
     py_holding covered = queue->holding;
     queue->holding = (py_holding){0};
-    bool ok = succeeded(WITHOUT_GIL(kiln_queue_wait(queue->queue)));
+    bool ok = succeeded(WITHOUT_GIL(kiln_queue_wait_in_turn(queue->queue)));
     holding_drop(&covered);
     return ok;
 }

@@ -1,11 +1,15 @@
 """Numbers, NumPy arrays and structs as arguments."""
 
+import ctypes
+from fractions import Fraction
+
 import numpy as np
 import pytest
 
 import kiln
 
 SOURCE = r"""
+#include <cuda_bf16.h>
 #include <cuda_fp16.h>
 struct Particle { double x; float mass; int id; char tag; };
 struct Span { float *data; int count; };
@@ -27,6 +31,13 @@ __global__ void vectors(float4 *v, float4 add, double2 *z, double2 w, __half *h,
     v[i].x += add.x, v[i].w += add.w;
     z[i] = {z[i].x * w.x - z[i].y * w.y, z[i].x * w.y + z[i].y * w.x};
     h[i] = __float2half(__half2float(h[i]) * __half2float(k));
+}
+__global__ void reals(float f, __half h, __nv_bfloat16 b, double *out) {
+    out[0] = f, out[1] = __half2float(h), out[2] = __bfloat162float(b);
+}
+__global__ void widen(const __nv_bfloat16 *x, float *y) { *y = __bfloat162float(x[1]); }
+__global__ void mixed(const void *bytes, float4 *to, const float4 *from) {
+    *to = *from, to->x = *(const unsigned char *)bytes;
 }
 __global__ void twice(int *first, int *second) { first[1] += 1, second[0] *= 10; }
 __global__ void optional(const int *given, int *out) { *out = given ? *given : -1; }
@@ -100,7 +111,7 @@ def test_a_number_that_does_not_fit_is_refused(program, place, value):
         (np.zeros(8, [("x", "f4")]), "a struct"),
         (np.zeros(8, ">f4"), "big-endian"),
         (np.zeros(8, object), "not numbers"),
-        (np.zeros(8, "M8[s]"), "DLPack"),
+        (np.zeros(8, "M8[s]"), "a struct of 8 bytes"),
         ([1.0] * 8, "list"),
         (np.float32(1), "a float"),
         (4096, "an int64_t"),
@@ -142,6 +153,8 @@ def test_a_struct_of_another_size_is_refused(program):
     for arguments in (packed, good[0]), (good, packed[0]), (np.zeros(6), good[0]), (good, good):
         with pytest.raises(kiln.ArgumentError, match="Particle.*24 bytes"):
             program["push"].launch(kiln.blocks(1, 2), *arguments)
+    with pytest.raises(kiln.ArgumentError, match="complex pair.*Span"):
+        program["fill"].launch(ONE, 1j)
 
 
 def test_vectors_complex_numbers_and_halves(program):
@@ -153,12 +166,52 @@ def test_vectors_complex_numbers_and_halves(program):
     assert h.tolist() == [3, -4]
 
 
+@pytest.mark.parametrize(
+    "value, expected",
+    [(2, [2] * 3), (np.int16(2), [2] * 3), (np.float16(1.5), [1.5] * 3)]
+    + [(Fraction(1, 3), [11184811 / 2**25, 1365 / 2**12, 171 / 2**9])],
+)
+def test_any_real_number_converts_to_any_float(program, value, expected):
+    out = np.zeros(3)
+    program["reals"].launch(ONE, value, value, 1.5 if type(value) is np.float16 else value, out)
+    assert out.tolist() == expected
+    program["reals"].launch(ONE, 2**70, 0, 0, out)
+    assert out[0] == 2**70
+
+
+def test_bfloat16_arrays_and_scalars(kiln_context, program):
+    bfloat16 = pytest.importorskip("ml_dtypes").bfloat16
+    x, y, out = np.array([1, 2.5], bfloat16), np.zeros(2, np.float32), np.zeros(3)
+    there = kiln_context.array(x)
+    program["widen"].launch(ONE, x, y)
+    program["widen"].launch(ONE, there, y[1:])
+    program["reals"].launch(ONE, x[1], x[1], x[1], out)
+    assert [*y, *out] == [2.5] * 5
+    np.testing.assert_array_equal(there.numpy(), x, strict=True)
+    with pytest.raises(kiln.ArgumentError, match="a bfloat16, but"):
+        program["saxpy"].launch(ONE, 2, there, y, 2)
+
+
+def test_views_that_overlap_are_each_aligned_or_refused(program):
+    x = floats(12)
+    program["mixed"].launch(ONE, x.view(np.uint8)[7:], x[4:8], x[8:])
+    assert x[4:8].tolist() == [0x3F, 9, 10, 11]  # 0x3F is the last byte of 1.0f
+    program["mixed"].launch(ONE, np.array([5], "M8[s]"), x[1:5], x[1:5])
+    assert x[1] == 5
+    with pytest.raises(kiln.ArgumentError, match="cannot both be aligned"):
+        program["mixed"].launch(ONE, x, x[1:5], x[4:8])
+
+
 def test_a_device_array_must_be_aligned_and_whole(kiln_context, program):
     rest = floats(4), np.zeros(1, complex), 1j, np.zeros(1, np.float16), np.float16(2)
     v = kiln_context.zeros(9, np.float32)
     for part, reason in (v[1:5], "not aligned"), (v[:6], "ends inside"):
         with pytest.raises(kiln.ArgumentError, match=reason):
             program["vectors"].launch(ONE, part, *rest)
+    if kiln_context.device.backend == "cpu":
+        lent = np.ctypeslib.as_array((ctypes.c_float * 9).from_address(v.address))
+        with pytest.raises(kiln.ArgumentError, match="not aligned"):
+            program["vectors"].launch(ONE, lent[1:5], *rest)
 
 
 def test_views_of_one_array_share_their_memory(program):

@@ -33,11 +33,28 @@ def test_views_share_the_memory(kiln_context):
     assert (float(array[3][1]), int(array[0][2]), bool(array[0][0])) == (20, 8, False)
 
 
-def test_memory_is_freed_with_its_last_view(kiln_context):
-    view = kiln_context.zeros(1000, np.int32)[10:]
-    assert kiln_context.allocated_bytes == 4000
+def test_views_compare_iterate_and_overlap_as_numpy_s_do(kiln_context):
+    array = kiln_context.array([[0, 1], [2, 3], [4, 5]], np.int32)
+    assert array[0, 0] == 0 and array[0, 1] != 0 and 5 in array and 6 not in array
+    assert (array == array.copy()).all()
+    array[1:] = array[:-1]
+    array[:] = array
+    array[2, :1] = 9
+    assert [row.numpy().tolist() for row in array] == [[0, 1], [0, 1], [9, 3]]
+    assert (np.sum(array), np.max(array), np.min(array, axis=1).tolist()) == (14, 9, [0, 0, 3])
+    for value in 2**31, np.int64(2**32 + 5), np.float64(-1e10):
+        with pytest.raises(OverflowError):
+            array[0] = value
+    with pytest.raises(IndexError, match="3 items"):
+        array[3]
+
+
+def test_memory_is_freed_with_its_last_view(kiln_device):
+    context = kiln.Context(kiln_device)
+    view = context.zeros(1000, np.int32)[10:]
+    assert context.allocated_bytes == 4000
     del view
-    assert kiln_context.allocated_bytes == 0
+    assert context.allocated_bytes == 0
 
 
 def test_an_array_lives_while_queued_work_uses_it(kiln_context):
@@ -61,6 +78,7 @@ def test_mistakes_are_refused(kiln_context):
         lambda: kiln_context.empty(1, object),
         lambda: kiln_context.empty(1, [("x", object)]),
         lambda: x[::2],
+        lambda: x.reshape(2, 2)[:, 0],
         lambda: x.set(np.zeros(4)),
         lambda: x.set(short),
         lambda: x.sort(short),

@@ -18,6 +18,7 @@ __global__ void overrun(float *x) {
 __global__ void race(int *x) {
     *x = threadIdx.x;
 }
+__global__ void put(const int *other, int *x, int i) { x[i] = 1; }
 __global__ void refuse(int *x, int why) { *x = 1; kiln_raise("no, because %d", why); }
 """
 
@@ -39,7 +40,7 @@ def test_a_file_with_its_options(kiln_context, tmp_path):
     )
     program = kiln_context.program(
         path=path,
-        defines={"C": 100, "D": True},
+        defines={"C": 100, "D": np.True_},
         include_dirs=[tmp_path / "inc"],
         headers={"b.h": "#define B 10"},
         options=["--use_fast_math"],
@@ -50,7 +51,33 @@ def test_a_file_with_its_options(kiln_context, tmp_path):
     program["put<short>"].launch(ONE, x)
     assert x[0] == program.read("total", np.int32) == 1112
     with pytest.raises(kiln.ArgumentError, match="has 8 bytes, not 16"):
-        program.write("table", np.zeros(2))
+        program.write("table", np.zeros(4, np.int32))
+    assert "put<short>" in program and "other" not in program
+
+
+def test_a_variable_converts_one_number_and_refuses_other_types(kiln_context):
+    program = kiln_context.program(
+        text="__constant__ double steps[2]; __device__ short count; __device__ float2 z;"
+        "__global__ void use(double *y) { *y = steps[0] + count + z.x; }"
+    )
+    for name, value, dtype in ("steps", 3, "f8"), ("count", -7, "i2"), ("z", 1 + 2j, "c8"):
+        program.write(name, value)
+        assert program.read(name, dtype) == value
+    wrong = [("steps", np.ones(2, dtype)) for dtype in ("i8", "f4", ">f8", "O")]
+    for name, value in [*wrong, ("count", 1.5), ("count", 2**15), ("z", 1.0)]:
+        with pytest.raises(kiln.ArgumentError, match=f'variable "{name}"'):
+            program.write(name, value)
+    with pytest.raises(kiln.ArgumentError, match="is a double"):
+        program.read("steps", np.int64)
+
+
+def test_a_late_instance_is_refused_once_a_header_has_changed(kiln_context, tmp_path):
+    (tmp_path / "v.h").write_text("#define V 5")
+    text = '#include "v.h"\ntemplate <class T> __global__ void put(T *x) { *x = V; }'
+    program = kiln_context.program(text=text, include_dirs=[tmp_path])
+    (tmp_path / "v.h").write_text("#define V 9")
+    with pytest.raises(kiln.CompileError, match="v.h has changed"):
+        program["put<int>"]
 
 
 def test_each_failure_has_its_exception_and_the_whole_message(kiln_context):
@@ -64,6 +91,10 @@ def test_each_failure_has_its_exception_and_the_whole_message(kiln_context):
         kiln_context.program(text=FAULTS, options="--use_fast_math")
     with pytest.raises(kiln.ArgumentError):
         kiln_context.program()
+    with pytest.raises(kiln.ArgumentError, match="write path="):
+        kiln_context.program("blur.cu")
+    with pytest.raises(kiln.ArgumentError, match="cuda:0"):
+        kiln.Context(0)
     with pytest.raises(kiln.OutOfMemoryError):
         kiln_context.empty(2**50)
     with pytest.raises(kiln.DeviceError, match="cuda:99"):
@@ -94,6 +125,22 @@ def test_check_knows_a_view_s_exact_bounds(check):
         ("out-of-bounds write", "faults.cu", 3)
     ]
     assert whole.sum() == 9
+
+
+def test_check_knows_the_bounds_of_views_that_share_an_allocation(check):
+    put = check.program(text=FAULTS)["put"]
+    host, there = np.zeros(12, np.int32), check.zeros(12, np.int32)
+    for whole in host, there:
+        for i in 0, 3:
+            put.launch(ONE, whole, whole[4:8], i)
+        for i in -1, 4:
+            with pytest.raises(kiln.KernelError, match=f"offset {4 * i} .* 16 bytes of a view"):
+                put.launch(ONE, whole, whole[4:8], i)
+                check.wait()
+        put.launch(ONE, whole[:1], whole, 11)
+        assert np.flatnonzero(whole).tolist() == [4, 7, 11]
+    with pytest.raises(kiln.KernelError, match="out-of-bounds write"), check:
+        put.launch(ONE, None, there[:4].unique(), 2)
 
 
 def test_check_finds_a_race(check):
@@ -151,14 +198,19 @@ def test_other_threads_run_during_a_wait(on_host):
     assert np.asarray(done)[0] == 1
 
 
-def test_threads_share_a_context(kiln_context):
-    kernel = kiln_context.program(text="__global__ void add(int *x) { x[threadIdx.x]++; }")["add"]
-    arrays = [np.zeros(32, np.int32) for _ in range(4)]
+def test_threads_keep_their_own_results_and_errors(kiln_context):
+    program = kiln_context.program(text=FAULTS + "__global__ void add(int *x, int i) { x[i]++; }")
+    counts = np.zeros(3, np.int32)
 
-    def work(x):
-        for _ in range(50):
-            kernel.launch(kiln.over(32), x)
+    def work(i):
+        for _ in range(300):
+            if i < len(counts):
+                program["add"].launch(ONE, counts, i)
+                kiln_context.wait()
+                continue
+            with pytest.raises(kiln.KernelError):
+                program["refuse"].launch(ONE, np.zeros(1, np.int32), i)
 
-    with ThreadPoolExecutor(len(arrays)) as pool:
-        list(pool.map(work, arrays))
-    assert np.all(np.array(arrays) == 50)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(work, range(4)))
+    assert counts.tolist() == [300] * 3

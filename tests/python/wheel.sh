@@ -6,7 +6,7 @@ export PYTHONDONTWRITEBYTECODE=1 PIP_DISABLE_PIP_VERSION_CHECK=1
 
 expect 0 "" "$1" -m venv "an environment"
 bin="$scratch/an environment/bin"
-expect 0 "Successfully installed" "$bin/python" -m pip install --no-compile "$source_dir" pytest \
+expect 0 "Successfully installed" "$bin/python" -m pip install --no-compile "$source_dir" pytest ml_dtypes \
     --config-settings "cmake.define.KILN_PREBUILT=$build_dir" \
     --config-settings "cmake.define.CMAKE_C_FLAGS=-Wall -Wextra -Werror"
 
