@@ -116,6 +116,7 @@ typedef struct kiln_cpp_kernel_ {
     /* Clang's names do not show that a class is local to a function, so it also gives a mangled
      * name that holds all those types. That is "" without RTTI, and NULL under gcc. */
     const char *mangled;
+    const char *main_file; /* the one that the compiler was given */
 } kiln_cpp_kernel_;
 
 KILN_API void kiln_list_cpp_(kiln_cpp_kernel_ *kernel);
@@ -129,6 +130,11 @@ KILN_API kiln_status kiln_call_(kiln_queue *queue, kiln_definition_ *definition,
 /* The same with the range apart, which spares C++ a copy. */
 KILN_API kiln_status kiln_call_over_(kiln_queue *queue, kiln_definition_ *definition,
                                      const kiln_range *range, const void *arguments);
+
+/* After a fold's launch with these arguments: if it waited for its result, returns the queue's
+ * error. */
+KILN_API kiln_status kiln_check_result_(kiln_queue *queue, const kiln_definition_ *definition,
+                                        const void *arguments);
 
 #ifdef __cplusplus
 }

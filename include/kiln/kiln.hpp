@@ -147,6 +147,12 @@ template <class T> class buffer {
     static_assert(std::is_trivially_copy_constructible_v<T> && std::is_trivially_destructible_v<T>,
                   "a kiln::buffer's items are copied as bytes; use a number or a plain struct");
 
+    /* The types that a `T *` converts to, and that are no pointer to these items. */
+    template <class U, class Item = std::remove_cv_t<std::remove_pointer_t<U>>>
+    using if_misread = std::enable_if_t<std::is_scalar_v<U> && std::is_convertible_v<T *, U> &&
+                                        (!std::is_pointer_v<U> || !std::is_same_v<Item, T>) &&
+                                        !std::is_void_v<Item>>;
+
   public:
     using value_type = T;
 
@@ -187,6 +193,9 @@ template <class T> class buffer {
     const T *data() const noexcept { return items_; }
     operator T *() noexcept { return items_; }
     operator const T *() const noexcept { return items_; }
+    /* A pointer to a base class would step through the items by the wrong size. */
+    template <class U, class = if_misread<U>> operator U() = delete;
+    template <class U, class = if_misread<U>> operator U() const = delete;
 
     /* The host cannot read a GPU's memory, so indexing would work only on the CPU device. */
     template <class Index> T &operator[](Index) const {
@@ -201,18 +210,30 @@ template <class T> class buffer {
     /* The source must have size() items. */
     template <class Allocator> void copy_from(const std::vector<T, Allocator> &items) {
         expect_size(items.size());
-        write(items.data());
+        if constexpr (std::is_same_v<T, bool>) /* its vector packs the bits */
+            write(std::vector<unsigned char>(items.begin(), items.end()).data());
+        else
+            write(items.data());
     }
+    /* The copy takes its place in the order of both buffers' queues. */
     void copy_from(const buffer &other) {
         expect_size(other.size());
-        if (&other != this) write(other.data());
+        if (&other == this || !size_) return;
+        follow(queue_, other.queue_);
+        write(other.data());
+        follow(other.queue_, queue_);
     }
 
     /* These wait for the queue, and so throw the errors of its kernels. The vector is resized. */
     template <class Allocator> void copy_to(std::vector<T, Allocator> &items) const {
-        items.resize(size_);
-        if (size_) kiln::check(KILN_COPY(queue_, items.data(), items_, size_));
-        if (queue_) kiln::check(kiln_queue_wait(queue_));
+        if constexpr (std::is_same_v<T, bool>) {
+            std::vector<unsigned char> bytes(size_);
+            read(bytes.data());
+            items.assign(bytes.begin(), bytes.end());
+        } else {
+            items.resize(size_);
+            read(items.data());
+        }
     }
     std::vector<T> to_vector() const {
         std::vector<T> items;
@@ -221,8 +242,15 @@ template <class T> class buffer {
     }
 
   private:
-    void write(const T *items) {
-        if (size_) kiln::check(KILN_COPY(queue_, items_, items, size_));
+    void write(const void *items) {
+        if (size_) kiln::check(kiln_copy(queue_, items_, items, size_ * sizeof(T)));
+    }
+    void read(void *items) const {
+        if (size_) kiln::check(kiln_copy(queue_, items, items_, size_ * sizeof(T)));
+        if (queue_) kiln::check(kiln_queue_wait(queue_));
+    }
+    static void follow(kiln_queue *later, kiln_queue *earlier) {
+        if (later != earlier) kiln::check(kiln_queue_wait_event(later, event(earlier)));
     }
     void expect_size(size_t count) const {
         if (count != size_)
@@ -317,8 +345,10 @@ class graph : public detail::owner<kiln_graph, kiln_graph_release> {
 
 /* KILN_LAUNCH on a kiln::queue throws. */
 template <> struct kiln_way_<kiln::queue> {
-    static kiln_status kiln_end_(kiln_status status) {
-        kiln::check(status);
+    static kiln_status kiln_launch_(kiln_queue *queue, kiln_definition_ *definition,
+                                    const kiln_range *range, const void *arguments) {
+        kiln::check(kiln_call_over_(queue, definition, range, arguments));
+        if (definition->fold.type) kiln::check(kiln_check_result_(queue, definition, arguments));
         return KILN_OK;
     }
 };

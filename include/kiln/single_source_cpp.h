@@ -196,9 +196,9 @@ namespace std {
 int kiln_sees_std_(int);
 }
 
-/* How a launch on a queue of this type ends. <kiln/kiln.hpp> has one that throws. */
+/* How to launch on a queue of this type. <kiln/kiln.hpp> has one that throws. */
 template <class kiln_Queue> struct kiln_way_ {
-    static kiln_status kiln_end_(kiln_status status) { return status; }
+    static constexpr auto kiln_launch_ = kiln_call_over_;
 };
 template <class kiln_Queue> struct kiln_way_<kiln_Queue &> : kiln_way_<kiln_Queue> {};
 template <class kiln_Queue> struct kiln_way_<kiln_Queue &&> : kiln_way_<kiln_Queue> {};
@@ -224,7 +224,7 @@ template <class... kiln_P> struct kiln_caller_<int(kiln_range, kiln_P...)> {
             __builtin_memcpy(call + end - size, from, size);
         };
         (add(&arguments, sizeof(kiln_P), alignof(kiln_P)), ...);
-        return kiln_Way::kiln_end_(kiln_call_over_(queue, definition, &range, call));
+        return kiln_Way::kiln_launch_(queue, definition, &range, call);
     }
 };
 
@@ -382,11 +382,13 @@ template <class kiln_K, class... kiln_P> struct kiln_defined_<kiln_K, int(kiln_r
     __attribute__((destructor)) static void kiln_unload_() { kiln_unlist_(kiln_find_()); }
     static void kiln_load_() {
         (void)&kiln_unload_;
+        static_assert((sizeof(kiln_passed_<kiln_P>) && ...)); /* from here its errors are shorter */
         kiln_K::kiln_describe_(kiln_it_);
         kiln_it_.count = sizeof...(kiln_P);
         kiln_it_.parameters = kiln_types_;
         kiln_it_.fields = kiln_fields_;
         kiln_it_.pieces = kiln_pieces_;
+        kiln_it_.main_file = __BASE_FILE__;
 #if defined __clang__ && defined __GXX_RTTI
         if constexpr (kiln_K::kiln_local_ != 0)
             kiln_it_.mangled = typeid(void(kiln_K *, kiln_P...)).name();

@@ -40,7 +40,7 @@ static bool hash_options(const kiln_jit_request *request, kiln_hash *out) {
     rest.name = rest.folder = rest.source = rest.target = NULL;
     rest.source_size = 0;
     rest.include_dirs = NULL;
-    rest.host &= ~(unsigned)KILN_HOST_MAY_HIDE;
+    rest.host &= ~(unsigned)KILN_HOST_DOUBTS;
     kiln_bytes encoded = {0};
     kiln_jit_request_encode(&rest, &encoded);
     kiln_put_number(&encoded, request->folder && *request->folder);

@@ -162,20 +162,38 @@ static void read_statements(kiln_scope *scope, kiln_token token, const char *end
     }
 }
 
-static void read_template_parameters(kiln_scope *scope, kiln_token open) {
-    const char *end = kiln_text_closing(open).start;
-    bool has_default = false;
-    for (kiln_token each = next(open); each.start < end; each = skip(each)) {
-        if (!has_default && is(next(each), ", > =")) report(scope, each, KILN_NAME_PARAMETER);
-        if (is(each, "= ,")) has_default = is(each, "=");
+kiln_token kiln_scope_parameter_name(kiln_token parameter) {
+    kiln_token name = {"", 0}, before = name;
+    for (kiln_token each = next((kiln_token){parameter.start, 0});
+         each.start < parameter.start + parameter.length && !is(each, "="); each = skip(each)) {
+        bool is_last = is(next(each), ", > = ) ["), is_pointer = is(each, "(");
+        if (is_pointer && is(next(each), "* &")) return next(next(each));
+        if (is_last && before.length && !is(before, "::") && kiln_text_is_name(each) &&
+            !is(each, KILN_TEXT_NUMBERS " class typename"))
+            name = each;
+        before = each;
     }
+    return name;
+}
+
+static void read_template_parameters(kiln_scope *scope, kiln_token open) {
+    kiln_token each;
+    for (kiln_token rest = kiln_text_inside(open); kiln_text_take_item(&rest, &each);)
+        report(scope, kiln_scope_parameter_name(each), KILN_NAME_PARAMETER);
 }
 
 /* What stands before a brace may declare names for it: a template's or a function's parameters, or
  * the variables of an `if` or a `for`. */
 static void read_head(kiln_scope *scope, kiln_token token, const char *end) {
-    for (; token.length && token.start < end; token = skip_brackets(token)) {
-        if (is(token, "template")) read_template_parameters(scope, next(token));
+    for (bool is_template = false; token.length && token.start < end;
+         token = skip_brackets(token)) {
+        if (is(token, "template") && is(next(token), "<")) {
+            if (!is_template && scope->template_count < KILN_MOST_TEMPLATES)
+                scope->templates[scope->template_count++] = token;
+            is_template = true;
+            read_template_parameters(scope, next(token));
+            token = kiln_text_closing(next(token));
+        }
         if (is(token, "(")) read_declaration(scope, next(token));
     }
 }
@@ -213,51 +231,99 @@ static int count_lines(const char *from, const char *to) {
     return count;
 }
 
-/* gcc gives a macro call its first line, and Clang its last. NULL also if the branches of an #if
- * have left the brackets unpaired. */
-static const char *find_kernel(const char *code, const char *name, int line) {
-    const char *place = NULL;
+/* gcc gives a macro call its first line, and Clang its last. */
+static bool covers(const char *code, kiln_token macro, int line) {
+    int first = 1 + count_lines(code, macro.start);
+    return first <= line &&
+           line <= first + count_lines(macro.start, kiln_text_closing(next(macro)).start);
+}
+
+/* The call of Kiln's macro, or else of one that may lead to it. Empty also if the branches of an
+ * #if have left the brackets unpaired. */
+static kiln_token find_kernel(const char *code, const char *name, int line) {
+    kiln_token none = {"", 0}, own = none, other = none;
     int depth = 0;
     for (kiln_token token = next((kiln_token){code, 0}); token.length; token = next(token)) {
         depth += (*token.start == '{') - (*token.start == '}');
-        if (*token.start != 'K' || !is(token, KILN_TEXT_KERNEL_MACROS) ||
-            !is(next(next(token)), name))
-            continue;
-        int first = 1 + count_lines(code, token.start);
-        if (first <= line &&
-            line <= first + count_lines(token.start, kiln_text_closing(next(token)).start))
-            place = token.start;
+        if (is(token, KILN_TEXT_KERNEL_MACROS) && is(next(next(token)), name) &&
+            covers(code, token, line))
+            own = token;
+        if (!other.length && looks_like_macro(token) && is(next(token), "(") &&
+            covers(code, token, line))
+            other = token;
     }
-    return depth ? NULL : place;
+    return depth ? none : own.length ? own : other;
 }
 
 void kiln_scope_read_blocks(kiln_scope *scope, const char *kernel, int line) {
-    const char *code = kiln_bytes_text(&scope->file->code),
-               *place = find_kernel(code, kernel, line);
-    if (!place || !read_levels(scope, next((kiln_token){code, 0}), place)) scope->is_unsure = true;
+    const char *code = kiln_bytes_text(&scope->file->code);
+    kiln_token macro = find_kernel(code, kernel, line);
+    scope->has_kernel =
+        macro.length && read_levels(scope, next((kiln_token){code, 0}), macro.start);
+    scope->is_unsure |= !scope->has_kernel || !is_own_macro(macro);
 }
 
 /* Classes */
 
-static void read_bases(kiln_scope *scope, kiln_token token) {
-    for (bool is_standard = false; token.length && !is(token, "{ ;"); token = skip(token)) {
-        is_standard = is(token, "std") || (is_standard && !is(token, ","));
-        kiln_token after = is(next(token), "<") ? skip(next(token)) : next(token);
-        if (!is_standard && kiln_text_is_name(token) && is(after, ", {"))
-            kiln_scope_read_class(scope, token);
-    }
+/* Of the standard library's bases, these have no member that a kernel could mean. */
+#define PLAIN_BASES "enable_shared_from_this exception runtime_error logic_error"
+
+static void read_class(kiln_scope *scope, kiln_token name, bool is_base);
+
+/* `head` is the `<` of a template's parameters, or empty. */
+static bool is_parameter(kiln_token head, kiln_token word) {
+    kiln_token each;
+    for (kiln_token rest = kiln_text_inside(head); kiln_text_take_item(&rest, &each);)
+        if (kiln_text_same(kiln_scope_parameter_name(each), word)) return true;
+    return false;
 }
 
-static bool read_classes_in(kiln_scope *scope, const kiln_scope_text *text, kiln_token name) {
-    bool has_it = false;
+static bool is_in_specialisation(const kiln_scope *scope) {
+    for (int i = 0; i < scope->template_count; i++)
+        if (is(next(next(scope->templates[i])), ">")) return true;
+    return false;
+}
+
+/* Reads one base, and returns the token after it. A template does not look for names in a base that
+ * depends on its parameters, but a class that is derived from an instance of it does. */
+static kiln_token read_base(kiln_scope *scope, kiln_token token, kiln_token head,
+                            bool is_instance) {
+    kiln_token first = token, name = {"", 0};
+    bool is_standard = false, is_known = true, is_dependent = false;
+    for (; goes_on(token) && !is(token, ", { ;"); token = skip(token)) {
+        is_standard |= is(token, "std");
+        is_known &= !is(token, "(") && !is_parameter(head, token);
+        if (kiln_text_is_name(token)) name = token;
+    }
+    for (kiln_token each = first, before = head; each.start < token.start;
+         before = each, each = next(each))
+        is_dependent |= is_parameter(head, each) && !is(before, "::");
+    if ((is_dependent && !is_instance) || (is_standard && is(name, PLAIN_BASES))) return token;
+    if (is_known && !is_standard)
+        read_class(scope, name, true);
+    else
+        scope->is_unsure = true;
+    return token;
+}
+
+static bool read_classes_in(kiln_scope *scope, const kiln_scope_text *text, kiln_token name,
+                            bool is_base) {
+    bool has_it = false, is_instance = is_base || is_in_specialisation(scope);
+    kiln_token none = {"", 0}, head = none;
     for (kiln_token token = next((kiln_token){kiln_bytes_text(&text->code), 0}); token.length;
          token = next(token)) {
+        if (is(token, "; { }")) head = none;
+        if (is(token, "template")) token = kiln_text_closing(head = next(token));
+        if (is_base && is(token, "using") && kiln_text_same(next(token), name) &&
+            is(next(next(token)), "=")) {
+            read_base(scope, next(next(next(token))), head, true);
+            has_it = true;
+        }
         if (!is(token, "struct class union")) continue;
         declaration start;
         kiln_token brace = read_start(token, &start);
         if (!kiln_text_same(start.name, name) || !is(brace, "{ :")) continue;
-        if (is(brace, ":")) read_bases(scope, brace);
-        while (brace.length && !is(brace, "{ ;")) brace = skip(brace);
+        while (is(brace, ": ,")) brace = read_base(scope, next(brace), head, is_instance);
         if (!is(brace, "{")) continue;
         read_statements(scope, next(brace), kiln_text_closing(brace).start);
         has_it = true;
@@ -265,10 +331,12 @@ static bool read_classes_in(kiln_scope *scope, const kiln_scope_text *text, kiln
     return has_it;
 }
 
-void kiln_scope_read_class(kiln_scope *scope, kiln_token name) {
+static void read_class(kiln_scope *scope, kiln_token name, bool is_base) {
     if (!enter(scope)) return;
-    if (!read_classes_in(scope, scope->file, name) &&
-        !read_classes_in(scope, scope->headers(scope), name))
+    if (!read_classes_in(scope, scope->file, name, is_base) &&
+        !read_classes_in(scope, scope->headers(scope), name, is_base))
         scope->is_unsure = true;
     scope->nesting--;
 }
+
+void kiln_scope_read_class(kiln_scope *scope, kiln_token name) { read_class(scope, name, false); }

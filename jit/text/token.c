@@ -113,6 +113,25 @@ kiln_token kiln_text_closing(kiln_token open) {
     return open;
 }
 
+kiln_token kiln_text_inside(kiln_token open) {
+    const char *start = open.start + open.length, *end = kiln_text_closing(open).start;
+    return (kiln_token){start, end > start ? (size_t)(end - start) : 0};
+}
+
+bool kiln_text_take_item(kiln_token *list, kiln_token *item) {
+    const char *end = list->start + list->length;
+    kiln_token token = kiln_text_next((kiln_token){list->start, 0});
+    if (token.start >= end) return false;
+    *item = (kiln_token){token.start, 0};
+    for (; token.start < end && *token.start != ','; token = kiln_text_next(token)) {
+        token = kiln_text_closing(token);
+        item->length = (size_t)(token.start + token.length - item->start);
+    }
+    const char *rest = token.start < end ? token.start + 1 : end;
+    *list = (kiln_token){rest, (size_t)(end - rest)};
+    return true;
+}
+
 bool kiln_text_same(kiln_token a, kiln_token b) {
     return a.length == b.length && !memcmp(a.start, b.start, a.length);
 }

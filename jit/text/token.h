@@ -33,6 +33,12 @@ const char *kiln_text_match(kiln_token token, const char *pattern);
  */
 kiln_token kiln_text_closing(kiln_token open);
 
+/* All that lies between a bracket and the one that closes it, as one token. */
+kiln_token kiln_text_inside(kiln_token open);
+
+/* Takes the first item off a list with commas, without the blanks round it. False at the end. */
+bool kiln_text_take_item(kiln_token *list, kiln_token *item);
+
 /* The next token, past any blank. */
 static inline kiln_token kiln_text_next(kiln_token token) {
     return kiln_text_token(kiln_text_skip_blank(token.start + token.length));

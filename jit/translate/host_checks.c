@@ -6,6 +6,7 @@
 #include "jit/translate/outer_names.h"
 #include "jit/translate/overloads.h"
 #include "jit/translate/passes.h"
+#include "jit/wire/request.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -84,19 +85,48 @@ static const char *check_include(const text_unit *source, const text_unit *file,
                        line, (int)name.length, name.start, file->tokens[at].line, fault);
 }
 
-/* The host may be calling an overload that kernels cannot see. */
-static const char *check_overloads(const text_unit *file, int line) {
+/* Whether a unit has the name anywhere but as that of a declaration. */
+static bool is_mentioned(const text_job *job, kiln_token name) {
+    const text_unit *unit;
+    for (size_t i = 0; (unit = text_unit_at(job, i)); i++) {
+        for (int at = 1; at < unit->count - 1; at++) {
+            const text_token *token = &unit->tokens[at];
+            for (kiln_token word = text_directive_subject(unit, at, "define"); word.length;
+                 word = text_directive_next(token->text, word))
+                if (text_same(word, name)) return true;
+            if (text_same(token->text, name) &&
+                text_declared_name(unit, text_declaration_of(unit, at)) != at)
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool is_from_template(const text_unit *source) {
+    for (int at = 1; at < source->count - 1; at++)
+        if (text_is(source, at, KILN_TEMPLATE_CLASS)) return true;
+    return false;
+}
+
+/* The host may be calling an overload that kernels cannot see. An instance of a template also finds
+ * the later ones, in its arguments' namespaces. A structured binding and a range `for` call
+ * functions that they do not name. */
+static const char *check_overloads(const text_unit *source, const text_unit *file, int line) {
+    bool sees_all = is_from_template(source);
     int scope = file->tokens[text_declaration_of(file, text_macro_call_at(file, line))].parent;
-    for (int at = 1; at < file->count - 1 && file->tokens[at].line < line; at++) {
-        bool is_visible = file->tokens[at].parent == scope || !is_in_named_namespace(file, at);
+    for (int at = 1; at < file->count - 1 && (sees_all || file->tokens[at].line < line); at++) {
+        bool is_visible =
+            sees_all || file->tokens[at].parent == scope || !is_in_named_namespace(file, at);
         int name = text_specialised_template(file, at);
-        if (name)
+        if (name && (text_is(file, name, "get operator") ||
+                     is_mentioned(file->job, file->tokens[name].text)))
             return text_format(
                 file->job,
                 "%s:%d: error: kernels do not see this specialisation of \"%.*s\", and would "
                 "use the template; put it inside KILN_COMMON\n",
                 file->name, file->tokens[at].line, TEXT_SPELL(file, name));
-        if (is_visible && text_has_rival(file, at))
+        if (is_visible && text_has_rival(file, at) &&
+            (text_is(file, at, "get begin end") || is_mentioned(file->job, file->tokens[at].text)))
             return text_format(
                 file->job,
                 "%s:%d: error: kernels do not see this overload of \"%.*s\", and may call "
@@ -190,7 +220,7 @@ static const char *check_own_names(const text_unit *file, int line) {
 static const char *check_own_names_of_all(const text_unit *file, int line) {
     const char *error = check_own_names(file, line);
     for (int at = 1; !error && at < file->count - 1 && file->tokens[at].line < line; at++) {
-        const text_unit *header = text_read_host_header(file, at);
+        const text_unit *header = text_read_host_header(file, at, "");
         if (header) error = check_own_names(header, INT_MAX);
     }
     return error;
@@ -221,7 +251,7 @@ const char *text_check_host_files(const text_unit *source) {
         if (file && !error && !text_next_section(source, marker))
             error = check_own_names_of_all(file, line);
         if (file && !error && !source->is_c) error = check_using(source, file, line);
-        if (file && !error && !source->is_c) error = check_overloads(file, line);
+        if (file && !error && !source->is_c) error = check_overloads(source, file, line);
         if (file && !error && !source->is_c)
             error = text_check_namespace_names(source, marker, file);
     }

@@ -58,7 +58,7 @@ text_unit *text_read_host_file(const text_unit *source, int at, const char *word
     return read_file(source->job, text_file_of(source, at), words);
 }
 
-text_unit *text_read_host_header(const text_unit *file, int at) {
+text_unit *text_read_host_header(const text_unit *file, int at, const char *words) {
     kiln_token name = text_included_name(file, at);
     if (!name.length || name.start[-1] != '"' || !strncmp(name.start, "kiln/", strlen("kiln/")))
         return NULL;
@@ -66,7 +66,7 @@ text_unit *text_read_host_header(const text_unit *file, int at) {
     return read_file(file->job,
                      text_format(file->job, "%.*s%.*s", slash ? (int)(slash + 1 - file->name) : 0,
                                  file->name, (int)name.length, name.start),
-                     "");
+                     words);
 }
 
 int text_next_section(const text_unit *source, int marker) {

@@ -8,8 +8,8 @@
  * given, it is also NULL unless the file has one of them, or may define a name such as min. */
 text_unit *text_read_host_file(const text_unit *source, int at, const char *words);
 
-/* The header beside the host's file that this token includes, if it may define such a name. */
-text_unit *text_read_host_header(const text_unit *file, int at);
+/* The header beside the host's file that this token includes, under the same condition. */
+text_unit *text_read_host_header(const text_unit *file, int at, const char *words);
 
 /* Each section of the source starts with a #line that names a file. Returns the next such #line, or
  * 0. */

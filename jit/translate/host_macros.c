@@ -161,7 +161,7 @@ static bool overrides_earlier_header(const text_unit *file, int directive, kiln_
 static const char *check_earlier_headers(const text_unit *source, const text_unit *file, int call,
                                          int include, header_tree tree) {
     for (int earlier = 1; earlier < include; earlier++) {
-        const text_unit *header = text_read_host_header(file, earlier);
+        const text_unit *header = text_read_host_header(file, earlier, "");
         for (int at = 1; header && at < header->count - 1; at++) {
             kiln_token name = text_directive_subject(header, at, "define");
             if (text_is_built_in(name) && !stated_at(file, call, name) &&

@@ -19,15 +19,21 @@ const char *text_explain_hidden_name(const text_unit *source, int at) {
     int first = source->tokens[at].statement, last = at;
     while (last < source->count - 2 && !text_is(source, last, "; { }")) last++;
     for (int mark = 4; mark < source->count; mark++) {
-        if (!text_is(source, mark, KILN_HIDDEN_NAME)) continue;
+        if (!text_is(source, mark, KILN_HIDDEN_NAME " " KILN_UNTOLD_NAME)) continue;
+        const char *reason =
+            text_is(source, mark, KILN_HIDDEN_NAME)
+                ? "which belongs to the function or the class round it; pass it as a parameter, or "
+                  "declare it in the kernel's body or in KILN_COMMON instead. If the kernel means "
+                  "a "
+                  "global one, write its full name, starting with ::"
+                : "a template's argument that Kiln cannot name on a device, such as a lambda, a "
+                  "function's own class, a pack or an `auto` number; use a class from KILN_COMMON "
+                  "or a number of a stated type, or declare a parameter of the kernel with it";
         for (int use = first; use <= last; use++)
             if (is_unqualified(source, use) &&
                 text_same(source->tokens[use].text, source->tokens[mark - 3].text))
-                return text_format(source->job,
-                                   "the kernel uses \"%.*s\", which belongs to the function or the "
-                                   "class round it; pass it as a parameter, or declare it in the "
-                                   "kernel's body or in KILN_COMMON instead",
-                                   TEXT_SPELL(source, use));
+                return text_format(source->job, "the kernel uses \"%.*s\", %s",
+                                   TEXT_SPELL(source, use), reason);
     }
     return NULL;
 }
@@ -74,7 +80,8 @@ static bool is_shared(const text_job *job, kiln_token name, const char *path) {
 static bool is_parameter(const text_unit *unit, int at) {
     int open = unit->tokens[at].parent;
     if (!text_is(unit, open, "(")) return false;
-    if (text_is_at_file_scope(unit, open) && !text_is(unit, at - 1, "< , ("))
+    if ((text_is_at_file_scope(unit, open) || text_is(unit, open - 1, KILN_TEMPLATE_BODY)) &&
+        !text_is(unit, at - 1, "< , ("))
         return text_is(unit, at + 1, ", ) __KILN_INDEX_RANGE");
     kiln_token macro = unit->tokens[open - 1].text;
     return !strncmp(macro.start, "__KILN_", strlen("__KILN_")) &&
@@ -100,15 +107,14 @@ static bool is_outer(const text_unit *source, int at) {
  * argument. */
 static bool is_given(const text_unit *source, kiln_token name) {
     for (int at = 1; at < source->count - 1; at++)
-        if (text_same(text_directive_subject(source, at, "define"), name) ||
-            (text_same(source->tokens[at].text, name) && declares(source, at) &&
-             strstr(namespace_path(source, at), KILN_LOCAL_NAMESPACE)))
+        if (text_same(source->tokens[at].text, name) && declares(source, at) &&
+            strstr(namespace_path(source, at), KILN_LOCAL_NAMESPACE))
             return true;
     return false;
 }
 
 const char *text_check_unseen_scope(const text_unit *source) {
-    if (!(source->job->host & KILN_HOST_MAY_HIDE)) return NULL;
+    if (!(source->job->host & KILN_HOST_DOUBTS)) return NULL;
     int marker = 1;
     while (marker < source->count - 1 && !text_is(source, marker, KILN_LOCAL_NAMESPACE)) marker++;
     marker = text_next_section(source, source->tokens[marker].marker);
@@ -119,17 +125,24 @@ const char *text_check_unseen_scope(const text_unit *source) {
             continue;
         return text_format(source->job,
                            "%s:%d: error: Kiln cannot tell whether the function or the class round "
-                           "the kernel has its own \"%.*s\", because their source is not at hand, "
-                           "is newer than the program or comes from a macro; if the kernel means "
-                           "the one outside, write its full name, starting with ::\n",
+                           "the kernel has its own \"%.*s\": their source is not at hand, is newer "
+                           "than the program or comes from a macro, or Kiln cannot read a base "
+                           "class. If the kernel means the one outside, write its full name, "
+                           "starting with ::\n",
                            text_file_of(source, at), source->tokens[at].line,
                            TEXT_SPELL(source, at));
     }
-    return NULL;
+    if (!(source->job->host & KILN_HOST_MAY_RENAME)) return NULL;
+    return text_format(
+        source->job,
+        "%s:%d: error: Clang does not tell for sure what a template's arguments are, "
+        "and the kernel's source is not at hand or is newer than the program; run "
+        "`kiln build` while it is there, or take each argument from a parameter of "
+        "the kernel, as T from `T *x`\n",
+        text_file_of(source, marker + 1), source->tokens[marker + 1].line);
 }
 
 static bool is_used(const text_unit *source, int marker, kiln_token name) {
-    if (text_is(source, marker + 2, "__kiln_parameters")) return false;
     for (int at = marker + 1, end = end_of_section(source, marker); at < end; at++)
         if (text_same(source->tokens[at].text, name) && is_outer(source, at)) return true;
     return false;
@@ -148,10 +161,10 @@ static bool hides(const text_unit *source, const text_unit *file, int at, const 
             text_is(file, at + 2, KILN_TEXT_NUMBERS));
 }
 
-const char *text_check_namespace_names(const text_unit *source, int marker, const text_unit *file) {
-    int call = text_macro_call_at(file, source->tokens[marker + 1].line);
-    const char *own = namespace_path(file, call);
-    for (int at = 1; *own && at < call; at++) {
+/* Checks the file's tokens before `end`. */
+static const char *check_names(const text_unit *source, int marker, const char *own,
+                               const text_unit *file, int end) {
+    for (int at = 1; at < end; at++) {
         if (!declares(file, at) || text_is(file, at - 1, "namespace") ||
             !is_used(source, marker, file->tokens[at].text) || !hides(source, file, at, own))
             continue;
@@ -162,4 +175,23 @@ const char *text_check_namespace_names(const text_unit *source, int marker, cons
             file->name, file->tokens[at].line, TEXT_SPELL(file, at));
     }
     return NULL;
+}
+
+/* The namespace comes from the source, since `void a::f() {` opens one with no brace of its own. */
+const char *text_check_namespace_names(const text_unit *source, int marker, const text_unit *file) {
+    int call = text_macro_call_at(file, source->tokens[marker + 1].line);
+    const char *path = namespace_path(source, marker + 1);
+    const char *own = text_format(file->job, "%.*s",
+                                  (int)(strstr(path, KILN_LOCAL_NAMESPACE)
+                                            ? strlen(path) - strlen(KILN_LOCAL_NAMESPACE "::")
+                                            : strlen(path)),
+                                  path);
+    if (!*own || text_is(source, marker + 2, "__kiln_parameters " KILN_LOCAL_NAMESPACE))
+        return NULL;
+    const char *error = check_names(source, marker, own, file, call);
+    for (int at = 1; !error && at < call; at++) {
+        const text_unit *header = text_read_host_header(file, at, "namespace");
+        if (header) error = check_names(source, marker, own, header, header->count - 1);
+    }
+    return error;
 }

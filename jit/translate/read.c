@@ -124,6 +124,16 @@ static bool holds_statements(const text_token *token, int index) {
     return !index || token->role == TEXT_BLOCK || token->role == TEXT_SCOPE;
 }
 
+/* In the host's file, a macro's call at file scope may have no semicolon. */
+static bool follows_macro_call(const text_unit *unit, int at, const position *now) {
+    int close = text_previous(unit, at), macro = unit->tokens[close].partner - 1;
+    return unit->kind == TEXT_HOST_FILE && text_is(unit, close, ")") && macro > 0 &&
+           macro == now->statement &&
+           (!now->parent || unit->tokens[now->parent].role == TEXT_SCOPE) &&
+           (text_is(unit, at, "namespace") ||
+            !strncmp(unit->tokens[macro].text.start, "KILN_", strlen("KILN_")));
+}
+
 static void place(text_unit *unit, int at, position *now) {
     text_token *token = &unit->tokens[at], *parent = &unit->tokens[now->parent];
     if (now->parent && text_is(unit, at, ") ] }")) {
@@ -138,7 +148,7 @@ static void place(text_unit *unit, int at, position *now) {
             now->statement = 0;
         return;
     }
-    if (!now->statement) now->statement = at;
+    if (!now->statement || follows_macro_call(unit, at, now)) now->statement = at;
     token->statement = now->statement;
     token->parent = now->parent;
     token->depth = parent->depth + (now->parent != 0);

@@ -138,6 +138,7 @@ static const char *plain_message(text_job *job, const char *message) {
     static const char *const names[][2] = {{"kiln_kernel_", ""},
                                            {KILN_LOCAL_NAMESPACE "::", ""},
                                            {"__kiln_given_", ""},
+                                           {KILN_TEMPLATE_BODY, "the kernel"},
                                            {TEXT_RENAMED, ""},
                                            {"__kiln_host_", ""},
                                            {"__kiln::__host_type", "a type of the host's "},

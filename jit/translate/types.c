@@ -1,6 +1,7 @@
 /* Rewrites the types and variables that a device's compiler would lay out or store differently from
  * the host's. */
 #include "jit/translate/passes.h"
+#include "jit/wire/request.h"
 
 #include <string.h>
 
@@ -160,7 +161,7 @@ void text_type_enumerations(text_unit *unit) {
 static bool is_in_kernel(const text_unit *unit, int at) {
     while (unit->tokens[at].is_in_block) at = unit->tokens[at].parent;
     for (int head = unit->tokens[at].statement; head < at; head++)
-        if (text_is(unit, head, "__global__ __KILN_INDEX_KERNEL")) return true;
+        if (text_is(unit, head, "__global__ __KILN_INDEX_KERNEL " KILN_TEMPLATE_BODY)) return true;
     return false;
 }
 

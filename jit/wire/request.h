@@ -9,9 +9,12 @@ enum { KILN_MAX_SOURCE_BYTES = 16 << 20 }; /* also the limit for each header */
 
 /* Flags in a request's `host`, beside the traits of <kiln/definition.h>. */
 enum {
-    /* The function round the kernel may hide global names. This is no part of the cache's key, so
-       that a build from when the host's file could be read still serves. */
-    KILN_HOST_MAY_HIDE = 1 << 28,
+    /* The template round the kernel may have other names for its parameters than Clang says. */
+    KILN_HOST_MAY_RENAME = 1 << 27,
+    KILN_HOST_MAY_HIDE = 1 << 28, /* the function round the kernel may hide global names */
+    /* These are no part of the cache's key, so that a build from when the host's file could be read
+       still serves. */
+    KILN_HOST_DOUBTS = KILN_HOST_MAY_RENAME | KILN_HOST_MAY_HIDE,
     KILN_HOST_TEXT = 1 << 29,       /* the source is a single-source kernel's */
     KILN_HOST_WANTS_LINES = 1 << 30 /* for a debugger */
 };
@@ -21,9 +24,15 @@ enum {
 #define KILN_OPEN_NAMESPACES "__KILN_OPEN_NAMESPACES"
 
 /* A kernel that stands in a function gets this namespace. In it, each name that the kernel must not
- * use is a namespace with one member, KILN_HIDDEN_NAME. */
+ * use is a namespace with one member, KILN_HIDDEN_NAME or, for a template's argument,
+ * KILN_UNTOLD_NAME. */
 #define KILN_LOCAL_NAMESPACE "__kiln_local"
 #define KILN_HIDDEN_NAME "__kiln_hidden"
+#define KILN_UNTOLD_NAME "__kiln_untold"
+
+/* The body of a kernel that stands in a template is this function of this class template. */
+#define KILN_TEMPLATE_BODY "__kiln_run"
+#define KILN_TEMPLATE_CLASS "__kiln_template"
 
 /* A caller may leave any pointer NULL. In a worker none is: strings are "" and lists are empty.
  *

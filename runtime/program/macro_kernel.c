@@ -121,7 +121,7 @@ static kiln_status build(kiln_context *context, const kiln_definition_ *definiti
     if (status) return status;
     warn_of_unset_variable(module);
     /* This build has settled what the kernel's names mean, for its variants too. */
-    module->recipe.request.host &= ~(unsigned)KILN_HOST_MAY_HIDE;
+    module->recipe.request.host &= ~(unsigned)KILN_HOST_DOUBTS;
     status = is_users ? kiln_macro_check_freshness(definition, &module->built, &context->jit.cache)
                       : open_built_in(module, kernel);
     if (!status && is_users) status = find_kernel(module, definition, macros, kernel);
@@ -236,4 +236,17 @@ kiln_status kiln_call_(kiln_queue *queue, kiln_definition_ *definition, const vo
 kiln_status kiln_call_over_(kiln_queue *queue, kiln_definition_ *definition,
                             const kiln_range *range, const void *arguments) {
     return launch(queue, definition, range, arguments, 0);
+}
+
+kiln_status kiln_check_result_(kiln_queue *queue, const kiln_definition_ *definition,
+                               const void *arguments) {
+    int form = definition->fold.form;
+    size_t place = form == KILN_REDUCTION_ ? 0 : form == KILN_SELECTION_ ? 2 : 1;
+    void *result;
+    bool is_foreign = false;
+    memcpy((void *)&result, (const char *)arguments + place * sizeof result, sizeof result);
+    if (!result) return KILN_OK;
+    kiln_status status =
+        kiln_context_check_bytes(queue->context, "a result", result, 1, &is_foreign);
+    return !status && is_foreign ? kiln_queue_wait(queue) : status;
 }

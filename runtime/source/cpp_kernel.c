@@ -19,6 +19,13 @@ const kiln_level_ *kiln_cpp_base_type(const kiln_level_ *type, const char *decla
     return type;
 }
 
+/* Clang does not say whether a lambda is in a function template. */
+bool kiln_is_in_template(const kiln_definition_ *definition) {
+    const kiln_cpp_kernel_ *kernel = kiln_local_kernel(definition);
+    return kernel && (kiln_spelling_arguments(kernel->function).length ||
+                      strstr(kernel->function, "(anonymous class)::"));
+}
+
 static char *end_of_parameter(char *text) {
     kiln_token token = kiln_text_token(text);
     while (token.length && *token.start != ',') token = kiln_text_after(kiln_text_closing(token));

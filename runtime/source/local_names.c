@@ -1,31 +1,16 @@
 /* Gives a local kernel the names that it takes from its function, where the host compiler has said
  * what they mean. A name that cannot be spelt for a device is left undeclared. */
 #include "runtime/source/cpp_kernel.h"
+#include "runtime/source/macro_fragments.h"
 
-#include "jit/text/scope.h"
-
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define SPELL(token) (int)(token).length, (token).start
 
 static bool is(kiln_token token, const char *choices) { return kiln_text_is_any(token, choices); }
 
-void kiln_local_plain_name(const char *name, kiln_bytes *out) {
-    static const char *const dropped[] = {"{anonymous}::", "(anonymous namespace)::", "__1::"};
-    for (const char *at = name; *at;) {
-        size_t length = 0;
-        for (size_t i = 0; i < sizeof dropped / sizeof *dropped; i++)
-            if (!strncmp(at, dropped[i], strlen(dropped[i]))) length = strlen(dropped[i]);
-        if (!length)
-            kiln_bytes_add(out, at,
-                           length = kiln_text_token(at).length * (*at != ' ') + (*at == ' '));
-        at += length;
-    }
-}
-
-/* Adds the names of `text` that are looked up from the kernel outwards. */
-static void want(const char *text, const char *own, kiln_bytes *wanted) {
+void kiln_local_want(const char *text, const char *own, kiln_bytes *wanted) {
     kiln_token before = {"", 0};
     for (kiln_token token = kiln_text_token(text); token.length;
          before = token, token = kiln_text_after(token)) {
@@ -42,17 +27,17 @@ static void want(const char *text, const char *own, kiln_bytes *wanted) {
 
 static void find_wanted(const kiln_definition_ *definition, kiln_bytes *wanted) {
     kiln_bytes own = {0};
-    want(definition->indices ? definition->indices : "", "", &own);
+    kiln_local_want(definition->indices ? definition->indices : "", "", &own);
     if (definition->fold.type) {
-        want(definition->fold.type, "", wanted);
-        want(definition->fold.combine, "", wanted);
-        want(definition->fold.identity, "", wanted);
+        kiln_local_want(definition->fold.type, "", wanted);
+        kiln_local_want(definition->fold.combine, "", wanted);
+        kiln_local_want(definition->fold.identity, "", wanted);
     }
     for (const kiln_field_ *field = definition->fields; field->text; field++) {
         kiln_bytes_printf(&own, "%.*s ", SPELL(kiln_declared_name(field->text)));
-        want(field->text, kiln_bytes_text(&own), wanted);
+        kiln_local_want(field->text, kiln_bytes_text(&own), wanted);
     }
-    want(definition->body, kiln_bytes_text(&own), wanted);
+    kiln_local_want(definition->body, kiln_bytes_text(&own), wanted);
     wanted->failed |= own.failed;
     kiln_bytes_free(&own);
 }
@@ -64,177 +49,153 @@ static void stop_wanting(kiln_token name, kiln_bytes *wanted) {
             memset(wanted->data + (each.start - wanted->data), ' ', each.length);
 }
 
-/* The inside of the brackets that end a function's name: "T = float, N = 3". */
-static kiln_token argument_list(const kiln_bytes *function) {
-    const char *start = kiln_bytes_text(function), *end = start + function->size;
-    if (end == start || *--end != ']') return (kiln_token){"", 0};
-    const char *at = end;
-    for (int depth = 1; depth && at > start;) at--, depth += (*at == ']') - (*at == '[');
-    at += strncmp(at, "[with ", strlen("[with ")) ? 1 : strlen("[with ");
-    return (kiln_token){at, (size_t)(end - at)};
-}
-
-/* Whether Clang's name for a class may be that of a function's own. Its mangling is Z, the
- * function, E and the name. */
-static bool may_be_local(const char *mangled, kiln_token word) {
-    if (!mangled || is(word, KILN_TEXT_NUMBERS " void const volatile true false")) return false;
-    char ending[256];
-    snprintf(ending, sizeof ending, "E%zu%.*s", word.length, SPELL(word));
-    const char *local = strchr(mangled + strspn(mangled, "FvPNKZ"), 'Z');
-    return !*mangled || (local && strstr(local, ending));
-}
-
-static bool can_be_spelt(const kiln_cpp_kernel_ *kernel, kiln_token text) {
-    if (!text.length || strchr("{<", *text.start)) return false;
-    for (kiln_token word = kiln_text_token(text.start); word.start < text.start + text.length;
-         word = kiln_text_after(word))
-        if (kiln_text_match(word, ") ::") || kiln_text_match(word, "( lambda at") ||
-            kiln_text_match(word, "( unnamed") || kiln_text_match(word, "< unnamed") ||
-            is(word, "__vector") ||
-            (kiln_text_is_name(word) && may_be_local(kernel->mangled, word)))
-            return false;
-    return true;
-}
-
 /* The compiler's names start at the global namespace, so they are looked up there. */
-static void declare_type(kiln_token name, const char *prefix, kiln_token type,
-                         kiln_local_names *out) {
+void kiln_local_declare_type(kiln_token name, const char *prefix, kiln_token type,
+                             kiln_local_names *out) {
     kiln_bytes_printf(&out->outer, "using __kiln_given_%.*s = %.*s; ", SPELL(name), SPELL(type));
     kiln_bytes_printf(&out->inner, "using %.*s = %s__kiln_given_%.*s; ", SPELL(name), prefix,
                       SPELL(name));
+    kiln_bytes_printf(&out->types, "%.*s ", SPELL(name));
 }
 
-static void declare_value(kiln_token name, kiln_token value, kiln_local_names *out) {
-    kiln_bytes_printf(&out->outer, "constexpr auto __kiln_given_%.*s = %.*s; ", SPELL(name),
-                      SPELL(value));
-    kiln_bytes_printf(&out->inner, "constexpr auto %.*s = __kiln_given_%.*s; ", SPELL(name),
-                      SPELL(name));
+/* gcc writes a negative char as an int's octal digits. No literal has the type of the most negative
+ * number, so a negative one with no other type is cast to the type that its suffix stands for. */
+static void write_value(kiln_token value, bool has_type, kiln_bytes *out) {
+    kiln_token digits = kiln_text_token(value.start + 1);
+    if (!strncmp(value.start, "'\\3", 3) && value.length > strlen("'\\377'")) {
+        kiln_bytes_printf(out, "(char)%d", (int)strtoul(value.start + 2, NULL, 8));
+    } else if (*value.start == '-' && !has_type) {
+        int count = (int)strspn(digits.start, "0123456789");
+        kiln_bytes_printf(out, "(decltype(0%.*s))%.*s", (int)digits.length - count,
+                          digits.start + count, SPELL(value));
+    } else {
+        kiln_bytes_add(out, value.start, value.length);
+    }
+}
+
+void kiln_local_declare_value(kiln_token name, kiln_token type, kiln_token value,
+                              kiln_local_names *out) {
+    kiln_bytes_printf(&out->outer, "constexpr auto __kiln_given_%.*s = ", SPELL(name));
+    write_value(value, type.length, &out->outer);
+    kiln_bytes_printf(&out->outer, "; ");
+    kiln_bytes_printf(&out->inner, "constexpr auto %.*s = %s%.*s%s__kiln_given_%.*s; ", SPELL(name),
+                      type.length ? "(" : "", SPELL(type), type.length ? ")" : "", SPELL(name));
+    kiln_bytes_printf(&out->values, "%.*s ", SPELL(name));
+}
+
+/* Takes the meaning of names from the type of one parameter. */
+typedef struct reader {
+    const kiln_cpp_kernel_ *kernel;
+    const kiln_scope *scope;
+    kiln_local_names *names;
+    kiln_token whole;   /* the compiler's name for the type */
+    const char *prefix; /* for an alias of the whole */
+} reader;
+
+static bool is_open(const reader *from, kiln_token name, kiln_token value) {
+    return is(name, kiln_bytes_text(&from->names->wanted)) &&
+           !is(name, kiln_bytes_text(&from->names->arguments)) &&
+           !is(name, KILN_TEXT_NUMBERS " void true false") &&
+           kiln_spelling_is_usable(from->kernel, value);
+}
+
+static bool mentions(const char *text, kiln_token name) {
+    for (kiln_token word = kiln_text_token(text ? text : ""); word.length;
+         word = kiln_text_after(word))
+        if (kiln_text_same(word, name)) return true;
+    return false;
+}
+
+/* Whether a type's name comes from outside the templates round the kernel. It must then not depend
+ * on their parameters on the device either, since a call with it finds no later overload. Without
+ * the file this guesses, and the worker refuses a wrong guess as it does any name that may be
+ * hidden. */
+static bool is_from_outside(const reader *from, kiln_token name, kiln_token value) {
+    const kiln_definition_ *definition = &from->kernel->definition;
+    if (!kiln_is_in_template(definition) || is(kiln_text_token(value.start), KILN_TEXT_NUMBERS) ||
+        is(name, kiln_bytes_text(&from->names->declared)))
+        return false;
+    if (from->scope && !from->scope->is_unsure) return true;
+    for (kiln_token word = kiln_text_token(kiln_spelling_arguments(from->kernel->function).start);
+         word.length; word = kiln_text_after(word))
+        if (kiln_text_same(word, name) && is(kiln_text_after(word), "=")) return false;
+    bool is_shared = mentions(value.start, name);
+    KILN_EACH_FRAGMENT (each, definition) is_shared |= mentions(each->text, name);
+    return is_shared;
+}
+
+static void take_type(void *state, kiln_token name, kiln_token value) {
+    const reader *from = state;
+    bool is_whole = value.start == from->whole.start;
+    if (!is_open(from, name, value) || !(is_whole || kiln_spelling_is_type(value)) ||
+        is_from_outside(from, name, value))
+        return;
+    kiln_local_declare_type(name, is_whole ? from->prefix : "", value, from->names);
+    stop_wanting(name, &from->names->wanted);
+}
+
+/* In `vec<float, dim>` the compiler tells the value of `dim` but not its type, so only the
+ * parameters can use it. */
+static void take_number(void *state, kiln_token name, kiln_token value) {
+    const reader *from = state;
+    const kiln_definition_ *definition = &from->kernel->definition;
+    if (!is_open(from, name, value) || !kiln_spelling_is_number(value) ||
+        mentions(definition->body, name) || mentions(definition->fold.combine, name) ||
+        mentions(definition->fold.identity, name))
+        return;
+    kiln_local_declare_value(name, (kiln_token){"", 0}, value, from->names);
+    stop_wanting(name, &from->names->wanted);
 }
 
 /* In `const real *x` the parameter's type tells what `real` is. A pointer with no `*` does not,
  * since it may have been an array. */
-static void declare_base_type(const kiln_cpp_kernel_ *kernel, size_t index, kiln_local_names *out) {
-    const char *text = kernel->fields[index].text;
-    kiln_token name = kiln_text_token(text);
-    if (is(name, "const")) name = kiln_text_after(name);
-    kiln_token after = kiln_text_after(name);
-    bool has_const = name.start != text || is(after, "const");
-    if (is(after, "const")) after = kiln_text_after(after);
+static void read_parameter(reader from, size_t index, kiln_spelling_pair *take) {
+    const kiln_cpp_kernel_ *kernel = from.kernel;
+    const char *text = kernel->fields[index].text, *name = kiln_declared_name(text).start;
+    kiln_token written = kiln_text_token(text);
+    if (is(written, "const")) written = kiln_text_after(written);
+    kiln_token after = written;
+    for (; after.start < name && !is(after, "const * & ("); after = kiln_text_after(after)) {
+        after = kiln_text_closing(after);
+        written.length = (size_t)(after.start + after.length - written.start);
+    }
     const kiln_level_ *whole = kernel->parameters[index].type,
                       *base = kiln_cpp_base_type(whole, text);
-    if (is(name, KILN_TEXT_NUMBERS " void") || !is(name, kiln_bytes_text(&out->wanted)) ||
-        strstr(text, "volatile") ||
-        !(is(after, "* &") || after.start == kiln_declared_name(text).start) ||
-        (base == whole && base->inner))
+    if (strstr(text, "volatile") || (base == whole && base->inner) ||
+        (is(after, "(") && !is(kiln_text_after(after), "* &")))
         return;
     kiln_bytes function = {0};
-    kiln_local_plain_name(base->name(), &function);
-    kiln_token list = argument_list(&function), type = {"", 0};
+    kiln_spelling_plain(base->name(), &function);
+    kiln_token list = kiln_spelling_arguments(kiln_bytes_text(&function));
     const char *sign = memchr(list.start, '=', list.length);
-    if (sign) type = (kiln_token){sign + 2, list.length - (size_t)(sign + 2 - list.start)};
-    if (can_be_spelt(kernel, type)) {
-        declare_type(name, base->is_const && !has_const ? "const " : "", type, out);
-        stop_wanting(name, &out->wanted);
+    if (sign) {
+        bool has_const = written.start != text || is(after, "const");
+        from.whole = (kiln_token){sign + 2, list.length - (size_t)(sign + 2 - list.start)};
+        from.prefix = base->is_const && !has_const ? "const " : "";
+        kiln_spelling_match(written, from.whole, take, &from);
     }
-    out->inner.failed |= function.failed;
+    from.names->inner.failed |= function.failed;
     kiln_bytes_free(&function);
 }
 
-/* One of a template's arguments: "T = float", or from gcc also "int N = 3". */
-typedef struct argument {
-    kiln_token declaration, name, value;
-} argument;
-
-static bool next_argument(kiln_token *list, argument *out) {
-    const char *end = list->start + list->length;
-    kiln_token token = kiln_text_token(list->start), sign = {0};
-    *out = (argument){.declaration = token};
-    for (; token.start < end && !is(token, "; ,");
-         token = kiln_text_after(kiln_text_closing(token))) {
-        if (!sign.length && is(token, "=")) sign = token;
-    }
-    if (!sign.length || token.start > end || sign.start + 2 > token.start) return false;
-    out->declaration.length = (size_t)(sign.start - out->declaration.start);
-    out->name = kiln_declared_name(out->declaration.start);
-    out->value = (kiln_token){sign.start + 2, (size_t)(token.start - sign.start - 2)};
-    const char *rest = token.start + (token.start < end);
-    *list = (kiln_token){rest, (size_t)(end - rest)};
-    return true;
-}
-
-static bool is_number(kiln_token value) { return strchr("0123456789-'", *value.start); }
-
-/* gcc writes a value's type before its name, and never on a number. */
-static bool declare_from_gcc(argument given, kiln_local_names *out) {
-    if (given.name.start == given.declaration.start) {
-        declare_type(given.name, "", given.value, out);
-    } else if (given.name.start[-1] == ':' ||
-               (is_number(given.value) &&
-                is(kiln_text_token(given.declaration.start), "auto decltype"))) {
-        return false;
-    } else if (is_number(given.value)) {
-        kiln_bytes_printf(&out->inner, "constexpr %.*s= %.*s; ", SPELL(given.declaration),
-                          SPELL(given.value));
-    } else {
-        declare_value(given.name, given.value, out);
-    }
-    return true;
-}
-
-/* Clang writes a number with its type. A name may be a class or an enumerator, and only a macro can
- * stand for either. */
-static bool declare_from_clang(argument given, kiln_local_names *out) {
-    kiln_token first = kiln_text_token(given.value.start);
-    const char *last = given.value.start + given.value.length - 1;
-    if (given.name.start != given.declaration.start) return false;
-    if (is_number(first) || is(first, "( & true false nullptr") || *last == '\'')
-        declare_value(given.name, given.value, out);
-    else if (is(first, KILN_TEXT_NUMBERS " void const volatile") || strchr(">*&])", *last) ||
-             memchr(given.value.start, '*', given.value.length))
-        declare_type(given.name, "", given.value, out);
-    else
-        kiln_bytes_printf(&out->inner, "\n#define %.*s ::%.*s\n", SPELL(given.name),
-                          SPELL(given.value));
-    return true;
-}
-
-/* Types come first, since a value may have one of them: `T start`. */
-static void declare_arguments(const kiln_cpp_kernel_ *kernel, kiln_token list,
-                              kiln_local_names *out) {
-    argument each;
-    for (kiln_token rest = list; next_argument(&rest, &each);) {
-        kiln_token type = kiln_text_token(each.declaration.start);
-        if (type.start != each.name.start && is(each.name, kiln_bytes_text(&out->wanted)))
-            kiln_bytes_printf(&out->arguments, "%.*s ", SPELL(type));
-    }
-    kiln_bytes types = out->arguments;
-    out->arguments = (kiln_bytes){.failed = types.failed};
-    for (int values = 0; values < 2; values++)
-        for (kiln_token rest = list; next_argument(&rest, &each);)
-            if ((each.name.start != each.declaration.start) == values &&
-                (is(each.name, kiln_bytes_text(&out->wanted)) ||
-                 is(each.name, kiln_bytes_text(&types))) &&
-                !is(each.name, kiln_bytes_text(&out->arguments)) &&
-                can_be_spelt(kernel, each.value) &&
-                (kernel->mangled ? declare_from_clang : declare_from_gcc)(each, out))
-                kiln_bytes_printf(&out->arguments, "%.*s ", SPELL(each.name));
-    kiln_bytes_free(&types);
-}
-
-void kiln_local_names_find(const kiln_cpp_kernel_ *kernel, kiln_local_names *out) {
-    kiln_bytes function = {0};
+void kiln_local_names_find(const kiln_cpp_kernel_ *kernel, const kiln_scope *scope,
+                           kiln_local_names *out) {
+    const reader from = {.kernel = kernel, .scope = scope, .names = out};
     find_wanted(&kernel->definition, &out->wanted);
-    for (size_t i = 0; i < kernel->count; i++) declare_base_type(kernel, i, out);
-    kiln_local_plain_name(kernel->function, &function);
-    declare_arguments(kernel, argument_list(&function), out);
-    out->inner.failed |=
-        function.failed || out->outer.failed || out->wanted.failed || out->arguments.failed;
-    kiln_bytes_free(&function);
+    for (size_t i = 0; i < kernel->count; i++) read_parameter(from, i, take_type);
+    kiln_local_arguments_declare(kernel, scope, out);
+    for (size_t i = 0; i < kernel->count; i++) read_parameter(from, i, take_number);
+    out->inner.failed |= out->outer.failed || out->types.failed || out->values.failed ||
+                         out->wanted.failed || out->declared.failed || out->arguments.failed;
 }
 
 void kiln_local_names_free(kiln_local_names *names) {
     kiln_bytes_free(&names->outer);
     kiln_bytes_free(&names->inner);
+    kiln_bytes_free(&names->types);
+    kiln_bytes_free(&names->values);
+    kiln_bytes_free(&names->hidden);
     kiln_bytes_free(&names->wanted);
+    kiln_bytes_free(&names->declared);
     kiln_bytes_free(&names->arguments);
 }

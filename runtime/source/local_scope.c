@@ -3,7 +3,7 @@
  * done at each start, since no cache key covers that file. */
 #include "base/file.h"
 #include "jit/text/places.h"
-#include "jit/text/scope.h"
+#include "jit/wire/request.h"
 #include "runtime/source/cpp_kernel.h"
 
 #include <stdio.h>
@@ -15,13 +15,18 @@ enum { MOST_HEADERS = 256, MOST_FOLDERS_UP = 3 };
 #define LIST_(...) #__VA_ARGS__
 #define LIST(names) LIST_ names
 
+typedef struct finding {
+    kiln_token name;
+    kiln_name_kind kind;
+} finding;
+
 typedef struct search {
     kiln_scope scope;
     kiln_local_names *names;
     struct stat binary;
     char path[PATH_MAX];
     kiln_scope_text file, headers;
-    kiln_bytes seen;
+    kiln_bytes seen, findings;
     bool has_headers, lacks_memory;
 } search;
 
@@ -97,8 +102,13 @@ static bool asks_for_types(const char *wanted) {
     return false;
 }
 
-static void hide(kiln_scope *scope, kiln_token name, kiln_name_kind kind) {
+static void note(kiln_scope *scope, kiln_token name, kiln_name_kind kind) {
     search *work = (search *)scope;
+    kiln_bytes_add(&work->findings, &(finding){name, kind}, sizeof(finding));
+    kiln_bytes_printf(&work->names->declared, "%.*s ", (int)name.length, name.start);
+}
+
+static void hide(search *work, kiln_token name, kiln_name_kind kind) {
     const char *wanted = kiln_bytes_text(&work->names->wanted);
     if (!is(name, wanted) ||
         is(name, KILN_TEXT_NUMBERS " void auto enum struct class union const") ||
@@ -106,11 +116,12 @@ static void hide(kiln_scope *scope, kiln_token name, kiln_name_kind kind) {
         (kind == KILN_NAME_PARAMETER && is(name, kiln_bytes_text(&work->names->arguments))) ||
         (kind == KILN_NAME_FROM_STD && follows_host(name)))
         return;
-    kiln_bytes_printf(&work->names->inner,
-                      kind == KILN_NAME_FROM_STD ? "using std::%.*s; "
-                                                 : "namespace %.*s { using " KILN_HIDDEN_NAME
-                                                   " = void; } ",
-                      (int)name.length, name.start);
+    if (kind == KILN_NAME_FROM_STD)
+        kiln_bytes_printf(&work->names->hidden, "using std::%.*s; ", (int)name.length, name.start);
+    else
+        kiln_bytes_printf(&work->names->hidden, "namespace %.*s { using %s = void; } ",
+                          (int)name.length, name.start,
+                          kind == KILN_NAME_PARAMETER ? KILN_UNTOLD_NAME : KILN_HIDDEN_NAME);
 }
 
 /* Reads the classes in the function's name: for "void a::b<T>::f()", b, unless it is a namespace.
@@ -136,9 +147,9 @@ static void read_classes(search *work, const char *function, const char *space) 
     }
 }
 
-bool kiln_local_names_hide(const kiln_cpp_kernel_ *kernel, kiln_local_names *names) {
+unsigned kiln_local_names_read(const kiln_cpp_kernel_ *kernel, kiln_local_names *names) {
     const kiln_definition_ *definition = &kernel->definition;
-    search work = {.scope = {.file = &work.file, .headers = headers, .found = hide},
+    search work = {.scope = {.file = &work.file, .headers = headers, .found = note},
                    .names = names};
     kiln_bytes function = {0}, space = {0};
     bool is_read = !stat(kiln_binary_of(kernel), &work.binary) &&
@@ -146,15 +157,23 @@ bool kiln_local_names_hide(const kiln_cpp_kernel_ *kernel, kiln_local_names *nam
                    read_text(&work, work.path, &work.file);
     if (is_read) {
         kiln_scope_read_blocks(&work.scope, definition->name, definition->line);
-        kiln_local_plain_name(kernel->function, &function);
-        kiln_local_plain_name(definition->setting.function, &space);
+        kiln_spelling_plain(kernel->function, &function);
+        kiln_spelling_plain(definition->setting.function, &space);
         read_classes(&work, kiln_bytes_text(&function), kiln_bytes_text(&space));
     }
-    names->inner.failed |= work.lacks_memory || function.failed || space.failed;
+    kiln_local_names_find(kernel, work.scope.has_kernel ? &work.scope : NULL, names);
+    const finding *each = (const finding *)work.findings.data;
+    for (size_t count = work.findings.size / sizeof *each; count--; each++)
+        hide(&work, each->name, each->kind);
+    names->inner.failed |= work.lacks_memory || work.findings.failed || names->hidden.failed ||
+                           function.failed || space.failed;
     kiln_bytes_free(&function);
     kiln_bytes_free(&space);
     kiln_bytes_free(&work.seen);
+    kiln_bytes_free(&work.findings);
     kiln_scope_text_free(&work.file);
     kiln_scope_text_free(&work.headers);
-    return is_read && !work.scope.is_unsure;
+    bool has_guessed = kernel->mangled && !work.scope.has_kernel && names->arguments.size;
+    return (is_read && !work.scope.is_unsure ? 0 : KILN_HOST_MAY_HIDE) |
+           (has_guessed ? KILN_HOST_MAY_RENAME : 0);
 }

@@ -1,5 +1,5 @@
 /* Fragments: the KILN_COMMON, KILN_INCLUDE, KILN_MACROS and KILN_EMBED uses that come before a
- * single-source kernel in its file. */
+ * single-source kernel in its file. A kernel in a template has the later ones too. */
 #pragma once
 
 #include <kiln/kiln.h>

@@ -56,7 +56,8 @@ kiln_status kiln_macro_explain(const kiln_recipe *recipe, kiln_status status) {
                          "earlier in its file%s%s\n",
                          kiln_last_error(),
                          recipe->request.host & KILN_IS_LOCAL_
-                             ? ", and its template's arguments. Pass the function's other values "
+                             ? " (in a template, anywhere in it), and its template's arguments. "
+                               "Pass the function's other values "
                                "as parameters, or declare them in the body"
                              : "",
                          strstr(recipe->request.source, "kiln_shared_header.h")

@@ -104,6 +104,16 @@ static const char *mark_of_library(const kiln_fragment_ *fragment) {
     return strncmp(fragment->text, start, strlen(start)) ? NULL : "__KILN_HAS_COMPLEX";
 }
 
+static kiln_status write_users_fragments(const kiln_definition_ *definition, bool are_later,
+                                         kiln_macro_source *out) {
+    kiln_status status = KILN_OK;
+    KILN_EACH_FRAGMENT (each, definition) {
+        if (!status && !mark_of_library(each) && (each->order > definition->order) == are_later)
+            status = write_fragment(each, out);
+    }
+    return status;
+}
+
 /* Kiln's own headers come first, since a header may include them before the host's file does. */
 static kiln_status write_fragments(const kiln_definition_ *definition, kiln_macro_source *out) {
     kiln_status status = KILN_OK;
@@ -112,25 +122,22 @@ static kiln_status write_fragments(const kiln_definition_ *definition, kiln_macr
         status = write_fragment(each, out);
         kiln_bytes_printf(&out->code, "\n#define %s", mark_of_library(each));
     }
-    KILN_EACH_FRAGMENT (each, definition) {
-        if (!status && !mark_of_library(each)) status = write_fragment(each, out);
-    }
-    return status;
+    return status ? status : write_users_fragments(definition, false, out);
 }
 
 /* Drops the & of a reference parameter, since the host passes a copy of the value. */
-static void write_parameter(const char *text, kiln_bytes *code) {
+static void write_parameter(const char *text, const char *mark, kiln_bytes *code) {
     const char *name = kiln_declared_name(text).start, *end = name;
     while (end > text && (end[-1] == ' ' || end[-1] == '&')) end--;
     kiln_bytes_add(code, text, (size_t)(end - text));
     kiln_bytes_add(code, " ", end != name);
-    kiln_bytes_add(code, name, strlen(name));
+    kiln_bytes_printf(code, "%s%s", mark, name);
 }
 
 static void write_parameter_list(const kiln_definition_ *definition, kiln_bytes *code) {
     for (size_t i = 0; definition->fields[i].text; i++) {
         kiln_bytes_add(code, ", ", i ? 2 : 0);
-        write_parameter(definition->fields[i].text, code);
+        write_parameter(definition->fields[i].text, "", code);
     }
 }
 
@@ -144,7 +151,7 @@ static void write_layout_checks(const kiln_definition_ *definition, kiln_bytes *
     kiln_bytes_line_directive(code, definition->line, definition->file);
     kiln_bytes_printf(code, "struct __kiln_parameters { char __kiln_first; ");
     for (size_t i = 0; fields[i].text; i++) {
-        write_parameter(fields[i].text, code);
+        write_parameter(fields[i].text, "", code);
         kiln_bytes_printf(code, ", *__kiln_base%zu; ", i);
     }
     kiln_bytes_printf(code, "};");
@@ -158,6 +165,27 @@ static void write_layout_checks(const kiln_definition_ *definition, kiln_bytes *
                       !!(definition->setting.traits & KILN_HAS_UNSIGNED_CHAR_));
 }
 
+static void write_statements(const kiln_definition_ *definition, kiln_bytes *code) {
+    bool is_fold = definition->fold.type;
+    kiln_bytes_printf(code, "%s " KILN_MACRO_CONSTANTS " %s%s", is_fold ? "" : " " KILN_MACRO_FACTS,
+                      definition->body, is_fold ? " __KILN_REDUCE_END" : "");
+}
+
+/* In a template the body stands apart from the kernel. See write_template. */
+static void write_statements_or_call(const kiln_definition_ *definition, kiln_bytes *code) {
+    if (!kiln_is_in_template(definition)) {
+        write_statements(definition, code);
+        return;
+    }
+    kiln_bytes_printf(code, " return __kiln_instance::" KILN_TEMPLATE_BODY "(0");
+    if (kiln_macro_index_count(definition)) kiln_bytes_printf(code, ", %s", definition->indices);
+    for (const kiln_field_ *field = definition->fields; field->text; field++) {
+        kiln_token name = kiln_declared_name(field->text);
+        kiln_bytes_printf(code, ", %.*s", (int)name.length, name.start);
+    }
+    kiln_bytes_printf(code, ");");
+}
+
 static void write_kernel(const kiln_definition_ *definition, kiln_bytes *code) {
     int axes = kiln_macro_index_count(definition);
     kiln_bytes_printf(code, axes ? "__KILN_INDEX_KERNEL" : "extern \"C\" __global__");
@@ -167,8 +195,8 @@ static void write_kernel(const kiln_definition_ *definition, kiln_bytes *code) {
                           definition->fields->text ? "," : "", axes, definition->indices);
     else
         kiln_bytes_printf(code, ") {");
-    kiln_bytes_printf(code, " " KILN_MACRO_FACTS " " KILN_MACRO_CONSTANTS " %s }",
-                      definition->body);
+    write_statements_or_call(definition, code);
+    kiln_bytes_printf(code, " }");
 }
 
 /* Large const parameters are captured by reference: the body cannot change them, so an index needs
@@ -183,6 +211,8 @@ void kiln_macro_write_captures(const kiln_definition_ *definition, kiln_bytes *c
 }
 
 static void write_fold(const kiln_fold_ *fold, kiln_bytes *code) {
+    static const kiln_fold_ selection = {"bool", "false", "false", 1, KILN_SELECTION_};
+    if (fold->form == KILN_SELECTION_) fold = &selection;
     kiln_bytes_printf(code,
                       "struct __kiln_fold { typedef %s __type; static __type __identity() { __type "
                       "kiln_a_ = %s; return kiln_a_; } static __type __combine(__type kiln_a_, "
@@ -196,16 +226,15 @@ static void write_fold(const kiln_fold_ *fold, kiln_bytes *code) {
 static void write_body(const kiln_definition_ *definition, kiln_bytes *code) {
     kiln_bytes_printf(code, " auto __kiln_body = [=");
     kiln_macro_write_captures(definition, code);
-    kiln_bytes_printf(code,
-                      "](__KILN_REDUCE_INDICES_%d(%s)) mutable -> __kiln_fold::__type "
-                      "{ " KILN_MACRO_CONSTANTS " %s __KILN_REDUCE_END };",
-                      kiln_macro_index_count(definition), definition->indices, definition->body);
+    kiln_bytes_printf(code, "](__KILN_REDUCE_INDICES_%d(%s)) mutable -> __kiln_fold::__type {",
+                      kiln_macro_index_count(definition), definition->indices);
+    write_statements_or_call(definition, code);
+    kiln_bytes_printf(code, " };");
 }
 
 static void write_reduction(const kiln_definition_ *definition, kiln_bytes *code) {
     static const char kernel[] =
         "extern \"C\" __launch_bounds__(__kiln_reducer::__threads) __global__";
-    write_fold(&definition->fold, code);
     kiln_bytes_printf(code,
                       "typedef __kiln_reduction<__kiln_fold, __KILN_REDUCE_THREADS(%d)> "
                       "__kiln_reducer; %s void " KILN_MACRO_FINISHER
@@ -228,9 +257,6 @@ static void write_prefix(const kiln_definition_ *definition, kiln_bytes *code) {
     const char *third = form == KILN_SELECTION_  ? "kiln_from_"
                         : form == KILN_INCLUSIVE ? "true"
                                                  : "false";
-    write_fold(form == KILN_SELECTION_ ? &(kiln_fold_){"bool", "false", "false", 1, form}
-                                       : &definition->fold,
-               code);
     kiln_bytes_printf(code, "__KILN_PREFIX_KERNEL void " KILN_MACRO_FINISHER "(");
     write_parameter_list(definition, code);
     kiln_bytes_printf(code,
@@ -250,23 +276,94 @@ static bool is_prefix(const kiln_definition_ *definition) {
     return definition->fold.form != KILN_REDUCTION_;
 }
 
-/* Opens the namespaces of a kernel that stands in a function, with the names that it has from
- * there. */
-static surroundings enter_function(const kiln_cpp_kernel_ *kernel, kiln_macro_source *out) {
-    const kiln_definition_ *definition = &kernel->definition;
-    kiln_bytes *code = &out->code;
-    kiln_local_names names = {0};
-    kiln_local_names_find(kernel, &names);
-    if (!kiln_local_names_hide(kernel, &names)) out->host |= KILN_HOST_MAY_HIDE;
-    kiln_bytes_line_directive(code, definition->line, definition->file);
-    kiln_bytes_add(code, names.outer.data, names.outer.size);
+/* Appends each name of the list, with the text before it. */
+static void write_each(const char *before, const char *names, kiln_bytes *code) {
+    for (kiln_token name = kiln_text_token(names); name.length; name = kiln_text_after(name))
+        kiln_bytes_printf(code, "%s%.*s", before, (int)name.length, name.start);
+}
+
+/* Opens the namespaces of a kernel that stands in a function. */
+static surroundings enter_function(const kiln_definition_ *definition, kiln_bytes *code) {
     surroundings around = enter(&definition->setting, true, code);
     kiln_bytes_line_directive(code, definition->line, definition->file);
-    kiln_bytes_printf(code, "namespace " KILN_LOCAL_NAMESPACE " { %s",
-                      kiln_bytes_text(&names.inner));
+    kiln_bytes_printf(code, "namespace " KILN_LOCAL_NAMESPACE " { ");
+    return around;
+}
+
+/* A large parameter goes by reference, which spares a GPU's thread a copy, unless the body could
+ * tell. */
+static void write_template_body(const kiln_definition_ *definition, kiln_bytes *code) {
+    bool asks_for_types =
+        strstr(definition->body, "decltype") || strstr(definition->body, "typeof");
+    kiln_bytes_printf(code, "static __forceinline__ %s " KILN_TEMPLATE_BODY "(int",
+                      definition->fold.type ? "typename __kiln_fold::__type" : "void");
+    kiln_token index, indices = kiln_text_token(definition->indices ? definition->indices : "");
+    for (indices.length = strlen(indices.start); kiln_text_take_item(&indices, &index);)
+        kiln_bytes_printf(code, ", int64_t %.*s", (int)index.length, index.start);
+    for (const kiln_field_ *field = definition->fields; field->text; field++) {
+        kiln_bytes_printf(code, ", ");
+        write_parameter(field->text, field->size > sizeof(void *) && !asks_for_types ? "&" : "",
+                        code);
+    }
+    kiln_bytes_printf(code, ") {");
+    write_statements(definition, code);
+    kiln_bytes_printf(code, " }");
+}
+
+/* The text of a kernel in a template is a template on the device too, and the later fragments come
+ * between it and its instance. So each name is looked up when and where the host's compiler did it.
+ * An empty section has the worker check the file that may hold specialisations. */
+static kiln_status write_template(const kiln_cpp_kernel_ *kernel, const kiln_local_names *names,
+                                  kiln_macro_source *out) {
+    const kiln_definition_ *definition = &kernel->definition;
+    const char *types = kiln_bytes_text(&names->types);
+    kiln_bytes *code = &out->code;
+    surroundings around = enter_function(definition, code);
+    kiln_bytes_printf(code, "%s template <class", kiln_bytes_text(&names->hidden));
+    write_each(", class __kiln_given_", types, code);
+    write_each(", auto ", kiln_bytes_text(&names->values), code);
+    kiln_bytes_printf(code, "> struct " KILN_TEMPLATE_CLASS " {");
+    for (kiln_token name = kiln_text_token(types); name.length; name = kiln_text_after(name))
+        kiln_bytes_printf(code, " using %.*s = __kiln_given_%.*s;", (int)name.length, name.start,
+                          (int)name.length, name.start);
+    write_place(definition->file, definition->line, out);
+    if (definition->fold.type) write_fold(&definition->fold, code);
+    write_template_body(definition, code);
+    kiln_bytes_printf(code, " }; }");
+    leave(&around, code);
+    if (strcmp(kernel->main_file, definition->file) != 0) {
+        kiln_bytes_line_directive(code, 1, kernel->main_file);
+        kiln_bytes_printf(code, "namespace __kiln_main_file {}");
+    }
+    return write_users_fragments(definition, true, out);
+}
+
+/* Writes all that comes before a local kernel, and leaves its namespaces open. */
+static kiln_status write_local_start(const kiln_cpp_kernel_ *kernel, surroundings *around,
+                                     kiln_macro_source *out) {
+    const kiln_definition_ *definition = &kernel->definition;
+    bool is_in_template = kiln_is_in_template(definition);
+    kiln_bytes *code = &out->code;
+    kiln_local_names names = {0};
+    out->host |= kiln_local_names_read(kernel, &names);
+    kiln_status status = is_in_template ? write_template(kernel, &names, out) : KILN_OK;
+    kiln_bytes_line_directive(code, definition->line, definition->file);
+    kiln_bytes_add(code, names.outer.data, names.outer.size);
+    *around = enter_function(definition, code);
+    kiln_bytes_printf(code, "%s", kiln_bytes_text(&names.inner));
+    if (is_in_template) {
+        kiln_bytes_printf(code, "using __kiln_instance = " KILN_TEMPLATE_CLASS "<void");
+        write_each(", ", kiln_bytes_text(&names.types), code);
+        write_each(", ", kiln_bytes_text(&names.values), code);
+        kiln_bytes_printf(
+            code, ">;%s",
+            definition->fold.type ? " using __kiln_fold = __kiln_instance::__kiln_fold;" : "");
+    } else {
+        kiln_bytes_printf(code, "%s", kiln_bytes_text(&names.hidden));
+    }
     code->failed |= names.inner.failed;
     kiln_local_names_free(&names);
-    return around;
+    return status;
 }
 
 /* Closes a namespace. A GPU's worker names the kernels from outside it. */
@@ -278,12 +375,15 @@ static void export_kernels(const kiln_definition_ *definition, const char *space
         kiln_bytes_printf(code, " using %s::" KILN_MACRO_FINISHER ";", space);
 }
 
-static void write_definition(const kiln_definition_ *definition, kiln_macro_source *out) {
+static kiln_status write_definition(const kiln_definition_ *definition, kiln_macro_source *out) {
     kiln_bytes *code = &out->code;
     const kiln_cpp_kernel_ *local = kiln_local_kernel(definition);
-    surroundings around =
-        local ? enter_function(local, out) : enter(&definition->setting, true, code);
+    surroundings around = {0};
+    kiln_status status = local ? write_local_start(local, &around, out) : KILN_OK;
+    if (!local) around = enter(&definition->setting, true, code);
     write_place(definition->file, definition->line, out);
+    if (definition->fold.type && !kiln_is_in_template(definition))
+        write_fold(&definition->fold, code);
     (is_prefix(definition)   ? write_prefix
      : definition->fold.type ? write_reduction
                              : write_kernel)(definition, code);
@@ -292,6 +392,7 @@ static void write_definition(const kiln_definition_ *definition, kiln_macro_sour
     if (around.space.data) export_kernels(definition, around.space.data, code);
     around.space.size = 0;
     leave(&around, code);
+    return status;
 }
 
 /* The first use of a name that has a meaning only in a block of threads. */
@@ -355,8 +456,8 @@ kiln_status kiln_macro_source_write(const kiln_definition_ *definition, kiln_mac
                       definition->fold.type ? "\n#include \"kiln_reduce.h\"" : "",
                       is_prefix(definition) ? "\n#include \"kiln_scan.h\"" : "");
     status = write_fragments(definition, out);
+    if (!status) status = write_definition(definition, out);
     if (status) return status;
-    write_definition(definition, out);
     kiln_bytes_add(&out->headers, &(kiln_header){0}, sizeof(kiln_header));
     bool failed = out->code.failed || out->name.failed || out->folder.failed || out->headers.failed;
     return failed ? kiln_out_of_memory() : KILN_OK;

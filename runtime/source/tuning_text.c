@@ -110,8 +110,10 @@ static void write_reduction_head(const kiln_definition_ *definition, int axes, k
 /* Each instance of a template has tunings of its own. */
 static void write_local_names(const kiln_cpp_kernel_ *kernel, kiln_bytes *code) {
     kiln_local_names names = {0};
-    kiln_local_names_find(kernel, &names);
-    kiln_bytes_printf(code, "%s%s", kiln_bytes_text(&names.outer), kiln_bytes_text(&names.inner));
+    kiln_token arguments = kiln_spelling_arguments(kernel->function);
+    kiln_local_names_find(kernel, NULL, &names);
+    kiln_bytes_printf(code, "%.*s %s", (int)arguments.length, arguments.start,
+                      kiln_bytes_text(&names.outer));
     code->failed |= names.inner.failed;
     kiln_local_names_free(&names);
 }

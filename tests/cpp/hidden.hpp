@@ -21,6 +21,13 @@ struct later {
     static float square(float x) { return x; }
 };
 
+struct chosen : std::conditional_t<true, tuned, cell> {
+    static void member(const kiln::queue &queue) {
+        KILN_FOR(unread, (i), (int *y), { *y = limit; })
+        REFUSED("base class", RUN(unread));
+    }
+};
+
 template <auto... N> static void pack(const kiln::queue &queue) {
     KILN_FOR(folds, (i), (int *y), { *y = (N + ...); })
     REFUSED("uses \"N\"", RUN(folds));
@@ -28,7 +35,7 @@ template <auto... N> static void pack(const kiln::queue &queue) {
 
 template <class T> static void local_class(const kiln::queue &queue) {
     KILN_FOR(measures, (i), (int *y), { *y = sizeof(T); })
-    REFUSED("uses \"T\"", RUN(measures));
+    REFUSED("uses \"T\", a template's argument", RUN(measures));
 }
 
 static void hidden(const kiln::queue &queue) {
@@ -65,10 +72,17 @@ static void hidden(const kiln::queue &queue) {
     local_class<cell>(queue);
     solver{{}, queue}.inherits();
     later::member(queue);
+    chosen::member(queue);
     pack<1, 2>(queue);
 }
 
 namespace host_only {
 constexpr int limit = 1;
 KILN_FOR(in_namespace, (i), (int *y), { *y = limit; })
+void defined_outside(const kiln::queue &queue);
 } // namespace host_only
+
+void host_only::defined_outside(const kiln::queue &queue) {
+    KILN_FOR(qualified, (i), (int *y), { *y = limit; })
+    REFUSED("do not see this \"limit\"", RUN(qualified));
+}

@@ -3,6 +3,7 @@
 
 #include "kernels.hpp"
 #include "owners.hpp"
+#include "templates.hpp"
 
 #include "hidden.hpp"
 
@@ -12,9 +13,11 @@ int main(int argc, char **) try {
     kernels(queue);
     if (argc > 1) return failures != 0;
     with_a_using(queue);
+    templates(queue);
     owners(queue);
     hidden(queue);
     REFUSED("\"limit\"", RUN(host_only::in_namespace));
+    host_only::defined_outside(queue);
     return failures != 0;
 } catch (const kiln::error &error) {
     std::puts(error.what());

@@ -18,6 +18,7 @@ static void read_scopes(const char *text) {
     kiln_scope_text_add(&file, text);
     kiln_scope scope = {.file = &file, .headers = no_other_headers, .found = check_name};
     kiln_scope_read_blocks(&scope, "k", 1);
+    for (int i = 0; i < scope.template_count; i++) require(*scope.templates[i].start == 't');
     kiln_scope_read_class(&scope, kiln_text_token("c"));
     if (strrchr(text, 'n')) kiln_scope_binds(text, kiln_text_token(strrchr(text, 'n')));
     kiln_scope_text_free(&file);
