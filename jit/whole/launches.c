@@ -37,9 +37,9 @@ static bool is_local_name(const whole_unit *unit, int at) {
 }
 
 static bool opens_enumeration(const whole_unit *unit, int open) {
-    while (!whole_is(unit, --open, "; { } ) enum") && open) {
-    }
-    return whole_is(unit, open, "enum");
+    int at = open - 1;
+    while (at && !whole_is(unit, at, "; { } ) enum")) at--;
+    return whole_is(unit, at, "enum");
 }
 
 /* Where the function last declares the name that is used at `use`, or 0. */
@@ -70,7 +70,7 @@ static const char *qualifier_of(const frame *f, const whole_symbol *name) {
     for (int at = name->last_name; at; at = unit->tokens[at].earlier_name) {
         const whole_declaration *d = &unit->declarations[unit->tokens[at].declaration];
         if (!has_steps(f, 1)) return NULL;
-        if (d->parent && whole_name_of(unit, &unit->declarations[d->parent]) == owner)
+        if (owner && d->parent && whole_name_of(unit, &unit->declarations[d->parent]) == owner)
             return whole_format(&unit->owned, "%s%s::", function->space, owner->text.start);
         is_of_another_class |= owner && (d->parent || (*d->space && !owner->names_class));
         if (!d->parent && strlen(d->space) > strlen(space) &&
@@ -226,7 +226,7 @@ static bool is_deduced(const whole_unit *unit, const whole_declaration *callee, 
 
 /* Works out the template's arguments for the use of its name at `use`, or for no use if that is 0.
  * Returns whether it knows them all. */
-static bool bind(const frame *f, int use, frame *called) {
+static bool bind_arguments(const frame *f, int use, frame *called) {
     whole_unit *unit = f->unit;
     const whole_declaration *callee = called->function;
     int past = past_arguments(unit, use);
@@ -308,7 +308,7 @@ static void visit(const frame *f) {
         if (!template || !whole_is(unit, at + 1, "< <<< (")) continue;
         frame used = {unit, &unit->declarations[template], .depth = f->depth + 1,
                       .is_guess = f->depth > 0, .steps = f->steps};
-        bool knows_all = bind(f, at, &used);
+        bool knows_all = bind_arguments(f, at, &used);
         used.is_doubtful = f->is_doubtful || (is_call && has_rival(unit, used.function));
         if (is_call) visit(&used);
         if (!is_call && knows_all) add_instance(&used);
@@ -349,7 +349,7 @@ void whole_find_instances(whole_unit *unit) {
     WHOLE_EACH_DECLARATION (d, unit) {
         if (!whole_has_body(d) || d->is_device || d->is_visited) continue;
         frame uncalled = {unit, d, .depth = 1, .steps = &steps};
-        bind(&uncalled, 0, &uncalled);
+        bind_arguments(&uncalled, 0, &uncalled);
         visit(&uncalled);
     }
     if (!has_variable && WHOLE_COUNT(unit->instances, whole_instance) > MOST_INSTANCES)

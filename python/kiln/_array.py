@@ -23,10 +23,21 @@ Index = SupportsIndex | slice | tuple[SupportsIndex | slice, ...]
 
 
 def _extents(shape: Shape) -> tuple[int, ...]:
-    extents: Any = shape if np.iterable(shape) else [shape]
+    if isinstance(shape, int):
+        return (int(shape),)
+    extents: Any = shape if isinstance(shape, tuple) or np.iterable(shape) else [shape]
     return tuple(map(operator.index, extents))
 
 
+@functools.lru_cache
+def _model(dtype: np.dtype[Any]) -> NDArray[Any]:
+    """An empty array of the type, from which the extension reads the items' layout."""
+    if dtype.kind not in "biufcV":
+        raise ArgumentError(f"kernels have no type like {dtype}")
+    return np.empty(0, dtype)
+
+
+@functools.lru_cache
 def _sum_type(items: np.dtype[Any]) -> np.dtype[Any]:
     """As in NumPy, small integers widen to 64 bits."""
     return np.dtype({"b": np.int64, "i": np.int64, "u": np.uint64}.get(items.kind, items))
@@ -36,6 +47,8 @@ def device_layout(values: Any, context: Context) -> tuple[tuple[int, ...], np.dt
     """The shape and the type of an array that need not pass through the host, and else None."""
     if isinstance(values, Array):
         return (values.shape, values.dtype) if values.context is context else None
+    if isinstance(values, np.ndarray):
+        return None
     find_device = getattr(values, "__dlpack_device__", None)
     if not find_device or find_device()[0] in _native.HOST_DEVICES:
         return None
@@ -73,11 +86,9 @@ class Array(_native.Memory):
         self._context, self._dtype, self._shape = context, np.dtype(dtype), _extents(shape)
         if self._dtype.subdtype:
             self._dtype, self._shape = self._dtype.base, self._shape + self._dtype.shape
-        if min(self._shape, default=0) < 0:
+        if self._shape and min(self._shape) < 0:
             raise ArgumentError(f"an array cannot have the shape {self._shape}")
-        if self._dtype.kind not in "biufcV":
-            raise ArgumentError(f"kernels have no type like {self._dtype}")
-        super().__init__(context._queue, self._shape, np.empty(0, self._dtype), *_in or ())
+        super().__init__(context._queue, self._shape, _model(self._dtype), *_in or ())
 
     @property
     def context(self) -> Context:
@@ -196,7 +207,9 @@ class Array(_native.Memory):
 
     def copy(self) -> Array:
         """Gives a copy on the device."""
-        return self._context.array(self)
+        copy = Array(self._context, self._shape, self._dtype)
+        copy._copy(self, False)
+        return copy
 
     def fill(self, value: ArrayLike) -> None:
         """Sets every item to `value`."""

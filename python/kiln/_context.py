@@ -168,7 +168,10 @@ class Context:
             layout = values.shape, values.dtype
         shape, own_type = layout
         array = Array(self, shape, own_type if dtype is None else dtype)
-        array.set(values)
+        if dtype is None:
+            array._copy(values, False)
+        else:
+            array.set(values)
         return array
 
 
