@@ -66,6 +66,7 @@ static void record_names(whole_unit *unit, int number) {
         else if (!d->is_device)
             name->host_template = number;
     }
+    name->names_member_template |= d->parent && d->kind == WHOLE_FUNCTION && d->head > d->first;
     name->is_declared_inside |= d->parent && (d->kind == WHOLE_CLASS || d->kind == WHOLE_ALIAS);
     for (int at = d->first + 1; at < d->head; at++)
         unit->tokens[at].symbol->is_declared_inside |= whole_is(unit, at - 1, "typename class ...");

@@ -76,6 +76,14 @@ static void replace_throws(whole_unit *unit, const whole_declaration *d) {
     }
 }
 
+/* nvcc takes `cast<T>::run<N>(x)` without the `template` that C++ asks for. */
+static void add_template_keywords(whole_unit *unit, const whole_declaration *d) {
+    for (int at = d->body; at < d->end; at++)
+        if (unit->tokens[at].symbol->names_member_template && whole_is(unit, at - 1, "::") &&
+            whole_is(unit, at - 2, "> >>") && whole_is(unit, at + 1, "<"))
+            put_after(unit, at - 1, "template ");
+}
+
 void whole_keep_form(whole_unit *unit, const whole_declaration *d) {
     if (d->form == WHOLE_OMITTED)
         replace_constructor(unit, d);
@@ -86,7 +94,9 @@ void whole_keep_form(whole_unit *unit, const whole_declaration *d) {
     else
         for (int at = d->first; at < d->end; at++)
             unit->tokens[at].is_kept = &unit->declarations[unit->tokens[at].declaration] == d;
-    if (!d->form && d->is_constant && whole_has_body(d)) replace_throws(unit, d);
+    if (d->form || !whole_has_body(d)) return;
+    if (d->is_constant) replace_throws(unit, d);
+    add_template_keywords(unit, d);
 }
 
 void whole_unlink_bodiless(whole_unit *unit) {

@@ -45,6 +45,7 @@ typedef struct whole_symbol {
     bool is_declared;        /* by the user, outside any class */
     bool is_declared_inside; /* as a namespace, a member type or a template's parameter */
     bool names_class, names_kernel, names_helper, names_host_type;
+    bool names_member_template;
     bool names_class_in_use, names_scope; /* in the form WHOLE_SCOPE */
     int kernel_template, host_template;   /* of this name, with a body */
     bool is_probed; /* as a member, within a decltype, where its absence need not be an error */

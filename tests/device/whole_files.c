@@ -162,6 +162,11 @@ static void a_file_sees_what_nvcc_shows_it(void **state) {
            "__device__ float clamp(float, float, float) { return 100; }" ANSWER(
                "clamp(5, 0, 9) + __COUNTER__ + __GNUC__") MAIN,
            100 + 1 + 12);
+    expect("template <class T> struct cast {\n"
+           "    template <int N> __device__ static int run(int x) { return N + x; } };\n"
+           "template <class T> __device__ int call() { return cast<T>::run<20>(1); }" ANSWER(
+               "call<int>()") MAIN,
+           21);
     test_write("gnu/atom.h", "#ifdef __GNUC__\n#define ALIGNED __attribute__((aligned(16)))\n"
                              "#else\n#define ALIGNED\n#endif\n"
                              "struct ALIGNED atom { float x, y, z; };");
