@@ -87,8 +87,8 @@ static unsigned passed_back(const ptx_instruction *i, unsigned k) {
 /* The test that ends a loop is the last one before the jump back. */
 static void mark_loop_tests(const ptx_code *code, unsigned char *marks) {
     const ptx_instruction *test = NULL;
-    for (const ptx_instruction *i = code->instructions;
-         i < code->instructions + code->instruction_count; i++) {
+    for (size_t k = 0; k < code->instruction_count; k++) {
+        const ptx_instruction *i = &code->instructions[k];
         if (ptx_is(i, "setp") && !is_floating(i)) test = i;
         if (test && ptx_is(i, "bra") && i->operands->count &&
             code->names[ptx_use(code, i->operands, 0)]->starts_loop)
