@@ -1,5 +1,6 @@
 /* Folds and scans within runs of equal keys. Keys are of the type FIRST, and values of SECOND.
  * OPERATION is a kiln_operation. */
+#define __KILN_NEVER_RAISES
 #include "by_key_abi.h"
 #include "kiln_scan.h"
 

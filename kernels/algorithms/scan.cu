@@ -1,5 +1,6 @@
 /* Prefix sums of FIRST from items of SECOND. FIRST is an unsigned or a floating type. `to` may be
  * `from`. */
+#define __KILN_NEVER_RAISES
 #include "kiln_scan.h"
 
 typedef FIRST value;

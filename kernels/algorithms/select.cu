@@ -1,4 +1,5 @@
 /* Keeps the items of FIRST_BYTES whose flag, of the type SECOND, is not 0. */
+#define __KILN_NEVER_RAISES
 #include "item.h"
 #include "kiln_scan.h"
 

@@ -1,4 +1,5 @@
 /* Keeps the first of each run of equal keys, of the type FIRST. */
+#define __KILN_NEVER_RAISES
 #include "kiln_scan.h"
 
 #define PARAMETERS FIRST *to, const FIRST *from, __KILN_PREFIX_PLAN

@@ -15,10 +15,16 @@
 #define __KILN_PREFIX_PLAN                                                                         \
     long __kiln_first, long __kiln_count, long __kiln_share, void *__kiln_scratch,                 \
         void *__kiln_result, long __kiln_stage
+/* Only a kernel that may raise runs in two stages. The others need no code for that. */
+#ifdef __KILN_NEVER_RAISES
+#define __KILN_STAGE ((void)__kiln_stage, __KILN_BOTH_STAGES)
+#else
+#define __KILN_STAGE __kiln_stage
+#endif
 #define __KILN_PREFIX_JOB                                                                          \
     __kiln_job {                                                                                   \
         __kiln_first, __kiln_count, __kiln_share, (char *)__kiln_scratch, __kiln_result,           \
-            __kiln_stage                                                                           \
+            __KILN_STAGE                                                                           \
     }
 
 struct __kiln_job {

@@ -2,7 +2,7 @@
 source "${BASH_SOURCE%/*}/common.sh"
 export KILN_DEVICE=$device
 one=kiln-$$-1 two=kiln-$$-2
-trap 'ip netns delete $one 2>/dev/null; ip netns delete $two 2>/dev/null; rm -rf "$scratch"' EXIT
+trap 'set +e; ip netns delete $one 2>/dev/null; ip netns delete $two 2>/dev/null; rm -rf "$scratch"' EXIT
 { ip netns add $one && ip netns add $two && ip netns exec $one true &&
     ip link add wire netns $one type veth peer wire netns $two; } 2>/dev/null ||
     skip "network namespaces need iproute2, root, and a system that is no chroot"
