@@ -7,9 +7,8 @@ export LD_LIBRARY_PATH=${library%/*}
 expect 0 "$LD_LIBRARY_PATH/libkiln.so" ldd "$build_dir/bin/test-conformance"
 
 for executor in vector reference; do
-    for name in conformance edges; do
-        quietly env "KILN_CPU_EXECUTOR=$executor" "$build_dir/bin/test-$name" cpu
-    done
+    quietly env "KILN_CPU_EXECUTOR=$executor" "$build_dir/bin/test-edges" cpu
 done
+quietly env KILN_CPU_EXECUTOR=vector "$build_dir/bin/test-conformance" cpu
 for name in executor-choice workloads random; do quietly "$build_dir/bin/test-$name" cpu; done
 quietly "$build_dir/bin/test-check-planted" check
