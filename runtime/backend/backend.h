@@ -147,7 +147,8 @@ typedef struct kiln_function {
     /* About how many of a thread's instructions the whole device runs in a second. It is the same
      * on every run. With 0 the kernel gets no variants for what its launches show. */
     double pace;
-    int registers;        /* for each thread; 0 where that has no meaning */
+    double work;   /* a guess at a thread's instructions, with its loops; 0 if there is none */
+    int registers; /* for each thread; 0 where that has no meaning */
     size_t private_bytes; /* for each thread: the bytes that it keeps in memory */
 } kiln_function;
 

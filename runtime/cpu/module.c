@@ -75,6 +75,7 @@ static kiln_status kiln_cpu_function_find(void *module, const kiln_jit_kernel *k
     if (function->gangs.code.entry) {
         out->private_bytes = function->kernel->private_bytes;
         out->pace = PACE;
+        out->work = (double)function->gangs.code.traits.work;
     }
     return KILN_OK;
 }

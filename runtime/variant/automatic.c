@@ -10,6 +10,7 @@ enum {
     GUESSED_TRIPS = 16,  /* of a kernel's loops */
     UNROLLED_COPIES = 8, /* of a loop's body that the code may have */
     INSTRUCTIONS_A_BYTE = 4,
+    OVERRATING = 16, /* the back end takes each loop of unknown length to be long */
     /* A kernel with loops may run long on few threads. From this many, its launches count. */
     LEAST_LOOPING_THREADS = 2048,
     LEAST_TIMED_BITS = 15, /* a shorter range is not worth timing */
@@ -59,10 +60,11 @@ static double seconds_by_bounds(const kiln_kernel *kernel, const void *arguments
     return seconds * (double)largest / (UNROLLED_COPIES * GUESSED_TRIPS);
 }
 
-/* On a CPU, a few threads may each loop over a large part of an array. Nobody uses a GPU so. */
-static double seconds_by_arrays(const kiln_kernel *kernel, const void *arguments) {
-    return INSTRUCTIONS_A_BYTE * (double)kiln_largest_allocation(kernel, arguments) /
-           kernel->function.pace;
+/* On a CPU, a few threads may each loop over a large part of an array, or many times over a small
+ * one. Nobody uses a GPU so. */
+static double seconds_on_cpu(const kiln_kernel *kernel, const void *arguments, double threads) {
+    double by_arrays = INSTRUCTIONS_A_BYTE * (double)kiln_largest_allocation(kernel, arguments);
+    return MAX(by_arrays, threads * kernel->function.work / OVERRATING) / kernel->function.pace;
 }
 
 static double guess_seconds(const kiln_kernel *kernel, const void *arguments, double threads) {
@@ -72,7 +74,7 @@ static double guess_seconds(const kiln_kernel *kernel, const void *arguments, do
         return seconds;
     double longer = kernel->context->device->info.is_gpu
                         ? seconds_by_bounds(kernel, arguments, seconds)
-                        : seconds_by_arrays(kernel, arguments);
+                        : seconds_on_cpu(kernel, arguments, threads);
     return MAX(seconds, MIN(longer, MOST_GUESSED_SECONDS));
 }
 
