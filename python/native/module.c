@@ -24,7 +24,7 @@ static bool add_value(PyObject *module, const char *name, PyObject *value) {
 }
 
 static bool fill(PyObject *module) {
-    return errors_open() && add_type(module, &range_spec, &range_type) &&
+    return errors_open() && operands_open() && add_type(module, &range_spec, &range_type) &&
            add_type(module, &context_spec, &context_type) &&
            add_type(module, &queue_spec, &queue_type) &&
            add_type(module, &program_spec, &program_type) &&

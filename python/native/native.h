@@ -163,7 +163,10 @@ static inline const py_lender *lender_recall(const py_queue *queue, const PyType
     return lender;
 }
 
-/* operands.c. operands_add appends an object for a parameter of some kind; its exception says only
+/* operands.c */
+bool operands_open(void);
+
+/* operands_add appends an object for a parameter of some kind; its exception says only
  * what is wrong with the object.
  * operands_begin puts the queue after the other libraries' streams. operands_end does the reverse
  * once the work is queued, or else waits. Always call operands_release. */

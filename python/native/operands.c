@@ -64,6 +64,21 @@ static bool borrow(PyObject *object, const py_lender *lender, const py_queue *qu
     return true;
 }
 
+static PyObject *numpy_scalar;
+
+bool operands_open(void) {
+    PyObject *numpy = PyImport_ImportModule("numpy");
+    numpy_scalar = numpy ? PyObject_GetAttrString(numpy, "generic") : NULL;
+    Py_XDECREF(numpy);
+    return numpy_scalar;
+}
+
+/* Since NumPy 2.6 its scalars have a __dlpack__ too. */
+static bool is_array(PyObject *object) {
+    return !PyObject_TypeCheck(object, (PyTypeObject *)numpy_scalar) &&
+           PyObject_HasAttrString(object, "__dlpack__");
+}
+
 /* Such as a Fraction. An array may have __float__ too, but it also has a length. */
 static bool is_number(PyObject *object) {
     PyTypeObject *type = Py_TYPE(object);
@@ -87,8 +102,7 @@ static bool describe_other(PyObject *object, kiln_kind wanted, py_queue *queue, 
                            kiln_slice *slice, unsigned *traits) {
     if (buffer_take(object, &loan->buffer))
         return describe_buffer(object, wanted, loan, slice, traits);
-    if (is_number(object) && !PyObject_HasAttrString(object, "__dlpack__"))
-        return describe_float(object, loan, slice);
+    if (is_number(object) && !is_array(object)) return describe_float(object, loan, slice);
     const py_lender *lender = lender_find(queue, Py_TYPE(object));
     return lender && borrow(object, lender, queue, loan, slice, traits);
 }
@@ -129,8 +143,7 @@ static bool describe(PyObject *object, kiln_kind wanted, py_queue *queue, py_loa
 static bool is_one_item(PyObject *object, const py_loan *loan, const kiln_slice *slice,
                         unsigned traits, bool wants_array) {
     if (slice->rank || slice->data == &loan->scalar) return false;
-    return !(traits & KILN_SLICE_ON_HOST) ||
-           (wants_array && PyObject_HasAttrString(object, "__dlpack__"));
+    return !(traits & KILN_SLICE_ON_HOST) || (wants_array && is_array(object));
 }
 
 bool operands_add(py_operands *operands, PyObject *object, kiln_kind wanted) {
