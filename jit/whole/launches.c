@@ -48,7 +48,10 @@ static int find_local(const frame *f, int use) {
     if (!has_steps(f, use - f->function->head)) return use;
     for (int at = use - 1, enumeration = use; at > f->function->head; at--) {
         int open = whole_is(unit, at, "}") ? unit->tokens[at].partner : 0;
-        if (open) *(opens_enumeration(unit, open) ? &enumeration : &at) = open;
+        if (open && opens_enumeration(unit, open))
+            enumeration = open; /* its names outlive its braces */
+        else if (open)
+            at = open;
         if (unit->tokens[at].symbol == unit->tokens[use].symbol &&
             (at > enumeration ? whole_is(unit, at - 1, "{ ,") : is_local_name(unit, at)))
             return at;
