@@ -52,13 +52,13 @@ KILN_FOR(each, (i), (float *y, int n), {
 })
 END
 
-# refused EDIT LINE PATTERN: after the sed edit the file does not compile, even with no warnings
-# asked for. The output has that line and at most 25 lines, and its first error matches.
+# refused EDIT LINE PATTERN [MOST]: after the sed edit the file does not compile, even with no warnings
+# asked for. The output has that line and at most MOST or 20 lines, and its first error matches.
 refused() {
     sed "$1" good.c >bad.c
     expect 1 "bad.c:$2:" "${compile[@]}" -fsyntax-only bad.c
     grep -m1 error <<<"$output" | grep -Eq "$3" || fail "$1: no first error with $3 in: $output"
-    (($(wc -l <<<"$output") <= 25)) || fail "$1: more than 25 lines: $output"
+    (($(wc -l <<<"$output") <= ${4-20})) || fail "$1: more than ${4-20} lines: $output"
 }
 
 # More text than ISO C lets a string hold.
@@ -69,7 +69,7 @@ refused() {
     echo '})'
 } >long.c
 
-conversion='incompatible|convert|conversion|cannot initialize|invalid initialization|could not bind|from integer|from pointer'
+conversion='incompatible|convert|conversion|cannot initialize|from integer|from pointer'
 for language in "$cc -std=c11" "$cxx -std=c++17 -x c++"; do
     read -ra compile <<<"$language"
     compile+=("-I$source_dir/include")
@@ -81,7 +81,7 @@ for language in "$cc -std=c11" "$cxx -std=c++17 -x c++"; do
     refused 's/y, 2.5F, 3/3, 2.5F, y/' 8 "$conversion"
     refused 's/, 3) ||/) ||/' 8 'too few'
     refused 's/, 3) ||/, 3, 4) ||/' 8 'too many'
-    refused 's/kiln_over(4)/4/' 8 "$conversion"
+    refused 's/kiln_over(4)/4/' 8 "$conversion|invalid initialization|could not bind"
     refused 's/queue, fill/(kiln_context *)queue, fill/' 8 "$conversion"
     refused 's/kiln_over(4), //' 8 'needs_a_range|kiln_range|too few'
     refused '2d; 6,$d; s/float x/flaot x/' 2 flaot
@@ -90,7 +90,8 @@ for language in "$cc -std=c11" "$cxx -std=c++17 -x c++"; do
     refused 's/fill, (i)/fill, i/' 3 parentheses
     refused 's/fill, (i), /fill, /' 3 'write KILN_FOR'
     refused '$a KILN_REDUCE(sum, (i), int, +, (), { return 1; })' 23 KILN_SUM
-    refused 's/queue, fill/queue, fil/' 8 'kernel_[a-z]*_fil|fil_as_a_kiln_kernel'
+    # In C++ the macro has the name twice, and Clang reports both.
+    refused 's/queue, fill/queue, fil/' 8 'kernel_[a-z]*_fil|fil_as_a_kiln_kernel' 25
     refused 's/context, fill/context, fil/' 15 'kernel_[a-z]*_fil|fil_as_a_kiln_kernel'
     refused 's/y, from/other, from/' 9 'one type'
     refused 's/double _Complex/float _Complex/; s/ || KILN_COPY(queue, theirs.*/;/' 19 'one type'
