@@ -21,6 +21,8 @@ namespace {
 constexpr const char *PRECOMPILED_PATH = BUILTIN_FOLDER "prelude.pch";
 constexpr const char *PRECOMPILED_SOURCE = BUILTIN_FOLDER "precompiled.h";
 constexpr const char *PRELUDE = "#include \"" BUILTIN_FOLDER "cpu/prelude.h\"\n";
+/* The precompiled prelude has not seen the request's NDEBUG. */
+constexpr const char *AFTER_PRECOMPILED = "#include \"" BUILTIN_FOLDER "standard/assert.h\"\n";
 constexpr const char *ALL_ON_DEVICE = "#pragma clang force_cuda_host_device begin\n";
 /* Lets the checker tell a thread that returned from one that just missed a warp function. */
 constexpr const char *MARK_RETURNS =
@@ -257,6 +259,34 @@ class Action : public EmitLLVMOnlyAction {
     }
 };
 
+/* An explicit instantiation may name a private member. */
+auto &functions_to_check(Sema &sema);
+template <auto member> struct Opener {
+    friend auto &functions_to_check(Sema &sema) { return sema.*member; }
+};
+template struct Opener<&Sema::DeclsToCheckForDeferredDiags>;
+
+/* A precompiled CUDA header lists all its functions, and each compile loads them all, to look for
+ * errors that were put off. That is half the work for a small kernel, and needless, since Clang
+ * also checks each function that a kernel calls. So only those stay in the list that code may reach
+ * by their symbol alone, as a vtable reaches __cxa_pure_virtual. */
+class Precompilation : public GeneratePCHAction {
+    std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
+                                                   StringRef file) override {
+        auto reporter = std::make_unique<Reporter>();
+        reporter->report = [&](ASTContext &) {
+            functions_to_check(compiler.getSema()).remove_if([](Decl *decl) {
+                return !isa<FunctionDecl>(decl) || !cast<FunctionDecl>(decl)->isExternC();
+            });
+        };
+        std::vector<std::unique_ptr<ASTConsumer>> consumers;
+        consumers.push_back(std::move(reporter));
+        consumers.push_back(GeneratePCHAction::CreateASTConsumer(compiler, file));
+        if (!consumers.back()) return nullptr;
+        return std::make_unique<MultiplexConsumer>(std::move(consumers));
+    }
+};
+
 std::string take_text(kiln_bytes &bytes) {
     if (bytes.failed) abort();
     std::string text = kiln_bytes_text(&bytes);
@@ -299,8 +329,7 @@ struct Job {
     }
 
     bool run(FrontendAction &action, kiln_jit_reply *reply, std::string &messages) const {
-        auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(watched_disk(reply));
-        files->pushOverlay(memory);
+        auto files = compilers_files(memory, reply);
         std::vector<const char *> words;
         words.reserve(arguments.size());
         for (const std::string &argument : arguments) words.push_back(argument.c_str());
@@ -342,7 +371,7 @@ std::string define_lines(const kiln_jit_request &request, kiln_jit_defines which
 std::string main_text(const kiln_jit_request &request, const char *includes, bool is_precompiled,
                       Manner how) {
     std::string text = ALL_ON_DEVICE + define_lines(request, KILN_DEFINES_BEFORE_PRELUDE) +
-                       (is_precompiled ? "" : PRELUDE) + includes +
+                       (is_precompiled ? AFTER_PRECOMPILED : PRELUDE) + includes +
                        define_lines(request, KILN_DEFINES_AFTER_PRELUDE);
     if (how.for_checking) text += MARK_RETURNS;
     if (how.disguises_shared) text += DISGUISE_SHARED;
@@ -356,11 +385,6 @@ std::string main_text(const kiln_jit_request &request, const char *includes, boo
     return text;
 }
 
-bool lacks_textures(StringRef messages) {
-    return messages.contains("does not support textures") ||
-           messages.contains("does not support surfaces");
-}
-
 LLVMModuleRef compile(LLVMContextRef context, const kiln_jit_request *request, Manner how,
                       const kiln_clang_options *options, const bridge_listener *listener,
                       kiln_jit_reply *reply, std::string &messages) {
@@ -370,7 +394,8 @@ LLVMModuleRef compile(LLVMContextRef context, const kiln_jit_request *request, M
      * was built. */
     bool is_precompiled = !precompiled.empty() && request->warp_size == PRECOMPILED_WARP_SIZE &&
                           !options->arguments.size &&
-                          define_lines(*request, KILN_DEFINES_BEFORE_PRELUDE).empty() &&
+                          !StringRef(define_lines(*request, KILN_DEFINES_BEFORE_PRELUDE))
+                               .contains("KILN_NO_STDINT") &&
                           StringRef(getClangFullVersion()).contains(CLANG_VERSION_STRING);
     if (is_precompiled) {
         job.borrow(PRECOMPILED_PATH, precompiled);
@@ -397,17 +422,9 @@ LLVMModuleRef compile(LLVMContextRef context, const kiln_jit_request *request, M
     std::string path = std::string(*request->folder ? request->folder : "/<none>") + "/<source>";
     job.add(path, main_text(*request, kiln_bytes_text(&options->includes), is_precompiled, how));
     job.arguments.push_back(path);
-    auto attempt = [&] {
-        messages.clear();
-        Action action(llvm::unwrap(context), *request, *listener, how);
-        return job.run(action, reply, messages) ? wrap(action.takeModule().release()) : nullptr;
-    };
-    if (is_precompiled) return attempt();
-    /* Few kernels have textures, and parsing their headers would slow all the others. */
-    job.arguments.emplace_back("-D__KILN_WITHOUT_TEXTURES");
-    LLVMModuleRef module = attempt();
-    job.arguments.pop_back();
-    return module || !lacks_textures(messages) ? module : attempt();
+    messages.clear();
+    Action action(llvm::unwrap(context), *request, *listener, how);
+    return job.run(action, reply, messages) ? wrap(action.takeModule().release()) : nullptr;
 }
 
 } // namespace
@@ -431,7 +448,7 @@ bool bridge_precompile(const char *path) {
     job.add_prelude_source();
     job.arguments.insert(job.arguments.end(), {"-fpch-instantiate-templates", "-fno-pch-timestamp",
                                                "-o", path, PRECOMPILED_SOURCE});
-    GeneratePCHAction action;
+    Precompilation action;
     kiln_jit_reply unused = {};
     std::string messages;
     bool ok = job.run(action, &unused, messages);

@@ -17,9 +17,10 @@ class SourceManager;
 #define TOOLKIT_FOLDER BUILTIN_FOLDER "toolkit/"
 #define INSTANCE_PREFIX "__kiln_instance_"
 
-/* bridge_files.cpp. The disk as the compiler sees it. Each path that it tries is reported to
- * `reply`. */
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> watched_disk(kiln_jit_reply *reply);
+/* bridge_files.cpp. What the compiler sees: the files in `memory`, and the disk. Each path that it
+ * tries on the disk is reported to `reply`. */
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>
+compilers_files(llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> memory, kiln_jit_reply *reply);
 /* Where Clang has missed one of NVIDIA's headers, this says what to install. */
 void write_messages(llvm::StringRef messages, FILE *log);
 /* For bridge_source_line. Lines to which #line gives the same number are joined first, so that a

@@ -7,6 +7,7 @@ extern "C" {
 #include "jit/text/toolkit.h"
 #include "jit/translate/translate.h"
 #include "jit/translate/write.h"
+#include "jit/whole/parts.h"
 }
 
 #include <clang/Basic/SourceManager.h>
@@ -106,6 +107,22 @@ class WatchedDisk : public vfs::ProxyFileSystem {
     }
 };
 
+/* Chooses the parts of a built-in header only once Clang opens it. */
+class TrimmedHeaders : public vfs::ProxyFileSystem {
+  public:
+    using ProxyFileSystem::ProxyFileSystem;
+
+    ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine &path) override {
+        ErrorOr<std::unique_ptr<vfs::File>> file = ProxyFileSystem::openFileForRead(path);
+        if (!file) return file;
+        const char *text = (*(*file)->getBuffer(path, -1, false))->getBufferStart();
+        for (const kiln_header *header = kiln_builtin_headers; header->name; header++)
+            if (header->text == text)
+                return std::make_unique<ReadFile>(*(*file)->status(), kiln_parts_of(header));
+        return file;
+    }
+};
+
 StringMap<std::string> &lines() {
     static StringMap<std::string> by_place;
     return by_place;
@@ -179,6 +196,10 @@ const char *bridge_source_line(const char *file, unsigned line) {
     return lines()[place(file, line)].c_str();
 }
 
-IntrusiveRefCntPtr<vfs::FileSystem> watched_disk(kiln_jit_reply *reply) {
-    return makeIntrusiveRefCnt<WatchedDisk>(reply);
+IntrusiveRefCntPtr<vfs::FileSystem> compilers_files(IntrusiveRefCntPtr<vfs::FileSystem> memory,
+                                                    kiln_jit_reply *reply) {
+    auto files =
+        makeIntrusiveRefCnt<vfs::OverlayFileSystem>(makeIntrusiveRefCnt<WatchedDisk>(reply));
+    files->pushOverlay(makeIntrusiveRefCnt<TrimmedHeaders>(std::move(memory)));
+    return files;
 }

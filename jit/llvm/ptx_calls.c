@@ -1,6 +1,7 @@
 /* Replaces inline PTX with calls. Each distinct statement becomes a C++ function (ptx/ptx.h), and
  * a second run of Clang compiles those into the dialect's own operations. */
 #include "bridge.h"
+#include "jit/whole/parts.h"
 #include "passes.h"
 #include "ptx/ptx.h"
 
@@ -163,6 +164,7 @@ static void link_functions(ir_unit *u, const ptx_source *source, const char *fun
                                 .headers = &(kiln_header){0},
                                 .warp_size = u->warp_size};
     kiln_jit_reply unused = {0};
+    kiln_parts_keep_all();
     bool discards_names = LLVMContextShouldDiscardValueNames(u->context);
     LLVMModuleRef module = bridge_compile(u->context, &request, false, &(kiln_clang_options){0},
                                           &(bridge_listener){0}, &unused, u->log);

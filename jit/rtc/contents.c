@@ -27,11 +27,17 @@ kiln_jit_kernel *rtc_contents_found_kernel(rtc_contents *contents, const char *s
 }
 
 static bool is_users(const char *name) {
-    static const char *const others[] = {"$",          ".",
-                                         "__",         "nv::",
-                                         "cuda::",     "cub::",
-                                         "thrust::",   "cooperative_groups::",
-                                         "vtable for", "guard variable"};
+    static const char *const others[] = {"$",
+                                         ".",
+                                         "__",
+                                         "nv::",
+                                         "std::",
+                                         "cuda::",
+                                         "cub::",
+                                         "thrust::",
+                                         "cooperative_groups::",
+                                         "vtable for",
+                                         "guard variable"};
     for (size_t i = 0; i < sizeof others / sizeof *others; i++)
         if (!strncmp(name, others[i], strlen(others[i]))) return false;
     return true;

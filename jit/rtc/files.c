@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "jit/text/places.h"
 #include "jit/translate/translate.h"
+#include "jit/whole/parts.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -65,9 +66,10 @@ void rtc_files_no_folder(const char *path) { kiln_jit_reply_no_folder(current_re
 
 static int read_virtual(const char *path, rtc_file *file) {
     const kiln_header *header = find_in(kiln_builtin_headers, RTC_BUILTIN_FOLDER, path);
+    const char *text = header ? kiln_parts_of(header) : NULL;
     if (!header) header = find_in(current_request->headers, RTC_MEMORY_FOLDER, path);
     if (!header) return ENOENT;
-    *file = (rtc_file){header->text, strlen(header->text), (uintptr_t)header};
+    *file = (rtc_file){text ? text : header->text, strlen(header->text), (uintptr_t)header};
     return 0;
 }
 

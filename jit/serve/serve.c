@@ -4,6 +4,7 @@
 #include "jit/serve/as_nvcc.h"
 #include "jit/serve/refusals.h"
 #include "jit/translate/translate.h"
+#include "jit/whole/parts.h"
 #include "jit/whole/whole.h"
 #include "jit/wire/protocol.h"
 
@@ -19,7 +20,8 @@
 
 enum { IDLE_MILLISECONDS = 10000 };
 
-static kiln_jit_compile *compile_once;
+static kiln_jit_compile *compiler;
+static bool needs_all_parts; /* for the rest of this request */
 
 static bool receive(void *to, size_t size) {
     for (size_t done = 0; done < size;) {
@@ -30,13 +32,34 @@ static bool receive(void *to, size_t size) {
     return true;
 }
 
+/* A macro can paste a name together that the source does not show. So only a compile with whole
+ * headers tells whether an error is the user's. */
+static bool compile_once(const kiln_jit_request *request, kiln_jit_reply *reply) {
+    if (needs_all_parts) return compiler(request, reply);
+    size_t recorded = reply->records.size, logged = reply->log.size;
+    kiln_parts_begin(request, kiln_builtin_headers);
+    bool ok = compiler(request, reply);
+    kiln_bytes left_out = {0};
+    kiln_parts_end(&left_out);
+    needs_all_parts = !ok && left_out.size;
+    if (ok && left_out.size && request->wants_listings)
+        kiln_jit_reply_listing(reply, "unused.txt", left_out.data, left_out.size);
+    kiln_bytes_free(&left_out);
+    if (!needs_all_parts) return ok;
+    reply->records.size = recorded;
+    reply->log.size = logged;
+    kiln_bytes_add(&reply->log, "", 0);
+    return compiler(request, reply);
+}
+
 static bool compile_cuda(const kiln_jit_request *request, kiln_jit_reply *reply) {
     return kiln_compile_as_nvrtc_or_nvcc(compile_once, request, reply);
 }
 
 static bool build(const kiln_jit_request *request, kiln_jit_reply *reply) {
+    needs_all_parts = false;
     if (request->host) return kiln_translate_and_compile(compile_once, request, reply);
-    if (*request->variant) return compile_once(request, reply); /* its source is not text */
+    if (*request->variant) return compiler(request, reply); /* its source is not text */
     return kiln_compile_whole_file(compile_cuda, request, kiln_builtin_headers, reply);
 }
 
@@ -77,13 +100,13 @@ static void leave_the_host(void) {
     if (fcntl(KILN_WORKER_SOCKET, F_GETFD) < 0) return; /* somebody has run it by hand */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     if (fork_or_exit()) _exit(EXIT_SUCCESS);
-    pid_t compiler = fork_or_exit();
-    if (!compiler) {
+    pid_t third = fork_or_exit();
+    if (!third) {
         record(offsetof(kiln_worker_record, id), getpid());
         return;
     }
     int status = 0;
-    while (waitpid(compiler, &status, 0) < 0 && errno == EINTR) continue;
+    while (waitpid(third, &status, 0) < 0 && errno == EINTR) continue;
     _exit(!record(offsetof(kiln_worker_record, status), status));
 }
 
@@ -93,7 +116,7 @@ __attribute__((used,
                section(".preinit_array"))) static void (*const first_step)(void) = leave_the_host;
 
 int kiln_jit_serve(kiln_jit_compile *compile) {
-    compile_once = compile;
+    compiler = compile;
     struct pollfd library = {.fd = KILN_WORKER_SOCKET, .events = POLLIN};
     kiln_frame frame;
     while (poll(&library, 1, IDLE_MILLISECONDS) > 0 && receive(&frame, sizeof frame)) {

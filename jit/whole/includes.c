@@ -16,14 +16,6 @@
 
 enum { MOST_DEPTH = 200 };
 
-typedef struct file {
-    const char *path, *name;
-    const char *identity; /* the same for all paths to it */
-    const char *text;     /* NULL if it is not there */
-    const char *problem;
-    int next_folder;
-} file;
-
 /* The headers there would hide Kiln's own, which stand in for them. */
 static bool is_system_folder(const char *folder) {
     char path[PATH_MAX];
@@ -49,29 +41,30 @@ void whole_list_folders(whole_job *job) {
     whole_append(&job->folders, (const void *)&(const char *){NULL}, sizeof(void *));
 }
 
-static file read_from_memory(whole_job *job, const char *path) {
+static whole_file read_from_memory(whole_job *job, const char *path) {
     char wanted[PATH_MAX], name[PATH_MAX];
     kiln_normalise_path(path, wanted);
-    if (strncmp(wanted, KILN_MEMORY_FOLDER_, strlen(KILN_MEMORY_FOLDER_)) != 0) return (file){0};
+    if (strncmp(wanted, KILN_MEMORY_FOLDER_, strlen(KILN_MEMORY_FOLDER_)) != 0)
+        return (whole_file){0};
     for (const kiln_header *header = job->request->headers; header->name; header++) {
         kiln_normalise_path(header->name, name);
         if (!strcmp(wanted + strlen(KILN_MEMORY_FOLDER_) - 1, name))
-            return (file){.name = header->name,
-                          .identity = whole_format(&job->owned, "%s", wanted),
-                          .text = header->text};
+            return (whole_file){.name = header->name,
+                                .identity = whole_format(&job->owned, "%s", wanted),
+                                .text = header->text};
     }
-    return (file){0};
+    return (whole_file){0};
 }
 
-static file read_from_disk(whole_job *job, const char *path) {
+static whole_file read_from_disk(whole_job *job, const char *path) {
     kiln_bytes contents = {0};
     int error = kiln_file_read(path, KILN_MAX_SOURCE_BYTES, &contents);
     size_t size = contents.size;
-    file found = {.name = path, .text = whole_keep(&job->owned, &contents)};
+    whole_file found = {.name = path, .text = whole_keep(&job->owned, &contents)};
     if (error) {
         kiln_jit_reply_absent(&job->tried, path);
         bool is_absent = error == ENOENT || error == ENOTDIR || error == EISDIR || error == EINVAL;
-        return (file){.name = path, .problem = is_absent ? NULL : strerror(error)};
+        return (whole_file){.name = path, .problem = is_absent ? NULL : strerror(error)};
     }
     kiln_jit_reply_read(&job->tried, path, found.text, size);
     if (strlen(found.text) != size) found.problem = "it holds a NUL byte; save it as UTF-8 text";
@@ -82,34 +75,42 @@ static file read_from_disk(whole_job *job, const char *path) {
 }
 
 /* Each path is read once, so that all readings of the source see the same bytes. */
-static file look_in(whole_unit *unit, const char *folder, const char *name) {
-    whole_job *job = unit->job;
+static whole_file look_in(whole_job *job, const char *folder, const char *name) {
     const char *slash = *folder && folder[strlen(folder) - 1] != '/' ? "/" : "";
-    const char *path = whole_format(&unit->owned, "%s%s%s", folder, slash, name);
-    WHOLE_EACH (const file, each, job->files)
-        if (!strcmp(each->path, path)) return *each;
-    path = whole_format(&job->owned, "%s", path);
-    file found = whole_matches(path, KILN_MEMORY_FOLDER_ "*") ? read_from_memory(job, path)
-                                                              : read_from_disk(job, path);
+    char wanted[PATH_MAX + 1]; /* a path that is cut off here is still too long to open */
+    snprintf(wanted, sizeof wanted, "%s%s%s", folder, slash, name);
+    WHOLE_EACH (const whole_file, each, job->files)
+        if (!strcmp(each->path, wanted)) return *each;
+    const char *path = whole_format(&job->owned, "%s", wanted);
+    whole_file found = whole_matches(path, KILN_MEMORY_FOLDER_ "*") ? read_from_memory(job, path)
+                                                                    : read_from_disk(job, path);
     found.path = path;
+    found.folder = whole_format(&job->owned, "%.*s", (int)(strrchr(path, '/') + 1 - path), path);
     whole_append(&job->files, &found, sizeof found);
     return found;
 }
 
-static file find(whole_reader *reader, const char *name, bool is_quoted, bool is_next) {
-    whole_unit *unit = reader->unit;
-    const char *const *folders = (const char *const *)unit->job->folders.data;
-    file found = {0};
-    if (*name == '/') return look_in(unit, "", name);
-    if (is_quoted && !is_next && *reader->input->folder)
-        found = look_in(unit, reader->input->folder, name);
-    if (!found.text && !is_next) found = look_in(unit, KILN_MEMORY_FOLDER_, name);
-    for (int i = is_next ? reader->input->next_folder : 0;
-         !found.text && !found.problem && folders[i]; i++) {
-        found = look_in(unit, folders[i], name);
+static whole_file look_in_folders(whole_job *job, const char *name, int first) {
+    const char *const *folders = (const char *const *)job->folders.data;
+    whole_file found = {0};
+    for (int i = first; !found.text && !found.problem && folders[i]; i++) {
+        found = look_in(job, folders[i], name);
         found.next_folder = i + 1;
     }
     return found;
+}
+
+whole_file whole_find_file(whole_job *job, const char *name, const char *own_folder) {
+    if (*name == '/') return look_in(job, "", name);
+    whole_file found = *own_folder ? look_in(job, own_folder, name) : (whole_file){0};
+    if (!found.text) found = look_in(job, KILN_MEMORY_FOLDER_, name);
+    return found.text ? found : look_in_folders(job, name, 0);
+}
+
+static whole_file find(whole_reader *reader, const char *name, bool is_quoted, bool is_next) {
+    whole_job *job = reader->unit->job;
+    if (is_next && *name != '/') return look_in_folders(job, name, reader->input->next_folder);
+    return whole_find_file(job, name, is_quoted ? reader->input->folder : "");
 }
 
 static bool is_built_in(const whole_job *job, const char *name) {
@@ -118,26 +119,23 @@ static bool is_built_in(const whole_job *job, const char *name) {
     return false;
 }
 
-static void enter(whole_reader *reader, file found) {
+static void enter(whole_reader *reader, whole_file found) {
     WHOLE_EACH (const char *, identity, reader->read_once)
         if (!strcmp(*identity, found.identity)) return;
     whole_input *outer = reader->input;
     whole_spend(reader, strlen(found.text) + PATH_MAX);
     if (outer->depth == MOST_DEPTH) whole_fail(reader, "the headers are nested too deeply");
-    kiln_bytes *owned = &reader->unit->owned;
-    reader->input = whole_allocate(owned, sizeof *outer);
-    *reader->input = (whole_input){
-        .outer = outer,
-        .name = found.name,
-        .folder = whole_format(owned, "%.*s", (int)(strrchr(found.path, '/') + 1 - found.path),
-                               found.path),
-        .identity = found.identity,
-        .next_folder = found.next_folder,
-        .depth = outer->depth + 1,
-        .outer_groups = whole_open_groups(reader),
-        .at = found.text,
-        .line_start = found.text,
-        .line = 1};
+    reader->input = whole_allocate(&reader->unit->owned, sizeof *outer);
+    *reader->input = (whole_input){.outer = outer,
+                                   .name = found.name,
+                                   .folder = found.folder,
+                                   .identity = found.identity,
+                                   .next_folder = found.next_folder,
+                                   .depth = outer->depth + 1,
+                                   .outer_groups = whole_open_groups(reader),
+                                   .at = found.text,
+                                   .line_start = found.text,
+                                   .line = 1};
 }
 
 static void leave_to_compiler(whole_reader *reader, const whole_input *place, const char *name) {
@@ -177,10 +175,10 @@ void whole_include(whole_reader *reader, const whole_input *place, const char *h
                    bool is_next) {
     whole_unit *unit = reader->unit;
     const char *name = name_in(unit, header);
-    file found = find(reader, name, *header == '"', is_next);
+    whole_file found = find(reader, name, *header == '"', is_next);
     if (found.text && whole_matches(name, "cub/* thrust/* cuda/* nv/*") &&
         kiln_is_toolkit_header(found.path))
-        found = (file){0};
+        found = (whole_file){0};
     bool is_for_host = whole_is_host_header(name);
     if (found.problem)
         whole_fail(reader,

@@ -92,8 +92,19 @@ bool whole_evaluate(whole_reader *reader, const whole_input *place, const whole_
 /* Defines the request's macros, and those of the platform. */
 void whole_predefine(whole_unit *unit);
 
-/* includes.c. A header's name is given with its quotes or brackets. */
+/* includes.c. */
+typedef struct whole_file {
+    const char *path, *folder, *name;
+    const char *identity; /* the same for all paths to it */
+    const char *text;     /* NULL if it is not there */
+    const char *problem;
+    int next_folder;
+} whole_file;
+
 void whole_list_folders(whole_job *job);
+/* Looks for a header of the user's, first in `own_folder` unless that is "". */
+whole_file whole_find_file(whole_job *job, const char *name, const char *own_folder);
+/* Here a header's name is given with its quotes or brackets. */
 void whole_include(whole_reader *reader, const whole_input *place, const char *header,
                    bool is_next);
 /* Whether the header is the user's, Kiln's or the host's. Only the compiler knows the toolkit's. */

@@ -44,6 +44,12 @@ void whole_release(kiln_bytes *owned) {
     kiln_bytes_free(owned);
 }
 
+void whole_job_close(whole_job *job) {
+    kiln_bytes *lists[] = {&job->folders, &job->files, &job->tried.records, &job->corrections};
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) kiln_bytes_free(lists[i]);
+    whole_release(&job->owned);
+}
+
 void whole_unit_open(whole_job *job, whole_unit *out) {
     *out = (whole_unit){.job = job};
     out->buckets = (whole_symbol **)whole_allocate(&out->owned, BUCKETS * sizeof(void *));

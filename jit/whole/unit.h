@@ -147,6 +147,8 @@ typedef struct whole_job {
     bool is_as_nvcc;        /* the macros of nvcc and its platform are defined */
 } whole_job;
 
+void whole_job_close(whole_job *job);
+
 typedef struct whole_unit {
     whole_job *job;
     kiln_bytes owned;

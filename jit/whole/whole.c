@@ -188,8 +188,6 @@ bool kiln_compile_whole_file(kiln_jit_compile *compile, const kiln_jit_request *
         reply->records.failed |= b.job.tried.records.failed;
     }
     whole_unit_close(&b.unit);
-    kiln_bytes *lists[] = {&b.job.folders, &b.job.files, &b.job.tried.records, &b.job.corrections};
-    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) kiln_bytes_free(lists[i]);
-    whole_release(&b.job.owned);
+    whole_job_close(&b.job);
     return ok;
 }

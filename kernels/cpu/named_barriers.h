@@ -1,6 +1,8 @@
 /* Barriers that only some of a block's warps take part in. */
 #pragma once
 
+#if 1 /* if named: __barrier_sync* __kiln_barrier_arrive meet_warps */
+
 namespace __kiln {
 
 /* A kernel has the first 16 barriers, and tiles wider than a warp have the rest. */
@@ -48,3 +50,5 @@ inline void __barrier_sync_count(unsigned id, unsigned threads) {
 inline void __kiln_barrier_arrive(unsigned id, unsigned threads) {
     __kiln_named_barrier(id, threads, false);
 }
+
+#endif

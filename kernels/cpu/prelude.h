@@ -30,12 +30,8 @@
 #include "named_barriers.h"
 #include "spaces.h"
 
-#ifdef __KILN_WITHOUT_TEXTURES
-#include "kiln_builtin/refused_textures.h"
-#else
 #include "surfaces.h"
 #include "textures.h"
-#endif
 
 #include "kiln_builtin/dpx.h"
 

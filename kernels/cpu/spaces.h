@@ -1,6 +1,9 @@
 /* Address spaces. The CPU has only one, so an address in another space is the pointer itself. */
 #pragma once
 
+#if 1 /* if named: __isGlobal __isShared __isLocal __isConstant __isGridConstant __cvta_*          \
+         __nvvm_get_smem_pointer */
+
 /* The prefix makes these plain calls of the runtime; see jit/wire/cpu_abi.h. */
 extern "C" __attribute__((device, const, nothrow)) unsigned
 __kiln_libm_kiln_cpu_space(size_t address, size_t shared),
@@ -45,3 +48,5 @@ inline void *__cvta_shared_to_generic(size_t address) {
     return (void *)(__kiln_shared_origin() + int(address - __kiln_shared_origin()));
 }
 extern "C" inline unsigned __nvvm_get_smem_pointer(void *pointer) { return (size_t)pointer; }
+
+#endif

@@ -1,6 +1,8 @@
 /* CUDA's surface calls. Their x counts bytes, and they convert nothing. */
 #pragma once
 
+#if 1 /* if named: surf1D* surf2D* surf3D* surfCubemap* */
+
 #include "kiln_view_abi.h"
 
 namespace __kiln {
@@ -73,3 +75,5 @@ __KILN_SURFACE(surfCubemap, 2, y, face, int x, int y, int face)
 __KILN_SURFACE(surfCubemapLayered, 2, y, face, int x, int y, int face)
 #undef __KILN_SURFACE
 #undef __KILN_MODE
+
+#endif

@@ -1,6 +1,8 @@
 /* CUDA's texture calls. Each has two forms: one returns its value, and one stores it. */
 #pragma once
 
+#if 1 /* if named: tex1D* tex2D* tex3D* texCubemap* */
+
 #include "sampling.h"
 
 namespace __kiln {
@@ -106,3 +108,5 @@ __KILN_CALLS(texCubemapLayered, (float x, float y, float z, int layer),
 #undef __KILN_LIST
 #undef __KILN_CALL
 #undef __KILN_CALLS
+
+#endif

@@ -54,6 +54,7 @@ template <unsigned n> thread_block this_thread_block(block_tile_memory<n> &) {
     return this_thread_block();
 }
 
+#if 1 /* if named: grid_group this_grid */
 class grid_group {
   public:
     static bool is_valid() { return __kiln_is_cooperative(); }
@@ -86,6 +87,7 @@ class grid_group {
 };
 
 inline grid_group this_grid() { return {}; }
+#endif
 class __KILN_REFUSED("thread block clusters") cluster_group {};
 __KILN_REFUSED("thread block clusters") thread_group this_cluster();
 
@@ -224,6 +226,7 @@ inline thread_group tiled_partition(const thread_group &parent, unsigned width) 
     return thread_group(__kiln::lanes(-1) >> (__KILN_WARP_SIZE - min(width, left)) << first);
 }
 
+#if 1 /* if named: labeled_partition binary_partition */
 template <class Group, class Label>
 coalesced_group labeled_partition(const Group &parent, Label label) {
     __kiln::lanes peers = __match_any_sync(parent.__members(), label), first = peers & -peers;
@@ -237,12 +240,14 @@ template <class Group> coalesced_group binary_partition(const Group &parent, boo
     bool is_split = yes && no;
     return {vote ? yes : no, is_split && vote, 1u + is_split};
 }
+#endif
 
 template <class Group> void sync(const Group &group) { group.sync(); }
 template <class Group> void synchronize(const Group &group) { group.sync(); }
 template <class Group> auto thread_rank(const Group &group) { return group.thread_rank(); }
 template <class Group> auto group_size(const Group &group) { return group.size(); }
 
+#if 1 /* if named: invoke_one* */
 template <class Group, class Function, class... Arguments>
 void invoke_one(const Group &group, Function &&function, Arguments &&...arguments) {
     if (group.thread_rank() == 0) function(std::forward<Arguments>(arguments)...);
@@ -254,5 +259,6 @@ auto invoke_one_broadcast(const Group &group, Function &&function, Arguments &&.
     if (group.thread_rank() == 0) result = function(std::forward<Arguments>(arguments)...);
     return group.shfl(result, 0);
 }
+#endif
 
 } // namespace cooperative_groups

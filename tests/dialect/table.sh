@@ -6,10 +6,11 @@
 # is for kiln build. A file with a "// needs: " line may lack NVIDIA's headers.
 source "${BASH_SOURCE%/*}/../scripts/common.sh"
 target=$1
+need_compiler "$target"
 case $target in
-cpu) column=2 && need cpu ;;
-sm_90) column=3 && LD_LIBRARY_PATH=$build_dir/tests/fake need cuda ;;
-*) column=4 && [[ -e $KILN_HIPRTC_LIBRARY ]] || skip "no hipRTC at $KILN_HIPRTC_LIBRARY" ;;
+cpu) column=2 ;;
+sm_90) column=3 ;;
+*) column=4 ;;
 esac
 
 said() { sed -n "s|^// $1: ||p" "$2"; }

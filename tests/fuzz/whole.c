@@ -1,6 +1,7 @@
-/* The reading of a file with host code and of its header, and the reaction to a compiler's errors.
- */
+/* The reading of a file with host code and of its header, the reaction to a compiler's errors, and
+ * the choice of a built-in header's parts. */
 #include "jit/whole/whole.h"
+#include "jit/whole/parts.h"
 #include "jit/whole/preprocess.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -20,6 +21,21 @@ static bool compile(const kiln_jit_request *request, kiln_jit_reply *reply) {
     return ++compiles > size % 7;
 }
 
+static void choose_parts(const kiln_jit_request *request) {
+    static const kiln_header built_in[] = {
+        {"standard/cmath",
+         "#include <new>\n#if 1 /* if named: *in* */\n#if A\nint Tp;\n#endif\n#endif\n"},
+        {"standard/new", "\n#if 1 /* if named: Tp void */\n#endif\n"},
+        {0}};
+    kiln_bytes left_out = {0};
+    kiln_parts_begin(request, built_in);
+    for (const kiln_header *header = built_in; header->name; header++)
+        require(strlen(kiln_parts_of(header)) == strlen(header->text));
+    kiln_parts_end(&left_out);
+    require(!strstr(kiln_bytes_text(&left_out), "new:") || strstr(left_out.data, "cmath:"));
+    kiln_bytes_free(&left_out);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     kiln_bytes text = exact_copy(data, size);
     const char *none[] = {NULL};
@@ -33,6 +49,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                                 .options = none,
                                 .instances = size % 3 ? none : (const char *[]){"k<N, T>", NULL},
                                 .headers = (kiln_header[]){{"app.cuh", text.data + size / 2}, {0}}};
+    choose_parts(&request);
     kiln_jit_reply reply = {0};
     input = text.data;
     compiles = 0;

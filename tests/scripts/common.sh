@@ -29,3 +29,12 @@ never_says() { [[ $output != *"$1"* ]] || fail "did not expect '$1' in:"$'\n'"$o
 # need BACKEND [ERROR]: ends the test as skipped if the back end is absent, and as failed if it is
 # broken or KILN_TEST_REQUIRE lists it. ERROR is a failure of it that the script has met already.
 need() { "$build_dir/bin/test-need" "$@" || exit; }
+
+# need_compiler TARGET: the same for building alone, which needs no device.
+need_compiler() {
+    case $1 in
+    cpu) need cpu ;;
+    sm_*) LD_LIBRARY_PATH=$build_dir/tests/fake need cuda ;;
+    *) [[ -e $KILN_HIPRTC_LIBRARY ]] || skip "no hipRTC at $KILN_HIPRTC_LIBRARY" ;;
+    esac
+}

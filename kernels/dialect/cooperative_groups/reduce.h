@@ -49,6 +49,7 @@ auto reduce(const coalesced_group &group, _Tp value, Operation operation) {
     return group.shfl(__scan(group, value, operation), group.size() - 1);
 }
 
+#if 1 /* if named: __update reduce_update_async reduce_store_async */
 /* Combines a value into a cuda::atomic or a cuda::atomic_ref, and returns what that held. */
 template <class Atomic, class _Tp, class Operation>
 _Tp __update(Atomic &to, _Tp value, Operation operation) {
@@ -73,5 +74,6 @@ void reduce_store_async(const Group &group, Place &&to, _Tp value, Operation ope
     else
         to.store(total);
 }
+#endif
 
 } // namespace cooperative_groups

@@ -48,6 +48,7 @@ auto exclusive_scan(const Group &group, _Tp value, Operation operation = {}) {
     return group.thread_rank() ? before : decltype(before){};
 }
 
+#if 1 /* if named: inclusive_scan_update exclusive_scan_update */
 /* These start from what an atomic holds, and combine the group's total into it. */
 template <class Group, class Atomic, class _Tp, class Operation>
 auto __scan_from(const Group &group, Atomic &to, _Tp value, Operation operation) {
@@ -66,5 +67,6 @@ template <class Group, class Atomic, class _Tp, class Operation = plus<_Tp>>
 auto exclusive_scan_update(const Group &group, Atomic &&to, _Tp value, Operation operation = {}) {
     return __scan_from(group, to, value, operation).without;
 }
+#endif
 
 } // namespace cooperative_groups

@@ -2,6 +2,8 @@
  * pairs of 16-bit ones. A name that ends in _relu gives no less than 0. */
 #pragma once
 
+#if 1 /* if named: __vimax* __vimin* __viaddm* __vibm* */
+
 /* They are templates, so that only the ones in use are compiled. */
 #define __KILN_DPX_OF_THREE(end, suffix, T, best, add, finish)                                     \
     template <class = void> T __vi##end##3_##suffix(T a, T b, T c) {                               \
@@ -49,3 +51,5 @@ __KILN_DPX(max)
 #undef __KILN_RELU2
 #undef __KILN_DPX_WITH_CHOICE
 #undef __KILN_DPX
+
+#endif

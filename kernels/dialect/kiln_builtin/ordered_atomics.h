@@ -1,6 +1,8 @@
 /* The __nv_atomic functions. Each is a relaxed atomic, with the fences that its order asks for. */
 #pragma once
 
+#if 1 /* if named: __nv_atomic_* __NV_ATOMIC_* __NV_THREAD_SCOPE_* */
+
 enum {
     __NV_ATOMIC_RELAXED,
     __NV_ATOMIC_CONSUME,
@@ -146,3 +148,5 @@ bool __nv_atomic_compare_exchange(T *address, __kiln::unqualified<T> *expected,
 #undef __KILN_BITS
 #undef __KILN_VALUE
 #undef __KILN_UPDATE
+
+#endif

@@ -19,6 +19,27 @@ template <class A, class B, class X, class Y> unsigned dot(X a, Y b, int first, 
     return sum;
 }
 
+} // namespace __kiln
+
+#define __KILN_DOT(name, Sum, X, Y, A, B, first)                                                   \
+    template <class = void> Sum name(X a, Y b, Sum sum) {                                          \
+        return __kiln::dot<__kiln::A, __kiln::B>(a, b, first, sum);                                \
+    }
+#define __KILN_DOTS(name, vector, bits, first)                                                     \
+    __KILN_DOT(name, int, int, int, s##bits, s8, first)                                            \
+    __KILN_DOT(name, int, vector, char4, s##bits, s8, first)                                       \
+    __KILN_DOT(name, unsigned, unsigned, unsigned, u##bits, u8, first)                             \
+    __KILN_DOT(name, unsigned, u##vector, uchar4, u##bits, u8, first)
+__KILN_DOTS(__dp4a, char4, 8, 0)
+__KILN_DOTS(__dp2a_lo, short2, 16, 0)
+__KILN_DOTS(__dp2a_hi, short2, 16, 2)
+#undef __KILN_DOT
+#undef __KILN_DOTS
+
+#if 1 /* if named: __vabs* __vadd* __vavg* __vcmp* __vhadd* __vmax* __vmin* __vneg* __vsad*        \
+         __vset* __vsub* __vi* */
+namespace __kiln {
+
 enum part_operation {
     plus,
     minus,
@@ -59,21 +80,6 @@ unsigned parts(unsigned x, unsigned y) {
 }
 
 } // namespace __kiln
-
-#define __KILN_DOT(name, Sum, X, Y, A, B, first)                                                   \
-    template <class = void> Sum name(X a, Y b, Sum sum) {                                          \
-        return __kiln::dot<__kiln::A, __kiln::B>(a, b, first, sum);                                \
-    }
-#define __KILN_DOTS(name, vector, bits, first)                                                     \
-    __KILN_DOT(name, int, int, int, s##bits, s8, first)                                            \
-    __KILN_DOT(name, int, vector, char4, s##bits, s8, first)                                       \
-    __KILN_DOT(name, unsigned, unsigned, unsigned, u##bits, u8, first)                             \
-    __KILN_DOT(name, unsigned, u##vector, uchar4, u##bits, u8, first)
-__KILN_DOTS(__dp4a, char4, 8, 0)
-__KILN_DOTS(__dp2a_lo, short2, 16, 0)
-__KILN_DOTS(__dp2a_hi, short2, 16, 2)
-#undef __KILN_DOT
-#undef __KILN_DOTS
 
 /* These are templates, so that only the ones in use are compiled. */
 #define __KILN_PARTS(name, Part, operation, kind, first, ...)                                      \
@@ -121,3 +127,4 @@ __KILN_ORDER(ge)
 #undef __KILN_BINARY
 #undef __KILN_SIGNS
 #undef __KILN_ORDER
+#endif

@@ -1,6 +1,7 @@
-/* Refuses the calls of textures and surfaces. Kiln has none on AMD GPUs. The CPU's compiler starts
- * with these too if it has to parse the prelude, and compiles again if one is used. */
+/* Refuses the calls of textures and surfaces. Kiln has none on AMD GPUs. */
 #pragma once
+
+#if 1 /* if named: tex1D* tex2D* tex3D* texCubemap* surf1D* surf2D* surf3D* surfCubemap* */
 
 #define __KILN_TEXTURE(name)                                                                       \
     template <class T = float, class... A> __KILN_REFUSED("textures") T name(A...);
@@ -28,3 +29,5 @@ __KILN_SURFACE(surfCubemapLayered)
 #undef __KILN_TEXTURE
 #undef __KILN_TEXTURES
 #undef __KILN_SURFACE
+
+#endif

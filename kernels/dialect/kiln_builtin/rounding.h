@@ -108,6 +108,7 @@ template <rounding mode> float narrow(double x) {
 
 } // namespace __kiln
 
+#if 1 /* if named: *_rn *_rz *_ru *_rd */
 inline float __frsqrt_rn(float x) { return 1 / sqrt((double)x); }
 
 /* These are templates, so that only the ones in use are compiled. */
@@ -168,3 +169,4 @@ inline double __uint2double_rn(unsigned x) { return x; }
 #undef __KILN_NARROW
 #undef __KILN_ARITHMETIC
 #undef __KILN_INTEGER
+#endif

@@ -2,6 +2,8 @@
  * find in structs that they share with the host. */
 #pragma once
 
+#if 1 /* if named: cuda* CU* */
+
 struct cudaPitchedPtr {
     void *ptr;
     size_t pitch, xsize, ysize;
@@ -94,3 +96,5 @@ typedef unsigned long long cudaGraphConditionalHandle;
 /* A launch starts only when the one before it has ended, so these have nothing to do. */
 inline void cudaGridDependencySynchronize() {}
 inline void cudaTriggerProgrammaticLaunchCompletion() {}
+
+#endif

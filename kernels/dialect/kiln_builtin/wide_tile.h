@@ -1,6 +1,8 @@
 /* A tile of several warps, which meet at a named barrier. It is part of cooperative_groups.h. */
 #pragma once
 
+#if 1 /* if named: thread_block_tile tiled_partition */
+
 template <unsigned width> class __tile<width, true> {
     static_assert(width <= 512, "a tile has at most 512 threads");
     unsigned meta_rank, meta_size;
@@ -44,3 +46,5 @@ template <unsigned width> class __tile<width, true> {
         return value;
     }
 };
+
+#endif
