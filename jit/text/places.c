@@ -76,7 +76,9 @@ void kiln_normalise_path(const char *path, char out[PATH_MAX]) {
             const char *slash = memrchr(out, '/', end);
             end = slash ? (size_t)(slash - out) : 0;
         } else if ((length > 1 || *path != '.') && end + length + 1 < PATH_MAX) {
-            end += (size_t)sprintf(out + end, "/%.*s", (int)length, path);
+            out[end] = '/';
+            memcpy(out + end + 1, path, length);
+            end += length + 1;
         }
     }
     out[end] = '\0';

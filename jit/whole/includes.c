@@ -107,6 +107,12 @@ whole_file whole_find_file(whole_job *job, const char *name, const char *own_fol
     return found.text ? found : look_in_folders(job, name, 0);
 }
 
+const char *whole_included_name(whole_job *job, const char *at) {
+    if (*at != '<' && *at != '"') return NULL;
+    return whole_format(&job->owned, "%.*s", (int)strcspn(at + 1, *at == '<' ? ">\n" : "\"\n"),
+                        at + 1);
+}
+
 static whole_file find(whole_reader *reader, const char *name, bool is_quoted, bool is_next) {
     whole_job *job = reader->unit->job;
     if (is_next && *name != '/') return look_in_folders(job, name, reader->input->next_folder);

@@ -2,11 +2,11 @@
  * finds too many words rather than too few. */
 #include "jit/whole/parts.h"
 
-#include "jit/text/places.h"
 #include "jit/text/toolkit.h"
 #include "jit/whole/preprocess.h"
 #include "jit/wire/nvrtc_options.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -65,23 +65,22 @@ static bool is_included_as(const kiln_header *header, const char *name, const ki
 
 /* NVIDIA's libraries are too large to read twice. */
 static void follow_include(const text *from, const char *at) {
-    size_t length = strcspn(at + !!*at, *at == '<' ? ">\n" : "\"\n");
-    const char *name = whole_format(&the.job.owned, "%.*s", (int)length, at + !!*at);
+    const char *name = whole_included_name(&the.job, at);
     the.bytes += BYTES_PER_INCLUDE;
-    the.keeps_all |= the.bytes > MOST_BYTES || (*at != '<' && *at != '"') || kiln_toolkit_place(name, 0);
+    the.keeps_all |= the.bytes > MOST_BYTES || !name || kiln_toolkit_place(name, 0);
     if (the.keeps_all) return;
     for (const kiln_header *header = the.job.built_in; header->name; header++)
         if (is_included_as(header, name, from->header)) reach_built_in(header);
     if (from->header) return;
     whole_file found = whole_find_file(&the.job, name, *at == '"' ? from->folder : "");
-    if (found.text && is_new(found.identity) && !kiln_is_toolkit_header(found.path))
-        add_text(found.text, found.folder, NULL);
+    if (found.text && is_new(found.identity)) add_text(found.text, found.folder, NULL);
 }
 
 static const char *end_of_part(const char *at) {
     for (int depth = 1; depth;) {
         at = strstr(at + 1, "\n#");
-        depth += !strncmp(at, "\n#if", strlen("\n#if")) - !strncmp(at, "\n#endif", strlen("\n#endif"));
+        depth +=
+            !strncmp(at, "\n#if", strlen("\n#if")) - !strncmp(at, "\n#endif", strlen("\n#endif"));
     }
     return at;
 }

@@ -13,6 +13,9 @@
          item < (unit)->declarations + (unit)->declaration_count; item++)
 // NOLINTEND(bugprone-macro-parentheses)
 
+/* signs.c. It looks at the headers only if the source has a quoted include. */
+bool whole_may_have_host_code(const kiln_jit_request *request);
+
 /* declarations.c. Cuts the tokens into declarations. Those of a class follow it. */
 void whole_read_declarations(whole_unit *unit);
 

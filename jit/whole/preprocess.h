@@ -104,6 +104,8 @@ typedef struct whole_file {
 void whole_list_folders(whole_job *job);
 /* Looks for a header of the user's, first in `own_folder` unless that is "". */
 whole_file whole_find_file(whole_job *job, const char *name, const char *own_folder);
+/* The name in the quotes or brackets that start here, or NULL if a macro gives it. */
+const char *whole_included_name(whole_job *job, const char *at);
 /* Here a header's name is given with its quotes or brackets. */
 void whole_include(whole_reader *reader, const whole_input *place, const char *header,
                    bool is_next);

@@ -17,26 +17,6 @@ typedef struct build {
     kiln_jit_reply *reply;
 } build;
 
-static bool includes_own_or_host_header(kiln_token word) {
-    const char *at = kiln_text_skip_in_line(word.start + word.length);
-    if (*at == '"') return true;
-    char name[64] = {0};
-    size_t length = *at == '<' ? strcspn(at + 1, ">\n") : sizeof name;
-    return length < sizeof name && whole_is_host_header(memcpy(name, at + 1, length));
-}
-
-/* A quick look at the source alone. If it finds nothing, the source is compiled as it is. */
-static bool may_have_host_code(const char *text) {
-    for (kiln_token token; (token = kiln_text_token(kiln_text_skip_blank(text))).length;) {
-        if (!strncmp(token.start, "<<<", 3) || kiln_text_match(token, "int main(") ||
-            kiln_text_is_any(token, "__GNUC__") ||
-            (kiln_text_is_any(token, "include") && includes_own_or_host_header(token)))
-            return true;
-        text = token.start + token.length;
-    }
-    return false;
-}
-
 static void read_once(build *b) {
     whole_unit_close(&b->unit);
     whole_unit_open(&b->job, &b->unit);
@@ -176,7 +156,7 @@ static bool may_be_cured(build *b) {
 
 bool kiln_compile_whole_file(kiln_jit_compile *compile, const kiln_jit_request *request,
                              const kiln_header *built_in, kiln_jit_reply *reply) {
-    bool is_tried = !may_have_host_code(request->source);
+    bool is_tried = !whole_may_have_host_code(request);
     if (is_tried && compile(request, reply)) return true;
     build b = {{.request = request, .built_in = built_in}, .compile = compile, .reply = reply};
     whole_list_folders(&b.job);
