@@ -22,9 +22,11 @@ static sign look_at_include(whole_job *job, kiln_token word, const char *folder)
 
 static sign look_at(whole_job *job, const char *text, const char *folder) {
     sign most = NOTHING;
-    for (kiln_token token = {text, 0}; most != HOST_CODE && (token = kiln_text_next(token)).length;) {
+    for (kiln_token token = {text, 0};
+         most != HOST_CODE && (token = kiln_text_next(token)).length;) {
         sign found = NOTHING;
-        if (!strncmp(token.start, "<<<", 3) || kiln_text_is_any(token, "main __GNUC__ include_next"))
+        if (!strncmp(token.start, "<<<", 3) ||
+            kiln_text_is_any(token, "main __GNUC__ include_next"))
             found = HOST_CODE;
         else if (kiln_text_is_any(token, "include"))
             found = look_at_include(job, token, folder);

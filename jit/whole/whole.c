@@ -113,18 +113,18 @@ static bool correct_guess(build *b) {
     return true;
 }
 
-static void mark_guesses(build *b) {
+static void mark_missed_instances(build *b) {
     WHOLE_EACH (const whole_instance, each, b->unit.instances)
         each->kernel->has_missed_instance |= each->is_dropped;
     WHOLE_EACH (const whole_instance, each, b->unit.instances)
-        if (each->kernel->has_missed_instance) kiln_jit_reply_guess(b->reply, each->name);
+        if (each->kernel->has_missed_instance) kiln_jit_reply_others(b->reply, each->name);
 }
 
 static bool compile_device_code(build *b) {
     kiln_bytes *log = &b->reply->log;
     for (int round = 0; round < MOST_ROUNDS && !b->unit.error; round++) {
         if (attempt(b)) {
-            mark_guesses(b);
+            mark_missed_instances(b);
             return whole_report_doubts(&b->unit, log);
         }
         if (!correct_guess(b) && !whole_react(&b->unit, kiln_bytes_text(log))) break;

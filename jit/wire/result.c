@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* A record is its tag and then its fields. PARAM records belong to the KERNEL before them. */
-enum { BINARY = 1, LOG, KERNEL, PARAM, VARIABLE, DISK_FILE, LISTING, REACH, GUESS };
+enum { BINARY = 1, LOG, KERNEL, PARAM, VARIABLE, DISK_FILE, LISTING, REACH, OTHERS };
 
 void kiln_jit_reply_binary(kiln_jit_reply *reply, const void *data, size_t size) {
     kiln_put_number(&reply->records, BINARY);
@@ -66,8 +66,8 @@ void kiln_jit_reply_reach(kiln_jit_reply *reply, const kiln_jit_kernel *kernel) 
     kiln_put_number(out, outline->may_start_early);
 }
 
-void kiln_jit_reply_guess(kiln_jit_reply *reply, const char *name) {
-    kiln_put_number(&reply->records, GUESS);
+void kiln_jit_reply_others(kiln_jit_reply *reply, const char *name) {
+    kiln_put_number(&reply->records, OTHERS);
     kiln_put_string(&reply->records, name);
 }
 
@@ -183,11 +183,11 @@ static void get_reach(kiln_reader *reader, const kiln_bytes *kernels) {
         if (!strcmp(list[i].symbol, symbol)) list[i].reach = reach, list[i].outline = outline;
 }
 
-static void get_guess(kiln_reader *reader, const kiln_bytes *kernels) {
+static void get_others(kiln_reader *reader, const kiln_bytes *kernels) {
     const char *name = kiln_get_string(reader);
     kiln_jit_kernel *list = (kiln_jit_kernel *)kernels->data;
     for (size_t i = 0; i < kernels->size / sizeof *list; i++)
-        list[i].is_guess |= !strcmp(list[i].name, name);
+        list[i].may_have_others |= !strcmp(list[i].name, name);
 }
 
 static void get_param(kiln_reader *reader, kiln_bytes *kernels, kiln_bytes *params) {
@@ -268,7 +268,7 @@ bool kiln_jit_result_decode(kiln_bytes *records, kiln_jit_result *out) {
         case LOG: result.log = kiln_get_string(&reader); break;
         case KERNEL: get_kernel(&reader, &kernels); break;
         case REACH: get_reach(&reader, &kernels); break;
-        case GUESS: get_guess(&reader, &kernels); break;
+        case OTHERS: get_others(&reader, &kernels); break;
         case PARAM: get_param(&reader, &kernels, &params); break;
         case VARIABLE: get_variable(&reader, &variables); break;
         case DISK_FILE: get_file(&reader, &files); break;

@@ -96,8 +96,8 @@ typedef struct kiln_jit_kernel {
     bool is_index; /* made by KILN_FOR: launched over indices, not blocks */
     const kiln_param *params;
     size_t param_count;
-    bool is_guess;  /* an instance that may not be the one that its file launches */
-    bool can_raise; /* for a back end that has to prepare for it */
+    bool may_have_others; /* its file may launch instances of its template that were not found */
+    bool can_raise;       /* for a back end that has to prepare for it */
     kiln_jit_reach reach;
     kiln_jit_outline outline;
 } kiln_jit_kernel;
@@ -173,8 +173,8 @@ void kiln_jit_reply_binary(kiln_jit_reply *reply, const void *data, size_t size)
 void kiln_jit_reply_kernel(kiln_jit_reply *reply, const kiln_jit_kernel *kernel);
 /* Sets the reach and the outline of the kernels with the same symbol that were added earlier. */
 void kiln_jit_reply_reach(kiln_jit_reply *reply, const kiln_jit_kernel *kernel);
-/* Sets `is_guess` of the kernels with this name that were added earlier. */
-void kiln_jit_reply_guess(kiln_jit_reply *reply, const char *name);
+/* Sets `may_have_others` of the kernels with this name that were added earlier. */
+void kiln_jit_reply_others(kiln_jit_reply *reply, const char *name);
 void kiln_jit_reply_variable(kiln_jit_reply *reply, const kiln_jit_variable *variable);
 
 /* For a request that wants listings. `suffix` names the file: "ll", "ptx". */

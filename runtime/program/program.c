@@ -156,14 +156,19 @@ static kiln_status find_in(kiln_module *module, const char *name, matcher *match
             return fail_as_ambiguous(&module->built, name, matches);
         if (!found) found = &kernels[i];
     }
-    if (!found) return KILN_OK;
-    if (found->is_guess && matches == is_instance_of)
-        return kiln_fail(KILN_ERROR_ARGUMENT,
-                         "Kiln cannot tell which instances of \"%s\" the file launches. A template "
-                         "needs its arguments, as in \"%s\"",
-                         name, found->name);
-    *out = &module->kernels[found - kernels];
-    return kiln_variants_open(*out, (kiln_hash){0});
+    if (found) *out = &module->kernels[found - kernels];
+    return KILN_OK;
+}
+
+/* A template's name alone stands for its only instance. */
+static kiln_status find_only_instance(kiln_module *module, const char *name, kiln_kernel **out) {
+    kiln_status status = find_in(module, name, is_instance_of, out);
+    const kiln_jit_kernel *found = *out ? &module->built.kernels[*out - module->kernels] : NULL;
+    if (!found || !found->may_have_others) return status;
+    return kiln_fail(KILN_ERROR_ARGUMENT,
+                     "Kiln cannot tell which instances of \"%s\" the file launches. A template "
+                     "needs its arguments, as in \"%s\"",
+                     name, found->name);
 }
 
 static kiln_status fail_with_kernels(const kiln_program *program, const char *name) {
@@ -219,8 +224,9 @@ kiln_status kiln_program_kernel(kiln_program *program, const char *name, kiln_ke
     if (!status && !kernel)
         status = kiln_is_instance_name(name) ? build_instance(program, name, &kernel)
                                              : find_in(program->first, name, is_nearly, &kernel);
-    if (!status && !kernel) status = find_in(program->first, name, is_instance_of, &kernel);
+    if (!status && !kernel) status = find_only_instance(program->first, name, &kernel);
     if (!status && !kernel) status = fail_with_kernels(program, name);
+    if (!status) status = kiln_variants_open(kernel, (kiln_hash){0});
     kiln_lock_release(&program->lock);
     if (!status) *out = kernel;
     return status;
