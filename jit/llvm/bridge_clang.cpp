@@ -49,6 +49,7 @@ constexpr const char *FIXED_ARGUMENTS[] = {
     "-fno-rtti", "-fno-threadsafe-statics", "-nostdsysteminc", "-nobuiltininc",
     "-O2", "-disable-llvm-passes", "-ffp-contract=fast-honor-pragmas",
     "-debug-info-kind=line-tables-only", "-fdebug-compilation-dir=/",
+    "-disable-llvm-verifier", /* retarget.c has yet to mend the IR */
     "-ferror-limit", "20", "-fno-validate-pch", "-D__KILN_CPU__",
     /* These keep code working that C++ leaves undefined but NVRTC accepts. undefined.c has the
      * rest. */

@@ -113,11 +113,27 @@ static void copy_debug_info(ir_value from, ir_value to) {
     LLVMDisposeValueMetadataEntries(entries);
 }
 
+/* Clang passes the table of a class's virtual bases to its constructor with a bitcast between
+ * address spaces, which is not valid. */
+static void mend_casts(ir_unit *u) {
+    IR_EACH_FUNCTION (f, u->module)
+        IR_EACH_BLOCK (block, f)
+            IR_EACH_IN_BLOCK (i, block)
+                for (unsigned k = 0; k < (unsigned)LLVMGetNumOperands(i); k++) {
+                    ir_value cast = LLVMGetOperand(i, k);
+                    if (LLVMIsAConstantExpr(cast) && LLVMGetConstOpcode(cast) == LLVMBitCast &&
+                        LLVMGetTypeKind(LLVMTypeOf(cast)) == LLVMPointerTypeKind)
+                        LLVMSetOperand(
+                            i, k, LLVMConstPointerCast(LLVMGetOperand(cast, 0), LLVMTypeOf(cast)));
+                }
+}
+
 void retarget(ir_unit *u, ir_list *variables) {
     char *triple = LLVMGetTargetMachineTriple(u->machine);
     LLVMSetTarget(u->module, triple);
     LLVMDisposeMessage(triple);
     target_favour_ints(u);
+    mend_casts(u);
 
     ir_map named = {0};
     for (unsigned k = 0; k < variables->count; k++)

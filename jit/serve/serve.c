@@ -32,8 +32,8 @@ static bool receive(void *to, size_t size) {
     return true;
 }
 
-/* A macro can paste a name together that the source does not show. So only a compile with whole
- * headers tells whether an error is the user's. */
+/* The toolkit's headers and the worker's own text may need a part that the source does not name. So
+ * only a compile with whole headers tells whether an error is the user's. */
 static bool compile_once(const kiln_jit_request *request, kiln_jit_reply *reply) {
     if (needs_all_parts) return compiler(request, reply);
     size_t recorded = reply->records.size, logged = reply->log.size;

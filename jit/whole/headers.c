@@ -188,8 +188,15 @@ void whole_write_supplies(whole_unit *unit, kiln_bytes *out) {
         {NULL, "fill fill_n copy equal iter_swap lower_bound", "#include <algorithm>"},
         {"*",
          "clamp minmax min_element max_element for_each find find_if count count_if any_of none_of "
-         "all_of copy_n transform reverse upper_bound binary_search sort",
+         "all_of copy_n transform reverse upper_bound binary_search sort minmax_element copy_if "
+         "equal_range is_sorted",
          "#include <algorithm>"},
+        {"bits/stdc++.h", "array", "#include <array>"},
+        {"bits/stdc++.h", "tuple make_tuple tie apply", "#include <tuple>"},
+        {"bits/stdc++.h", "complex polar", "#include <complex>"},
+        {"bits/stdc++.h", "accumulate inner_product iota gcd lcm", "#include <numeric>"},
+        {"bits/stdc++.h", "plus minus multiplies less greater invoke ref", "#include <functional>"},
+        {"bits/stdc++.h", "begin end distance next prev", "#include <iterator>"},
         {"*", "FLT_* DBL_*", "#include <float.h>"},
         {"cublas* cusparse* cusolver* cudnn* nccl.h cub/* thrust/*",
          "half half2 __half* __float2half*", "#include <cuda_fp16.h>"},

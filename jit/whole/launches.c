@@ -25,38 +25,9 @@ typedef struct frame {
 
 static bool has_steps(const frame *f, long count) { return (*f->steps -= count) > 0; }
 
-static bool is_local_name(const whole_unit *unit, int at) {
-    int before = at - 1;
-    while (whole_is(unit, before, "* & && restrict __restrict __restrict__")) before--;
-    if (whole_is(unit, before, "struct class union enum")) return whole_is(unit, at + 1, "{ :");
-    if (!whole_is(unit, at + 1, "= ; , ) [ { ( :")) return false;
-    if (whole_is(unit, before, ",")) return before < at - 1 || whole_is(unit, at + 1, "= {");
-    if (whole_is(unit, before, "::")) return whole_is(unit, at + 1, ";");
-    return whole_is(unit, before, ">") ||
-           (whole_is_word(unit->tokens[before].symbol) && !whole_is(unit, before, "return else"));
-}
-
-static bool opens_enumeration(const whole_unit *unit, int open) {
-    int at = open - 1;
-    while (at && !whole_is(unit, at, "; { } ) enum")) at--;
-    return whole_is(unit, at, "enum");
-}
-
-/* Where the function last declares the name that is used at `use`, or 0. */
 static int find_local(const frame *f, int use) {
-    const whole_unit *unit = f->unit;
-    if (!has_steps(f, use - f->function->head)) return use;
-    for (int at = use - 1, enumeration = use; at > f->function->head; at--) {
-        int open = whole_is(unit, at, "}") ? unit->tokens[at].partner : 0;
-        if (open && opens_enumeration(unit, open))
-            enumeration = open; /* its names outlive its braces */
-        else if (open)
-            at = open;
-        if (unit->tokens[at].symbol == unit->tokens[use].symbol &&
-            (at > enumeration ? whole_is(unit, at - 1, "{ ,") : is_local_name(unit, at)))
-            return at;
-    }
-    return 0;
+    return has_steps(f, use - f->function->head) ? whole_find_local(f->unit, f->function, use)
+                                                 : WHOLE_IN_DOUBT;
 }
 
 /* What must stand before a name that is not local, for it to mean the same outside the function.
@@ -83,16 +54,6 @@ static const char *qualifier_of(const frame *f, const whole_symbol *name) {
     return is_of_another_class ? NULL : space;
 }
 
-/* The start of the statement or the parameter that declares this name. */
-static int start_of_local(const frame *f, int name) {
-    const whole_unit *unit = f->unit;
-    int at = name;
-    while (at > f->function->head &&
-           !whole_is(unit, at - 1, name < f->function->body ? "( ," : "( ; { }"))
-        at = whole_is(unit, at - 1, ") ]") ? unit->tokens[at - 1].partner : at - 1;
-    return at;
-}
-
 static void add_word(kiln_bytes *out, const char *text) {
     if (out->size && *text && !strchr("<:(", out->data[out->size - 1]) && !strchr("<>:,)", *text))
         whole_append(out, " ", 1);
@@ -103,7 +64,8 @@ static bool spell(const frame *f, int from, int to, int depth, kiln_bytes *out);
 
 static bool spell_local(const frame *f, int name, int depth, kiln_bytes *out) {
     const whole_unit *unit = f->unit;
-    int start = start_of_local(f, name), end = whole_find(unit, name, f->function->end, ";");
+    int start = whole_start_of_local(unit, f->function, name),
+        end = whole_find(unit, name, f->function->end, ";");
     if (whole_is(unit, start, "typedef"))
         return end == name + 1 && whole_end_of_item(unit, start, name) == name &&
                spell(f, start + 1, name, depth, out);
@@ -140,6 +102,7 @@ static bool spell(const frame *f, int from, int to, int depth, kiln_bytes *out) 
         bool is_free = whole_is_identifier(unit, at) && !whole_is(unit, at - 1, ":: .");
         bool is_parameter = is_free && number < f->count;
         int local = is_free && !is_parameter ? find_local(f, at) : 0;
+        if (local == WHOLE_IN_DOUBT) return false;
         const char *first = local          ? ""
                             : is_parameter ? f->arguments[number]
                             : is_free      ? qualifier_of(f, unit->tokens[at].symbol)
@@ -184,8 +147,8 @@ static bool spell_base_type(const frame *f, int at, int end, int stars, kiln_byt
         if (!stars && whole_skip(unit, last + 1) != end) return false;
     } else {
         last = at + 1 == end || (stars && whole_is(unit, at + 1, "+")) ? find_local(f, at) : 0;
-        if (!last) return false;
-        start = start_of_local(f, last);
+        if (!last || last == WHOLE_IN_DOUBT) return false;
+        start = whole_start_of_local(unit, f->function, last);
         for (first_star = last;
              whole_is(unit, first_star - 1, "* const restrict __restrict __restrict__");)
             first_star--;

@@ -2,6 +2,7 @@
  * finds too many words rather than too few. */
 #include "jit/whole/parts.h"
 
+#include "base/names.h"
 #include "jit/text/toolkit.h"
 #include "jit/whole/preprocess.h"
 #include "jit/wire/nvrtc_options.h"
@@ -36,7 +37,7 @@ static struct {
     kiln_bytes reached; /* the identities of files */
     kiln_bytes unread;  /* of text */
     size_t bytes;
-    bool keeps_all;
+    bool keeps_all, pastes;
 } the;
 
 static void add_text(const char *start, const char *folder, const kiln_header *header) {
@@ -99,13 +100,23 @@ static const char *read_directive(const text *from, kiln_token hash) {
     return kiln_text_is_any(word, "include undef") ? strchrnul(rest, '\n') : hash.start + 1;
 }
 
+/* A word that a backslash joins across lines, or the digraph for `#`. */
+static bool is_disguise(kiln_token token) {
+    const char *end = token.start + token.length;
+    if (*token.start == '%') return *end == ':';
+    return kiln_text_is_word(token) && *end == '\\' &&
+           kiln_is_word_character(end[1 + strspn(end + 1, "\r\n\\")]);
+}
+
 static void read_words(text from) {
     the.bytes += (size_t)(from.end - from.start);
     the.keeps_all |= the.bytes > MOST_BYTES;
     for (const char *at = from.start;
          !the.keeps_all && (at = kiln_text_skip_blank(at)) < from.end;) {
         kiln_token token = kiln_text_token(at);
-        if (kiln_text_is_name(token) && token.length > 1) {
+        the.keeps_all |= is_disguise(token);
+        the.pastes |= !from.header && at[0] == '#' && at[1] == '#';
+        if (kiln_text_is_word(token)) {
             whole_append(&the.words, token.start, token.length);
             whole_append(&the.words, " ", 1);
         }
@@ -122,16 +133,35 @@ static bool take_name(kiln_token *name) {
     return strncmp(name->start, "*/", 2) != 0;
 }
 
+static bool has(const char *words, const char *before, kiln_token letters, const char *after) {
+    char wanted[NAME_MAX];
+    snprintf(wanted, sizeof wanted, "%s%.*s%s", before, (int)letters.length, letters.start, after);
+    return strstr(words, wanted);
+}
+
+/* Whether some of the words, pasted together, give the name. `after` is as for `has`. */
+static bool can_be_pasted(kiln_token name, const char *after) {
+    bool ends_a_word[NAME_MAX] = {true};
+    for (size_t from = 0; from < name.length; from++)
+        for (kiln_token piece = {name.start + from, 1};
+             ends_a_word[from] && from + piece.length <= name.length &&
+             has(the.words.data, " ", piece, "");
+             piece.length++)
+            ends_a_word[from + piece.length] |=
+                has(the.words.data, " ", piece, from + piece.length < name.length ? " " : after);
+    return ends_a_word[name.length];
+}
+
 static bool is_among_new_words(part *p) {
     const char *words = the.words.data + p->compared;
     p->compared = the.words.size - 1;
     for (kiln_token name = {p->start, strlen(MARK)}; words[1] && take_name(&name);) {
         bool is_open = *name.start == '*', is_open_at_end = name.start[name.length - 1] == '*';
-        char wanted[NAME_MAX];
-        snprintf(wanted, sizeof wanted, "%s%.*s%s", is_open ? "" : " ",
-                 (int)name.length - is_open - is_open_at_end, name.start + is_open,
-                 is_open_at_end ? "" : " ");
-        if (strstr(words, wanted)) return true;
+        kiln_token letters = {name.start + is_open, name.length - is_open - is_open_at_end};
+        const char *after = is_open_at_end ? "" : " ";
+        if (the.pastes ? is_open || can_be_pasted(letters, after)
+                       : has(words, is_open ? "" : " ", letters, after))
+            return true;
     }
     return false;
 }

@@ -13,6 +13,13 @@
          item < (unit)->declarations + (unit)->declaration_count; item++)
 // NOLINTEND(bugprone-macro-parentheses)
 
+/* locals.c. The token where the function declares the name that is used at `use`. It is 0 if the
+ * name is not local. */
+enum { WHOLE_IN_DOUBT = -1 };
+int whole_find_local(const whole_unit *unit, const whole_declaration *function, int use);
+/* The start of the statement or the parameter that declares this name. */
+int whole_start_of_local(const whole_unit *unit, const whole_declaration *function, int name);
+
 /* signs.c. It looks at the headers only if the source has a quoted include. */
 bool whole_may_have_host_code(const kiln_jit_request *request);
 

@@ -113,11 +113,27 @@ static bool correct_guess(build *b) {
     return true;
 }
 
+static bool has_instance(const whole_unit *unit, const whole_symbol *kernel) {
+    WHOLE_EACH (const whole_instance, each, unit->instances)
+        if (each->kernel == kernel && !each->is_dropped) return true;
+    WHOLE_EACH_DECLARATION (d, unit)
+        if ((d->kind == WHOLE_INSTANTIATION || d->is_specialisation) &&
+            whole_name_of(unit, d) == kernel)
+            return true;
+    return *unit->job->request->instances;
+}
+
 static void mark_missed_instances(build *b) {
     WHOLE_EACH (const whole_instance, each, b->unit.instances)
         each->kernel->has_missed_instance |= each->is_dropped;
     WHOLE_EACH (const whole_instance, each, b->unit.instances)
         if (each->kernel->has_missed_instance) kiln_jit_reply_others(b->reply, each->name);
+    WHOLE_EACH (whole_symbol *const, each, b->unit.symbols)
+        if ((*each)->has_missed_instance && !has_instance(&b->unit, *each))
+            kiln_bytes_printf(&b->reply->log,
+                              "%s: warning: Kiln cannot tell which instances of \"%s\" the file "
+                              "launches, so it builds one only if you name it\n",
+                              b->job.request->name, (*each)->text.start);
 }
 
 static bool compile_device_code(build *b) {

@@ -175,9 +175,9 @@ static kiln_status fail_with_kernels(const kiln_program *program, const char *na
     kiln_bytes names = {0};
     list_kernels(&program->first->built, name, is_any, &names);
     kiln_set_error("%s has no kernel \"%s\"; it has %s. A template needs its arguments, as in "
-                   "\"sum<float>\"",
+                   "\"%s<float>\"",
                    program->recipe.request.name, name,
-                   names.size ? kiln_bytes_text(&names) : "none");
+                   names.size ? kiln_bytes_text(&names) : "none", name);
     kiln_bytes_free(&names);
     return KILN_ERROR_ARGUMENT;
 }

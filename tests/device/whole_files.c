@@ -107,6 +107,11 @@ static void a_launchs_arguments_mean_what_they_do_where_it_stands(void **state) 
            26);
 }
 
+/* A launch that deduces its type from `x`, with code before and after it. */
+#define DEDUCED(before, after)                                                                     \
+    "template <class T> __global__ void answer(int *out, T) { *out = sizeof(T); }\n"               \
+    "int main() { char x = 0; " before " answer<<<1, 1>>>(0, x); " after " }"
+
 static void a_bare_name_never_gives_an_instance_that_is_in_doubt(void **state) {
     (void)state;
     skip_on_hip();
@@ -124,6 +129,17 @@ static void a_bare_name_never_gives_an_instance_that_is_in_doubt(void **state) {
         "int main() { answer<<<1, 1>>>(make()); }",
         SIZE "template <class T> void go(T) { answer<T><<<1, 1>>>(0); }\n"
              "int main() { go(1); go(sqrt(2.0)); }",
+        "const int N = 1;" SIZE
+        "int main() { if (const int N = 4; N) {} answer<char, N><<<1, 1>>>(0); }",
+        DEDUCED("for (int x = 0; x < 3; x++) {}", ""),
+        DEDUCED("auto f = [](int x) { return x; };", ""),
+        DEDUCED("auto f = [x = 2.0] {", "};"),
+        DEDUCED("{ auto &[x, y] = p;", "}"),
+        DEDUCED("{ decltype(1.0) x = 1;", "}"),
+        DEDUCED("{ double a{1}, x;", "}"),
+        DEDUCED("{ double(x);", "}"),
+        DEDUCED("{ struct { int i; } x;", "}"),
+        DEDUCED("{ v<v<int>> x;", "}"),
     };
     for (size_t i = 0; i < sizeof sources / sizeof *sources; i++) {
         kiln_program *program = test_program(sources[i]);
@@ -132,6 +148,14 @@ static void a_bare_name_never_gives_an_instance_that_is_in_doubt(void **state) {
                      "A template needs its arguments");
         kiln_program_release(program);
     }
+    kiln_program *program =
+        test_program(DEDUCED("f(x, x); for (short x = 0; x < 3; x++) { g(1, x);", "}"));
+    assert_string_equal(kiln_kernel_name(test_kernel(program, "answer")), "answer<short>");
+    assert_string_equal(kiln_program_log(program), "");
+    kiln_program_release(program);
+    program = test_program(sources[0]);
+    assert_non_null(strstr(kiln_program_log(program), "which instances of \"answer\""));
+    kiln_program_release(program);
 }
 
 static void the_systems_macros_are_known_or_reported(void **state) {
@@ -155,6 +179,9 @@ static void the_systems_macros_are_known_or_reported(void **state) {
 
 static void a_file_sees_what_nvcc_shows_it(void **state) {
     (void)state;
+    expect("#include <bits/stdc++.h>\nusing namespace std;\n"
+           "__global__ void answer(int *out) { *out = gcd(array{4, 6}[1], get<0>(tuple(9))); }",
+           3);
     skip_on_hip();
     expect("#include <iostream>\n#include <cuda_fp16.h>\nusing namespace std;\n"
            "#if !__has_include(<optional>) || !defined __CUDA_FP16_H__\n#error\n#endif\n"

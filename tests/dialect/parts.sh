@@ -46,8 +46,16 @@ __global__ void k(int *x) { *x = std::get<1>(std::make_tuple(1, std::array<int, 
 END
 build nested && says aligned_storage
 
-{ echo '#include <algorithm>' && echo '#define JOIN(a, b) a##b' && sorting 'std::JOIN(so, rt)'; } >pasted.cu
-build pasted && never_says standard/algorithm
+# Without std::clamp, each of these would call the source's own function.
+clamping() {
+    printf '#include <algorithm>\nusing namespace std;\n%s\n' "$1"
+    echo "template <class... T> __device__ constexpr int $2(T...) { return -1; }"
+    echo "__global__ void k() { static_assert($2(9, 1, 3) == 3); }"
+}
+clamping '#define JOIN(a, b, c) a##b##c' 'JOIN(c, la, mp)' >pasted.cu
+build pasted && says "$REVERSE" && never_says clamp
+clamping '' $'cla\\\nmp' >spliced.cu
+build spliced
 printf '#include <algorithm>\n#define INNER <deep/inner.h>\n#include INNER\n' >computed.cu
 build computed -I include && never_says standard/algorithm
 
