@@ -26,7 +26,8 @@ static bool is_body_of(const whole_unit *unit, int open, const char *keywords) {
 
 int whole_start_of_local(const whole_unit *unit, const whole_declaration *function, int name) {
     int at = name;
-    while (at > function->head && !whole_is(unit, at - 1, name < function->body ? "( ," : "( ; { }"))
+    while (at > function->head &&
+           !whole_is(unit, at - 1, name < function->body ? "( ," : "( ; { }"))
         at = whole_is(unit, at - 1, ") ]") ? unit->tokens[at - 1].partner : at - 1;
     return at;
 }
@@ -43,7 +44,8 @@ static bool follows_declarator(const whole_unit *unit, int open, int name) {
     bool is_declaration = false;
     for (int at = open + 1; at < name; at = whole_skip(unit, at))
         is_declaration =
-            !whole_is(unit, at, ";") && (is_declaration || (whole_is_identifier(unit, at) && is_plainly_declared(unit, at)));
+            !whole_is(unit, at, ";") &&
+            (is_declaration || (whole_is_identifier(unit, at) && is_plainly_declared(unit, at)));
     return is_declaration;
 }
 
@@ -51,14 +53,20 @@ static bool follows_declarator(const whole_unit *unit, int open, int name) {
 static bool may_be_declared(const whole_unit *unit, int open, int at) {
     if (whole_is(unit, open, "["))
         return whole_is(unit, before_declarator(unit, open), "auto") ||
-               (whole_is(unit, before_declarator(unit, at), "[ ,") && whole_is(unit, at + 1, "= { ("));
+               (whole_is(unit, before_declarator(unit, at), "[ ,") &&
+                whole_is(unit, at + 1, "= { ("));
     if (!whole_is(unit, at + 1, "= ; , ) [ { ( :")) return false;
     int before = before_declarator(unit, at), partner = unit->tokens[before].partner;
-    if (whole_is(unit, before, ")")) return partner && whole_is(unit, partner - 1, KILN_TEXT_OPAQUE);
-    if (whole_is(unit, before, "}")) return partner && is_body_of(unit, partner, "struct class union enum");
+    if (whole_is(unit, before, ")"))
+        return partner && whole_is(unit, partner - 1, KILN_TEXT_OPAQUE);
+    if (whole_is(unit, before, "}"))
+        return partner && is_body_of(unit, partner, "struct class union enum");
     if (whole_is(unit, before, "("))
-        return partner == at + 1 && (whole_is(unit, at + 2, "[ ( = {") || (whole_is(unit, at + 2, ";") && whole_is(unit, before - 1, KILN_TEXT_NUMBERS)));
-    if (whole_is(unit, before, ",")) return !is_plainly_declared(unit, at) && follows_declarator(unit, open, at);
+        return partner == at + 1 &&
+               (whole_is(unit, at + 2, "[ ( = {") ||
+                (whole_is(unit, at + 2, ";") && whole_is(unit, before - 1, KILN_TEXT_NUMBERS)));
+    if (whole_is(unit, before, ","))
+        return !is_plainly_declared(unit, at) && follows_declarator(unit, open, at);
     return whole_is(unit, before, ">>");
 }
 
