@@ -25,11 +25,6 @@ typedef struct frame {
 
 static bool has_steps(const frame *f, long count) { return (*f->steps -= count) > 0; }
 
-static int find_local(const frame *f, int use) {
-    return has_steps(f, use - f->function->head) ? whole_find_local(f->unit, f->function, use)
-                                                 : WHOLE_IN_DOUBT;
-}
-
 /* What must stand before a name that is not local, for it to mean the same outside the function.
  * NULL if that is not known. */
 static const char *qualifier_of(const frame *f, const whole_symbol *name) {
@@ -101,7 +96,8 @@ static bool spell(const frame *f, int from, int to, int depth, kiln_bytes *out) 
         while (number < f->count && f->parameters[number] != unit->tokens[at].symbol) number++;
         bool is_free = whole_is_identifier(unit, at) && !whole_is(unit, at - 1, ":: .");
         bool is_parameter = is_free && number < f->count;
-        int local = is_free && !is_parameter ? find_local(f, at) : 0;
+        int local =
+            is_free && !is_parameter ? whole_find_local(unit, f->function, at, f->steps) : 0;
         if (local == WHOLE_IN_DOUBT) return false;
         const char *first = local          ? ""
                             : is_parameter ? f->arguments[number]
@@ -146,7 +142,9 @@ static bool spell_base_type(const frame *f, int at, int end, int stars, kiln_byt
         /* In a sum, only a pointer keeps its type. */
         if (!stars && whole_skip(unit, last + 1) != end) return false;
     } else {
-        last = at + 1 == end || (stars && whole_is(unit, at + 1, "+")) ? find_local(f, at) : 0;
+        last = at + 1 == end || (stars && whole_is(unit, at + 1, "+"))
+                   ? whole_find_local(unit, f->function, at, f->steps)
+                   : 0;
         if (!last || last == WHOLE_IN_DOUBT) return false;
         start = whole_start_of_local(unit, f->function, last);
         for (first_star = last;

@@ -33,8 +33,9 @@ int whole_start_of_local(const whole_unit *unit, const whole_declaration *functi
 }
 
 /* The innermost bracket that is open at this token. */
-static int enclosing(const whole_unit *unit, const whole_declaration *function, int at) {
-    while (--at > function->head && !whole_is(unit, at, "( [ {"))
+static int enclosing(const whole_unit *unit, const whole_declaration *function, int name) {
+    int at = name - 1;
+    for (; at > function->head && !whole_is(unit, at, "( [ {"); at--)
         if (whole_is(unit, at, ") ] }") && unit->tokens[at].partner) at = unit->tokens[at].partner;
     return at;
 }
@@ -77,7 +78,9 @@ static bool surely_reaches(const whole_unit *unit, int open, int use) {
     return use < close || (whole_is(unit, close + 1, "{") && use < unit->tokens[close + 1].partner);
 }
 
-int whole_find_local(const whole_unit *unit, const whole_declaration *function, int use) {
+int whole_find_local(const whole_unit *unit, const whole_declaration *function, int use,
+                     long *steps) {
+    if ((*steps -= use - function->head) <= 0) return WHOLE_IN_DOUBT;
     for (int at = use - 1, enumeration = use; at > function->head; at--) {
         int closed = whole_is(unit, at, "}") ? unit->tokens[at].partner : 0;
         if (closed && is_body_of(unit, closed, "enum"))
@@ -89,9 +92,11 @@ int whole_find_local(const whole_unit *unit, const whole_declaration *function, 
             if (whole_is(unit, at - 1, "{ ,")) return at;
             continue;
         }
-        int open = enclosing(unit, function, at);
-        if (may_be_declared(unit, open, at)) return WHOLE_IN_DOUBT;
-        if (!is_plainly_declared(unit, at)) continue;
+        bool is_plain = is_plainly_declared(unit, at);
+        bool needs_bracket = is_plain || whole_is(unit, before_declarator(unit, at), "[ ,");
+        int open = needs_bracket ? enclosing(unit, function, at) : at;
+        if ((*steps -= at - open) <= 0 || may_be_declared(unit, open, at)) return WHOLE_IN_DOUBT;
+        if (!is_plain) continue;
         bool is_in_header = whole_is(unit, open, "(") && open != function->parameters;
         return !is_in_header || surely_reaches(unit, open, use) ? at : WHOLE_IN_DOUBT;
     }

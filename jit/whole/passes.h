@@ -14,9 +14,10 @@
 // NOLINTEND(bugprone-macro-parentheses)
 
 /* locals.c. The token where the function declares the name that is used at `use`. It is 0 if the
- * name is not local. */
+ * name is not local. The search uses up `steps`, and is in doubt once they are gone. */
 enum { WHOLE_IN_DOUBT = -1 };
-int whole_find_local(const whole_unit *unit, const whole_declaration *function, int use);
+int whole_find_local(const whole_unit *unit, const whole_declaration *function, int use,
+                     long *steps);
 /* The start of the statement or the parameter that declares this name. */
 int whole_start_of_local(const whole_unit *unit, const whole_declaration *function, int name);
 
