@@ -42,3 +42,10 @@ bool kiln_message_is_about_unknown_name(const char *message) {
         if (strstr(message, signs[i])) return true;
     return false;
 }
+
+bool kiln_message_is_about_built_ins_prototype(const char *message) {
+    return strstr(message, "/<kiln>/") &&
+           (strstr(message, "different language linkage") ||
+            strstr(message, "linkage specification is incompatible") ||
+            strstr(message, "exception specification in declaration does not match"));
+}

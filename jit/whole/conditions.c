@@ -1,5 +1,6 @@
 /* Evaluates an #if. What depends on the compiler's own macros is a guess, which it then checks. */
 #include "jit/whole/headers.h"
+#include "jit/whole/platform.h"
 #include "jit/whole/preprocess.h"
 #include "jit/wire/nvrtc_options.h"
 
@@ -7,19 +8,6 @@
 #include <string.h>
 
 enum { MOST_DEPTH = 256 };
-
-/* What nvcc defines on Linux, and then what it does not. A file's layouts and arithmetic may depend
- * on these, so they are the same for every target. */
-static const char PLATFORM[] =
-    "__NVCC__=1 __GNUC__=12 __GNUC_MINOR__=2 __GNUC_PATCHLEVEL__=0 __GNUG__=12 __linux__=1 "
-    "__linux=1 __gnu_linux__=1 __unix__=1 __unix=1 __x86_64__=1 __LP64__=1 _LP64=1 __GLIBC__=2 "
-    "__GLIBC_MINOR__=36 __GLIBCXX__=20220819 _GNU_SOURCE=1 _POSIX_C_SOURCE=200809L __ELF__=1 "
-    "__amd64__=1 __amd64=1 __x86_64=1 __SSE__=1 __SSE2__=1 "
-    "__CUDA_RUNTIME_H__=1 __CUDA_RUNTIME_API_H__=1 __VECTOR_TYPES_H__=1 "
-    "__CUDA_ARCH_LIST__=__CUDA_ARCH__ __CUDA_API_VER_MAJOR__=__CUDACC_VER_MAJOR__ "
-    "__DRIVER_TYPES_H__=1 __CUDACC_RTC__ __clang__ __llvm__ __CUDA__ __PTX__ __NVPTX__ __HIP__ "
-    "__HIPCC__ "
-    "__HIPCC_RTC__ __HIP_DEVICE_COMPILE__ __AMDGCN__ __AMDGPU__ ";
 
 typedef struct value {
     uint64_t bits;
@@ -47,7 +35,7 @@ static void define(whole_unit *unit, const char *option) {
 }
 
 void whole_predefine(whole_unit *unit) {
-    for (const char *at = PLATFORM, *end; (end = strchr(at, ' ')); at = end + 1) {
+    for (const char *at = WHOLE_PLATFORM, *end; (end = strchr(at, ' ')); at = end + 1) {
         const char *option = whole_format(&unit->owned, "%.*s", (int)(end - at), at);
         whole_intern(unit, kiln_text_token(option))->is_of_platform = true;
         if (unit->job->is_as_nvcc && strchr(option, '=')) define(unit, option);
@@ -64,16 +52,22 @@ void whole_predefine(whole_unit *unit) {
     for (const char *const *each = unit->job->request->defines; *each; each++) define(unit, *each);
 }
 
-static bool is_standard_macro(whole_unit *unit, const char *name) {
+/* The number that one of Kiln's headers defines the macro as. It is 1 for any other definition, and
+ * 0 for none. */
+static uint64_t value_in_headers(whole_unit *unit, const char *name) {
     const char *start = whole_format(&unit->owned, "#define %s", name);
     for (const kiln_header *header = unit->job->built_in; header->name; header++) {
         if (!whole_matches(header->name, "standard/math.h standard/limits.h standard/std* "
-                                         "glue/kiln_as_nvcc.h"))
+                                         "glue/kiln_as_nvcc.h glue/kiln_compiler_macros.h "
+                                         "glue/kiln_system_macros.h"))
             continue;
-        for (const char *at = header->text; (at = strstr(at, start));)
-            if (strchr(" (", *(at += strlen(start)))) return true;
+        for (const char *at = header->text; (at = strstr(at, start));) {
+            if (!strchr(" (", *(at += strlen(start)))) continue;
+            uint64_t number = strtoull(at, NULL, 0);
+            return number ? number : 1;
+        }
     }
-    return false;
+    return 0;
 }
 
 /* The likely value of a macro of the compiler's, or 0. A wrong guess costs one more compile. */
@@ -87,15 +81,19 @@ static uint64_t likely_value(whole_unit *unit, const char *name) {
     if (whole_matches(name, "CUDART_VERSION CUDA_VERSION")) return 13000;
     if (!strcmp(name, "__KILN_HIP__")) return whole_matches(request->target, "gfx*");
     if (!strcmp(name, "__KILN_CPU__")) return !whole_matches(request->target, "gfx* sm_*");
-    if (whole_matches(
-            name, "__BYTE_ORDER* BYTE_ORDER __ORDER_LITTLE_ENDIAN__ __LITTLE_ENDIAN LITTLE_ENDIAN"))
-        return 1234;
-    return whole_matches(
-               name,
-               "__SIZEOF_INT128__ __CUDACC__ __CUDACC_RTC__ __CUDACC_VER_MINOR__ __STDC__ __host__ "
-               "__device__ __global__ __forceinline__ __align__ __has_include NULL "
-               "restrict assert") ||
-           is_standard_macro(unit, name);
+    if (whole_matches(name, "__BYTE_ORDER* BYTE_ORDER")) return 1234;
+    if (whole_matches(name, "__CUDACC__ __CUDACC_RTC__ __CUDACC_VER_MINOR__ __STDC__ __host__ "
+                            "__device__ __global__ __forceinline__ __align__ __has_include NULL "
+                            "restrict assert"))
+        return 1;
+    return value_in_headers(unit, name);
+}
+
+static void set_doubt(condition *c, whole_header header, const char *macro, bool is_grave) {
+    if (c->doubt && c->doubt->is_grave >= is_grave) return;
+    c->doubt = whole_allocate(&c->reader->unit->owned, sizeof *c->doubt);
+    *c->doubt =
+        (whole_doubt){header, macro, c->place->name, c->place->start_line, .is_grave = is_grave};
 }
 
 /* A header of the project's may define any macro. A library's is likely to define only those that
@@ -103,17 +101,17 @@ static uint64_t likely_value(whole_unit *unit, const char *name) {
 static void raise_doubt(condition *c, const whole_symbol *name) {
     whole_unit *unit = c->reader->unit;
     if (name->was_undefined) return;
+    const char *implicit = whole_implicit_header_of(name->text.start);
+    unit->tests_platform |= implicit != NULL;
+    if (implicit && unit->job->is_as_nvcc)
+        set_doubt(c, (whole_header){.name = implicit, .is_for_host = true}, name->text.start, true);
     WHOLE_EACH (const whole_header, header, unit->headers) {
         bool is_systems = whole_is_system_macro(header->name, name->text.start);
         if (*name->text.start == '_' && !is_systems) continue;
         bool is_its_own = is_systems || whole_is_macro_of(header->name, name->text.start);
         bool is_grave = is_systems || (is_its_own && strstr(name->text.start, "_VER")) ||
                         (header->is_quoted && !header->is_for_host);
-        if ((!is_its_own && header->is_for_host) || (c->doubt && c->doubt->is_grave >= is_grave))
-            continue;
-        c->doubt = whole_allocate(&unit->owned, sizeof *c->doubt);
-        *c->doubt = (whole_doubt){*header, name->text.start, c->place->name, c->place->start_line,
-                                  .is_grave = is_grave};
+        if (is_its_own || !header->is_for_host) set_doubt(c, *header, name->text.start, is_grave);
     }
 }
 

@@ -249,11 +249,49 @@ static bool drop_instances(whole_unit *unit, const kiln_bytes *errors, bool all_
     return has_dropped;
 }
 
+/* Clang's error about a `throw()` names no function. Kiln's `pow` is `__kiln_pow`. */
+static bool is_subject(const whole_unit *unit, const whole_declaration *d, const error *e) {
+    if (says(e, "exception specification"))
+        return whole_is(unit, whole_skip(unit, d->parameters), "throw noexcept");
+    return mentions(e, whole_name_of(unit, d)->text) ||
+           (whole_is(unit, d->name, "pow") && says(e, "__kiln_pow"));
+}
+
+/* The prototype that the error is about, or NULL if that is not sure. */
+static whole_declaration *find_prototype(const whole_unit *unit, const error *e) {
+    kiln_bytes present = {0};
+    find_on_line(unit, e->at, &present);
+    whole_declaration *found = NULL;
+    int count = 0;
+    WHOLE_EACH (const int, at, present) {
+        whole_declaration *d = &unit->declarations[unit->tokens[*at].declaration];
+        if (d->name != *at || d->kind != WHOLE_FUNCTION || !is_subject(unit, d, e)) continue;
+        found = d;
+        count++;
+    }
+    kiln_bytes_free(&present);
+    return count == 1 && !found->body && !found->is_needed ? found : NULL;
+}
+
+/* Kiln's own functions, such as `sqrt`, have no `extern "C"` or `throw()`. A prototype that clashes
+ * with one of them has the same parameters, so no call can miss it. */
+static bool omit_prototypes_of_built_ins(whole_unit *unit, const kiln_bytes *errors) {
+    bool has_omitted = false;
+    WHOLE_EACH (const error, e, *errors) {
+        if (!kiln_message_is_about_built_ins_prototype(e->detail)) continue;
+        whole_declaration *d = find_prototype(unit, e);
+        if (d) d->reduced = WHOLE_OMITTED;
+        has_omitted |= d != NULL;
+    }
+    return has_omitted;
+}
+
 bool whole_react(whole_unit *unit, const char *log) {
     kiln_bytes owned = {0}, errors = {0};
     read_errors(log, &owned, &errors);
     add_names(unit, &owned, &errors);
-    bool has_changed = reduce_causes(unit, &errors) || drop_instances(unit, &errors, false) ||
+    bool has_changed = omit_prototypes_of_built_ins(unit, &errors) ||
+                       reduce_causes(unit, &errors) || drop_instances(unit, &errors, false) ||
                        restore_missed(unit, &errors, true) || turn_to_dialect(unit, &errors) ||
                        drop_instances(unit, &errors, true) || restore_missed(unit, &errors, false);
     kiln_bytes_free(&errors);

@@ -13,7 +13,7 @@
     "ostringstream istringstream thread mutex exception runtime_error mt19937 mt19937_64 "         \
     "default_random_engine"
 
-static bool is_system_header(const char *name) {
+bool whole_is_system_header(const char *name) {
     return whole_matches(
                name,
                "any atomic barrier bitset cctype cerrno cfenv charconv chrono ciso646 clocale "
@@ -66,7 +66,7 @@ static bool is_host_library(const char *name) {
 }
 
 bool whole_is_host_header(const char *name) {
-    return is_system_header(name) || is_part_of_runtime(name) || is_host_library(name);
+    return whole_is_system_header(name) || is_part_of_runtime(name) || is_host_library(name);
 }
 
 const char *whole_library_signs(const char *name) {
@@ -88,36 +88,10 @@ const char *whole_device_part(const char *name) {
     return whole_matches(name, "thrust/*") ? "thrust/functional.h" : NULL;
 }
 
-const char *whole_macros_of(const char *header) {
-    static const struct {
-        const char *headers, *macros;
-    } table[] = {
-        {"sys/param.h", "MIN(a,b) (((a)<(b))?(a):(b))\nMAX(a,b) (((a)>(b))?(a):(b))\nNBBY 8\n"},
-        {"sys/user.h", "PAGE_SHIFT 12\nPAGE_SIZE (1UL << 12)\n"},
-        {"errno.h cerrno", "EPERM 1\nENOENT 2\nEIO 5\nEAGAIN 11\nENOMEM 12\nEFAULT 14\nEBUSY 16\n"
-                           "EINVAL 22\nEDOM 33\nERANGE 34\nENOSYS 38\nEOVERFLOW 75\n"},
-        {"fenv.h cfenv",
-         "FE_TONEAREST 0\nFE_DOWNWARD 0x400\nFE_UPWARD 0x800\nFE_TOWARDZERO 0xc00\n"},
-        {"byteswap.h", "bswap_16 __builtin_bswap16\nbswap_32 __builtin_bswap32\n"
-                       "bswap_64 __builtin_bswap64\n"},
-    };
-    for (size_t i = 0; i < sizeof table / sizeof *table; i++)
-        if (whole_matches(header, table[i].headers)) return table[i].macros;
-    return "";
-}
-
-bool whole_is_system_macro(const char *header, const char *macro) {
-    return is_system_header(header) &&
-           whole_matches(macro,
-                         "SIGINT SIGSEGV SIGFPE SIGBUS SIGKILL SIGTERM SIGUSR* O_RD* O_WRONLY "
-                         "O_CLOEXEC O_DIRECT MAP_ANON* MAP_HUGE* MADV_* PROT_* RLIMIT_* "
-                         "PTHREAD_* FE_* _SC_* _POSIX_*");
-}
-
 bool whole_is_macro_of(const char *header, const char *macro) {
     size_t length = strcspn(header, "./_");
     return length && !strncasecmp(header, macro, length) && macro[length] == '_' &&
-           !is_system_header(header) && !is_part_of_runtime(header) &&
+           !whole_is_system_header(header) && !is_part_of_runtime(header) &&
            !whole_matches(header, "cuda* cub/* thrust/*");
 }
 

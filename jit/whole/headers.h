@@ -6,6 +6,9 @@
 /* Whether the header is C's, C++'s, the system's or a library's, and has nothing for kernels. */
 bool whole_is_host_header(const char *name);
 
+/* The same, but not for a library's. */
+bool whole_is_system_header(const char *name);
+
 /* For a library that kernels can use, the names that show its use, as for whole_matches. Otherwise
  * NULL. */
 const char *whole_library_signs(const char *name);
@@ -15,12 +18,6 @@ bool whole_is_toolkit_header(const char *name);
 
 /* The header that has the device's part of a host header, or NULL. */
 const char *whole_device_part(const char *name);
-
-/* The macros of a system header that are of use to kernels: a line for each, as after #define. */
-const char *whole_macros_of(const char *header);
-
-/* Whether the header is the system's, and the macro is one of the system's that Kiln leaves out. */
-bool whole_is_system_macro(const char *header, const char *macro);
 
 /* Whether the macro starts with the header's name, as CUBLAS_VERSION does with cublas_v2.h. */
 bool whole_is_macro_of(const char *header, const char *macro);

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "jit/text/places.h"
 #include "jit/whole/headers.h"
+#include "jit/whole/platform.h"
 #include "jit/whole/preprocess.h"
 #include "jit/wire/nvrtc_options.h"
 

@@ -1,5 +1,6 @@
 #include "jit/whole/whole.h"
 
+#include "jit/text/messages.h"
 #include "jit/whole/headers.h"
 #include "jit/whole/passes.h"
 #include "jit/whole/preprocess.h"
@@ -160,6 +161,7 @@ static bool may_be_cured(build *b) {
     whole_unit *unit = &b->unit;
     if (unit->has_host_code) return true;
     if (unit->error || !unit->has_kernel) return false;
+    if (kiln_message_is_about_built_ins_prototype(kiln_bytes_text(&b->reply->log))) return true;
     unit->is_dialect = true;
     whole_select(unit);
     unit->is_dialect = false;

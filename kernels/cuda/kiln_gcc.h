@@ -5,18 +5,6 @@
 #define __alignof(...) alignof(__VA_ARGS__)
 #define __alignof__(...) alignof(__VA_ARGS__)
 
-#define __SIZE_TYPE__ unsigned long
-#define __PTRDIFF_TYPE__ long
-#define __INT_MAX__ 2147483647
-#define __LONG_MAX__ 9223372036854775807L
-#define __LONG_LONG_MAX__ 9223372036854775807LL
-#define __FLT_MAX__ FLT_MAX
-#define __FLT_MIN__ FLT_MIN
-#define __FLT_EPSILON__ FLT_EPSILON
-#define __DBL_MAX__ DBL_MAX
-#define __DBL_MIN__ DBL_MIN
-#define __DBL_EPSILON__ DBL_EPSILON
-
 #define __builtin_popcount __popc
 #define __builtin_popcountl __popcll
 #define __builtin_popcountll __popcll

@@ -67,19 +67,4 @@ using ::pow;
 #include "kiln_gcc.h"
 #endif
 
-#define M_PIf 3.14159265358979323846f
-#define M_PIl 3.14159265358979323846 /* a device's long double is a double */
-
-#define __WORDSIZE 64
-#define __LITTLE_ENDIAN 1234
-#define __BIG_ENDIAN 4321
-#define __BYTE_ORDER __LITTLE_ENDIAN
-#define LITTLE_ENDIAN __LITTLE_ENDIAN
-#define BIG_ENDIAN __BIG_ENDIAN
-#define BYTE_ORDER __BYTE_ORDER
-#define WORD_BIT 32
-#define LONG_BIT 64
-#define SSIZE_MAX LONG_MAX
-#define PATH_MAX 4096
-#define NAME_MAX 255
-#define BUFSIZ 8192
+#include "kiln_system_macros.h"

@@ -158,6 +158,20 @@ static void a_bare_name_never_gives_an_instance_that_is_in_doubt(void **state) {
     kiln_program_release(program);
 }
 
+static void a_file_may_declare_the_c_librarys_functions_itself(void **state) {
+    (void)state;
+#define PROTOTYPES                                                                                 \
+    "extern \"C\" double sqrt(double);\nextern \"C\" __device__ float floorf(float);\n"            \
+    "extern \"C\" { double fabs(double) throw(); double pow(double, double); }\n"                  \
+    "__device__ int sqrt(int *) { return 100; }" ANSWER(                                           \
+        "sqrt(*out + 16.0) + floorf(2.5f) + fabs(-8.0) + (int)(pow(2.0, 4.0) + 0.5) + sqrt(out)")
+    expect(PROTOTYPES MAIN, 4 + 2 + 8 + 16 + 100);
+    expect(PROTOTYPES, 4 + 2 + 8 + 16 + 100);
+    expect_error(
+        "__device__ int f(int);\nextern \"C\" __device__ int f(int) { return 1; }" ANSWER("f(1)"),
+        "linkage");
+}
+
 static void the_systems_macros_are_known_or_reported(void **state) {
     (void)state;
     skip_on_hip();
@@ -168,6 +182,13 @@ static void the_systems_macros_are_known_or_reported(void **state) {
            "#if BYTE_ORDER == BIG_ENDIAN || __WORDSIZE != 64 || !defined MAX\n#error\n#endif\n"
            "#ifndef PATH_MAX\n#define PATH_MAX 1\n#endif" ANSWER("MAX(PATH_MAX, 2) + EINVAL") MAIN,
            4096 + 22);
+    expect("#ifndef LINE_MAX\n#define LINE_MAX 80\n#endif" ANSWER(
+               "LINE_MAX\n#if defined linux && defined cudaHostAllocMapped && "
+               "!defined __clang_major__\n+ cudaSurfaceType2D\n#endif\n") MAIN,
+           2048 + 2);
+    expect_error(ANSWER("1\n#if __LDBL_MANT_DIG__ == 64\n+ 1\n#endif\n") MAIN,
+                 "whether <float.h> defines __LDBL_MANT_DIG__");
+    expect("#ifdef CLOCK_MONOTONIC\nint only_for_the_host;\n#endif" ANSWER("1") MAIN, 1);
     expect_error("#include <sys/mman.h>" ANSWER("1\n#ifdef MAP_HUGETLB\n+ 1\n#endif\n") MAIN,
                  "whether <sys/mman.h> defines MAP_HUGETLB");
     expect_error("#include <absent.h>\n"
@@ -422,6 +443,7 @@ TEST_MAIN(cmocka_unit_test(an_application_gives_its_kernels_and_instances),
           cmocka_unit_test(an_instance_that_the_file_lacks_is_built_on_demand),
           cmocka_unit_test(a_launchs_arguments_mean_what_they_do_where_it_stands),
           cmocka_unit_test(a_bare_name_never_gives_an_instance_that_is_in_doubt),
+          cmocka_unit_test(a_file_may_declare_the_c_librarys_functions_itself),
           cmocka_unit_test(the_systems_macros_are_known_or_reported),
           cmocka_unit_test(a_file_sees_what_nvcc_shows_it),
           cmocka_unit_test(host_members_leave_a_class_usable),
