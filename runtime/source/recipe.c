@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/names.h"
+#include "jit/wire/nvrtc_options.h"
 #include "runtime/source/embedded.h"
 
 #include <errno.h>
@@ -83,6 +84,30 @@ static kiln_status add_headers(draft *work, const kiln_header *headers) {
     return KILN_OK;
 }
 
+static kiln_status add_folder(draft *work, const char *folder) {
+    if (!*folder) return kiln_fail(KILN_ERROR_ARGUMENT, "an include folder's name is empty");
+    const char *absolute = NULL;
+    kiln_status status = make_absolute(work, folder, strlen(folder), &absolute);
+    add_string(&work->include_dirs, absolute);
+    return status;
+}
+
+/* A worker has another working directory. So if an option names a relative folder, all the options'
+ * folders join the include folders, in order. The options stay, since a tuning's key has them. */
+static kiln_status add_folders_of_options(draft *work, const char *const *options) {
+    kiln_clang_options read = {0};
+    kiln_options_for_clang(options, &read);
+    kiln_status status = read.arguments.failed ? kiln_out_of_memory() : KILN_OK;
+    bool has_relative = false;
+    KILN_EACH_ARGUMENT (argument, read)
+        has_relative |= !strncmp(argument, "-I", 2) && !strchr("/", argument[2]);
+    KILN_EACH_ARGUMENT (argument, read)
+        if (!status && has_relative && !strncmp(argument, "-I", 2))
+            status = add_folder(work, argument + 2);
+    kiln_clang_options_free(&read);
+    return status;
+}
+
 static kiln_status add_options(draft *work, const kiln_source *source,
                                const kiln_jit_request *defaults) {
     if (source->warp_size != 0 && source->warp_size != 32 && source->warp_size != 64)
@@ -100,12 +125,9 @@ static kiln_status add_options(draft *work, const kiln_source *source,
     }
     for (const char *const *define = source->defines; !status && define && *define; define++)
         status = check_define(*define);
-    for (const char *const *dir = source->include_dirs; !status && dir && *dir; dir++) {
-        const char *absolute = NULL;
-        status = **dir ? make_absolute(work, *dir, strlen(*dir), &absolute)
-                       : kiln_fail(KILN_ERROR_ARGUMENT, "an include folder's name is empty");
-        add_string(&work->include_dirs, absolute);
-    }
+    for (const char *const *dir = source->include_dirs; !status && dir && *dir; dir++)
+        status = add_folder(work, *dir);
+    if (!status && source->options) status = add_folders_of_options(work, source->options);
     add_strings(&work->include_dirs, defaults->include_dirs);
     add_strings(&work->defines, defaults->defines);
     add_strings(&work->defines, source->defines);

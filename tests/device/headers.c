@@ -114,6 +114,12 @@ static void the_working_directory_is_searched_only_on_request(void **state) {
     expect(&source, "local", COMPILED);
     assert_int_equal(chdir(test_path("there")), 0);
     expect(&source, "elsewhere", COMPILED);
+
+    source.include_dirs = NULL;
+    source.options = (const char *[]){"-I../here", "-I", test_path("there"), NULL};
+    expect(&source, "local", COMPILED);
+    source.options = (const char *[]){"-I", test_path("there"), "--include-path=../here", NULL};
+    expect(&source, "elsewhere", COMPILED);
     assert_int_equal(chdir("/"), 0);
 }
 
