@@ -64,7 +64,7 @@ static void hear_variable(void *state, ir_value global, const kiln_jit_variable 
 
 static bool compile_threads(ir_unit *u, const kiln_jit_request *request, kiln_jit_reply *reply) {
     kiln_clang_options options = {0};
-    kiln_options_for_clang(request->options, &options);
+    kiln_options_for_clang(request, &options);
     bool no_contraction = request->no_contraction || options.no_contraction;
     if (u->purpose == FOR_DEBUGGING)
         kiln_bytes_add(&options.arguments, DEBUG_ARGUMENTS, sizeof DEBUG_ARGUMENTS);

@@ -41,7 +41,7 @@ void whole_predefine(whole_unit *unit) {
         if (unit->job->is_as_nvcc && strchr(option, '=')) define(unit, option);
     }
     kiln_clang_options options = {0};
-    kiln_options_for_clang(unit->job->request->options, &options);
+    kiln_options_for_clang(unit->job->request, &options);
     KILN_EACH_ARGUMENT (argument, options) {
         if (!strncmp(argument, "-D", 2)) define(unit, argument + 2);
         if (strncmp(argument, "-U", 2) != 0) continue;
@@ -57,9 +57,10 @@ void whole_predefine(whole_unit *unit) {
 static uint64_t value_in_headers(whole_unit *unit, const char *name) {
     const char *start = whole_format(&unit->owned, "#define %s", name);
     for (const kiln_header *header = unit->job->built_in; header->name; header++) {
-        if (!whole_matches(header->name, "standard/math.h standard/limits.h standard/std* "
-                                         "glue/kiln_as_nvcc.h glue/kiln_compiler_macros.h "
-                                         "glue/kiln_system_macros.h"))
+        if (!whole_matches(header->name,
+                           "standard/math.h standard/limits.h standard/std* standard/float.h "
+                           "glue/kiln_as_nvcc.h glue/kiln_compiler_macros.h "
+                           "glue/kiln_system_macros.h"))
             continue;
         for (const char *at = header->text; (at = strstr(at, start));) {
             if (!strchr(" (", *(at += strlen(start)))) continue;
@@ -123,9 +124,11 @@ static uint64_t known(condition *c, uint64_t number) {
 static uint64_t value_of_name(condition *c, whole_symbol *name, bool is_defined_test) {
     whole_unit *unit = c->reader->unit;
     if (!c->doubt) c->doubt = name->doubt;
-    unit->tests_platform |= name->is_of_platform;
+    bool is_of_platform = name->is_of_platform || (!unit->may_have_float_h &&
+                                                   whole_matches(name->text.start, "FLT_* DBL_*"));
+    unit->tests_platform |= is_of_platform;
     if (name->macro) return known(c, is_defined_test);
-    if (name->is_of_platform && unit->job->is_as_nvcc) return known(c, 0);
+    if (is_of_platform && unit->job->is_as_nvcc) return known(c, 0);
     uint64_t likely = likely_value(unit, name->text.start);
     kiln_bytes_printf(&c->text, is_defined_test ? " defined(%s)" : " %s", name->text.start);
     c->is_guess = name->is_tested = true;

@@ -48,6 +48,12 @@ static bool is_part_of_runtime(const char *name) {
                                "texture_types.h");
 }
 
+bool whole_is_other_library(const char *name) {
+    return whole_matches(name, "mpi.h omp.h openacc.h fftw3* cblas.h lapacke.h mkl.h hdf5.h "
+                               "H5Cpp.h netcdf.h zlib.h png.h jpeglib.h Python.h GL/* GLES* GLFW/* "
+                               "EGL/* X11/* SDL2/* vulkan/* gsl/* gtest/* opencv2/* pybind11/*");
+}
+
 static bool is_host_library(const char *name) {
     if (whole_matches(name, "thrust/*"))
         return !whole_matches(name, "thrust/complex.h thrust/pair.h thrust/tuple.h "
@@ -60,9 +66,7 @@ static bool is_host_library(const char *name) {
                "cuda_gl_interop.h cuda_egl_interop.h cudaGL.h cudaEGL.h cuda_occupancy.h "
                "cudaTypedefs.h cudla.h nccl.h npp.h nppi* npps* nppdefs.h nvjpeg.h nvml.h "
                "nvrtc.h nvJitLink.h nvToolsExt* nvtx3/* cub/device/* cub/util_allocator.cuh") ||
-           whole_matches(name, "mpi.h omp.h openacc.h fftw3* cblas.h lapacke.h mkl.h hdf5.h "
-                               "H5Cpp.h netcdf.h zlib.h png.h jpeglib.h Python.h GL/* GLES* GLFW/* "
-                               "EGL/* X11/* SDL2/* vulkan/* gsl/* gtest/* opencv2/* pybind11/*");
+           whole_is_other_library(name);
 }
 
 bool whole_is_host_header(const char *name) {
@@ -197,6 +201,7 @@ void whole_write_supplies(whole_unit *unit, kiln_bytes *out) {
         if ((!supplies[i].headers || has_passed_over(unit, supplies[i].headers)) &&
             uses(unit, supplies[i].names))
             kiln_bytes_printf(out, "%s\n", supplies[i].text);
+    if (unit->has_name_restrict) kiln_bytes_printf(out, "#undef restrict\n");
     if (whole_named(unit, "throw")->uses & WHOLE_CALLED)
         kiln_bytes_printf(
             out,

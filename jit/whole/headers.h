@@ -6,8 +6,9 @@
 /* Whether the header is C's, C++'s, the system's or a library's, and has nothing for kernels. */
 bool whole_is_host_header(const char *name);
 
-/* The same, but not for a library's. */
+/* Two kinds of those: the system's, and those of libraries that are not NVIDIA's. */
 bool whole_is_system_header(const char *name);
+bool whole_is_other_library(const char *name);
 
 /* For a library that kernels can use, the names that show its use, as for whole_matches. Otherwise
  * NULL. */

@@ -31,7 +31,7 @@ void whole_list_folders(whole_job *job) {
         if (!is_system_folder(*folder))
             whole_append(&job->folders, (const void *)folder, sizeof *folder);
     kiln_clang_options options = {0};
-    kiln_options_for_clang(job->request->options, &options);
+    kiln_options_for_clang(job->request, &options);
     KILN_EACH_ARGUMENT (argument, options) {
         if (strncmp(argument, "-I/", strlen("-I/")) != 0 || is_system_folder(argument + 2))
             continue;
@@ -177,6 +177,11 @@ static const char *name_in(whole_unit *unit, const char *header) {
     return whole_format(&unit->owned, "%.*s", (int)strlen(header) - 2, header + 1);
 }
 
+static bool may_bring_float_h(const whole_job *job, const char *name) {
+    return whole_matches(name, "float.h cfloat values.h bits/*") || whole_is_toolkit_header(name) ||
+           !(whole_is_system_header(name) || is_built_in(job, name));
+}
+
 /* The toolkit's libraries are the compiler's to read, even from a folder of the user's. */
 void whole_include(whole_reader *reader, const whole_input *place, const char *header,
                    bool is_next) {
@@ -187,6 +192,7 @@ void whole_include(whole_reader *reader, const whole_input *place, const char *h
         kiln_is_toolkit_header(found.path))
         found = (whole_file){0};
     bool is_for_host = whole_is_host_header(name);
+    unit->may_have_float_h |= !found.text && may_bring_float_h(unit->job, name);
     if (found.problem)
         whole_fail(reader,
                    whole_format(&unit->owned, "cannot read %s: %s", found.name, found.problem));
@@ -203,9 +209,16 @@ void whole_include(whole_reader *reader, const whole_input *place, const char *h
             (whole_header){.name = name, .is_quoted = *header == '"', .is_for_host = is_for_host});
 }
 
+/* nvcc always has the system's and the toolkit's headers. It looks for others in these folders. */
+static bool is_installed(whole_job *job, const char *name) {
+    if (!whole_is_other_library(name)) return whole_is_host_header(name);
+    return !strcmp(name, "omp.h") || look_in(job, "/usr/local/include", name).text ||
+           look_in(job, "/usr/include", name).text;
+}
+
 bool whole_has_include(whole_reader *reader, const char *header) {
     const char *name = name_in(reader->unit, header);
     reader->unit->tests_platform |= whole_is_host_header(name);
-    if (reader->unit->job->is_as_nvcc && whole_is_host_header(name)) return true;
+    if (reader->unit->job->is_as_nvcc && is_installed(reader->unit->job, name)) return true;
     return find(reader, name, *header == '"', false).text || is_built_in(reader->unit->job, name);
 }

@@ -72,9 +72,12 @@ static bool may_be_declared(const whole_unit *unit, int open, int at) {
 }
 
 /* A name that a `for`, an `if` or a lambda declares in these parentheses surely holds within the
- * braces that follow them. */
+ * braces that follow them, or within a simple statement there. */
 static bool surely_reaches(const whole_unit *unit, int open, int use) {
     int close = unit->tokens[open].partner;
+    if (whole_is(unit, open - 1, "for if while") && use > close &&
+        whole_find(unit, close + 1, use, "; {") == use)
+        return true;
     return use < close || (whole_is(unit, close + 1, "{") && use < unit->tokens[close + 1].partner);
 }
 

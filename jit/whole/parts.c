@@ -182,7 +182,7 @@ static void add_request(const kiln_jit_request *request) {
     whole_append(&the.words, " ", 1);
     whole_list_folders(&the.job);
     kiln_clang_options options = {0};
-    kiln_options_for_clang(request->options, &options);
+    kiln_options_for_clang(request, &options);
     const char *const *lists[] = {request->defines, request->options, request->instances};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         for (const char *const *each = lists[i]; *each; each++) add_text(*each, "", NULL);

@@ -115,6 +115,10 @@ void whole_preprocess(whole_unit *unit) {
     unit->token_count = WHOLE_COUNT(unit->token_list, whole_token);
     for (int i = 0; i < EMPTY_TOKENS_AT_END; i++) add_empty_token(unit);
     unit->tokens = (whole_token *)unit->token_list.data;
+    const whole_symbol *word = whole_named(unit, "restrict");
+    for (int at = 1; at < unit->token_count; at++)
+        unit->has_name_restrict |=
+            unit->tokens[at].symbol == word && whole_is(unit, at + 1, "( <<< < = ;");
     kiln_bytes_free(&reader.contexts);
     kiln_bytes_free(&reader.groups);
     kiln_bytes_free(&reader.read_once);

@@ -96,6 +96,7 @@ bool whole_is_word(const whole_symbol *symbol) {
 }
 
 bool whole_is_identifier(const whole_unit *unit, int at) {
+    if (whole_is(unit, at, "restrict")) return unit->has_name_restrict;
     return whole_is_word(unit->tokens[at].symbol) &&
            !whole_is(unit, at,
                      "__const__ __volatile__ __signed__ auto bool char class const constexpr "
@@ -103,7 +104,7 @@ bool whole_is_identifier(const whole_unit *unit, int at) {
                      "explicit extern float friend inline int long mutable noexcept operator "
                      "register return short signed sizeof static struct template thread_local try "
                      "typedef typename union unsigned using virtual void volatile wchar_t true "
-                     "false restrict __restrict __restrict__ __inline __inline__ __extension__ "
+                     "false __restrict __restrict__ __inline __inline__ __extension__ "
                      "__int128 __host__ __device__ __global__ __shared__ __constant__ __managed__ "
                      "__forceinline__ __noinline__ __inline_hint__ __grid_constant__ "
                      "__KILN_INDEX_KERNEL __KILN_INLINE");

@@ -160,7 +160,9 @@ typedef struct whole_unit {
     const char *error;
     bool is_balanced; /* each bracket has a partner; else no declarations are read */
     bool tests_platform, has_host_code, has_kernel, has_library;
-    bool is_dialect; /* functions and variables need no __device__ to be compiled */
+    bool may_have_float_h; /* under nvcc, by the includes so far; Kiln's compilers always have it */
+    bool has_name_restrict; /* as a multigrid kernel has; else the word is C's qualifier */
+    bool is_dialect;        /* functions and variables need no __device__ to be compiled */
 } whole_unit;
 
 void whole_append(kiln_bytes *list, const void *item, size_t size);

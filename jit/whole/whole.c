@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* Each round corrects a guess or changes a declaration's form, so this is seldom near. */
-enum { MOST_ROUNDS = 64 };
+enum { MOST_ROUNDS = 512 };
 
 typedef struct build {
     whole_job job;
@@ -25,13 +25,15 @@ static void read_once(build *b) {
     whole_read_declarations(&b->unit);
 }
 
-/* A file that asks for gcc, and not for NVRTC, HIP or Kiln, would get two layouts on two devices.
- */
+/* A file that asks for gcc would get two layouts on two devices, unless it knows the compiler that
+ * it has before it. */
 static bool is_for_gcc(whole_unit *unit) {
+    const char *others = whole_matches(unit->job->request->target, "gfx*")
+                             ? "__CUDACC_RTC__ __KILN_* __HIP* __AMD*"
+                             : "__CUDACC_RTC__ __KILN_*";
     bool knows_others = false;
     WHOLE_EACH (whole_symbol *const, each, unit->symbols)
-        knows_others |= (*each)->is_tested &&
-                        whole_matches((*each)->text.start, "__CUDACC_RTC__ __KILN_* __HIP* __AMD*");
+        knows_others |= (*each)->is_tested && whole_matches((*each)->text.start, others);
     return whole_named(unit, "__GNUC__")->is_tested && !knows_others;
 }
 
@@ -146,6 +148,11 @@ static bool compile_device_code(build *b) {
         }
         if (!correct_guess(b) && !whole_react(&b->unit, kiln_bytes_text(log))) break;
     }
+    if (!b->unit.error && strstr(kiln_bytes_text(log), WHOLE_WRONG_GUESS))
+        b->unit.error =
+            whole_format(&b->unit.owned,
+                         "%s: error: more than %d #if lines test macros of the toolkit's headers\n",
+                         b->job.request->name, MOST_ROUNDS);
     if (b->unit.error) {
         clear(b->reply);
         kiln_bytes_printf(log, "%s", b->unit.error);
@@ -161,7 +168,9 @@ static bool may_be_cured(build *b) {
     whole_unit *unit = &b->unit;
     if (unit->has_host_code) return true;
     if (unit->error || !unit->has_kernel) return false;
-    if (kiln_message_is_about_built_ins_prototype(kiln_bytes_text(&b->reply->log))) return true;
+    if (unit->has_name_restrict ||
+        kiln_message_is_about_built_ins_prototype(kiln_bytes_text(&b->reply->log)))
+        return true;
     unit->is_dialect = true;
     whole_select(unit);
     unit->is_dialect = false;

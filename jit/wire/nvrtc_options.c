@@ -87,9 +87,11 @@ const char *kiln_option_take_value(const char *const **at) {
     return (*at)[1] ? *++*at : NULL;
 }
 
-const char *kiln_option_take_standard(const char *const **at) {
+const char *kiln_option_take_standard(const kiln_jit_request *request, const char *const **at) {
     const char *name = kiln_option_take_value(at);
-    return name && (!strcmp(name, "c++03") || !strcmp(name, "c++11")) ? "c++14" : name;
+    bool is_old =
+        name && (!strcmp(name, "c++03") || !strcmp(name, "c++11") || !strcmp(name, "c++14"));
+    return !is_old ? name : request->host ? "c++17" : "c++14";
 }
 
 static void add_argument(kiln_clang_options *out, const char *flag, const char *value) {
@@ -97,12 +99,12 @@ static void add_argument(kiln_clang_options *out, const char *flag, const char *
     kiln_bytes_add(&out->arguments, "", 1);
 }
 
-void kiln_options_for_clang(const char *const *options, kiln_clang_options *out) {
-    for (const char *const *at = options; *at; at++) {
+void kiln_options_for_clang(const kiln_jit_request *request, kiln_clang_options *out) {
+    for (const char *const *at = request->options; *at; at++) {
         const char *option = *at;
         const struct known_option *k = find(option);
         const char *value = !k || !k->has_value    ? ""
-                            : k->means == STANDARD ? kiln_option_take_standard(&at)
+                            : k->means == STANDARD ? kiln_option_take_standard(request, &at)
                                                    : kiln_option_take_value(&at);
         if (!k || !value || (k->means == PRE_INCLUDE && strpbrk(value, "\"\r\n"))) {
             add_argument(out, option, "");

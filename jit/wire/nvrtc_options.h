@@ -2,7 +2,7 @@
  * device. */
 #pragma once
 
-#include "base/bytes.h"
+#include "jit/wire/request.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -18,8 +18,9 @@ static inline bool kiln_option_is(const char *option, const char *name) {
 /* Returns an option's value, or NULL. The value follows a "=" or a space, or is the next option,
  * which `*at` then moves to. */
 const char *kiln_option_take_value(const char *const **at);
-/* The same for --std. Kiln's own headers need C++14, so an older standard gives that one. */
-const char *kiln_option_take_standard(const char *const **at);
+/* The same for --std. A standard that is too old gives the oldest that serves. Kiln's headers need
+ * C++14, and the text that it writes for a single-source kernel needs C++17. */
+const char *kiln_option_take_standard(const kiln_jit_request *request, const char *const **at);
 
 /* It starts as {0}. */
 typedef struct kiln_clang_options {
@@ -29,7 +30,7 @@ typedef struct kiln_clang_options {
 } kiln_clang_options;
 
 /* An option that is not NVRTC's goes to Clang as it is. */
-void kiln_options_for_clang(const char *const *options, kiln_clang_options *out);
+void kiln_options_for_clang(const kiln_jit_request *request, kiln_clang_options *out);
 void kiln_clang_options_free(kiln_clang_options *options);
 
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares a variable

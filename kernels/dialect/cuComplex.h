@@ -2,6 +2,8 @@
 #pragma once
 #pragma clang system_header
 
+#define CU_COMPLEX_H_
+
 #include <math.h>
 
 typedef float2 cuFloatComplex, cuComplex;

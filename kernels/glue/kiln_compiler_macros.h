@@ -89,10 +89,10 @@
 #define __FLT_HAS_DENORM__ 1
 #define __FLT_HAS_INFINITY__ 1
 #define __FLT_HAS_QUIET_NAN__ 1
-#define __FLT_EPSILON__ 0x1p-23f
-#define __FLT_DENORM_MIN__ 0x1p-149f
-#define __FLT_MIN__ 0x1p-126f
-#define __FLT_MAX__ 0x1.fffffep127f
+#define __FLT_EPSILON__ 1.1920929e-07f
+#define __FLT_DENORM_MIN__ 1.40129846e-45f
+#define __FLT_MIN__ 1.17549435e-38f
+#define __FLT_MAX__ 3.40282347e+38f
 #define __DBL_MANT_DIG__ 53
 #define __DBL_DIG__ 15
 #define __DBL_DECIMAL_DIG__ 17
@@ -103,10 +103,10 @@
 #define __DBL_HAS_DENORM__ 1
 #define __DBL_HAS_INFINITY__ 1
 #define __DBL_HAS_QUIET_NAN__ 1
-#define __DBL_EPSILON__ 0x1p-52
-#define __DBL_DENORM_MIN__ 0x1p-1074
-#define __DBL_MIN__ 0x1p-1022
-#define __DBL_MAX__ 0x1.fffffffffffffp1023
+#define __DBL_EPSILON__ 2.220446049250313e-16
+#define __DBL_DENORM_MIN__ 4.9406564584124654e-324
+#define __DBL_MIN__ 2.2250738585072014e-308
+#define __DBL_MAX__ 1.7976931348623157e+308
 
 #define __ATOMIC_RELAXED 0
 #define __ATOMIC_CONSUME 1

@@ -47,15 +47,15 @@ constexpr __pair operator/(__pair __a, __pair __b) {
 /* Not constexpr, so the compiler refuses an argument that leads here. */
 inline double __out_of_range() { return 0; }
 
-constexpr __pair __ln2() { return {0x1.62e42fefa39efp-1, 0x1.abc9e3b39803fp-56}; }
-constexpr __pair __half_pi() { return {0x1.921fb54442d18p0, 0x1.1a62633145c07p-54}; }
+constexpr __pair __ln2() { return {0.6931471805599453, 2.3190468138462996e-17}; }
+constexpr __pair __half_pi() { return {1.5707963267948966, 6.123233995736766e-17}; }
 constexpr bool __is_negative(double __x) { return __builtin_bit_cast(long, __x) < 0; }
 constexpr double __fabs(double __x) { return __is_negative(__x) ? -__x : __x; }
 constexpr __pair __signed_as(double __sign, __pair __x) {
     return __is_negative(__sign) ? -__x : __x;
 }
 constexpr double __floor(double __x) {
-    if (__x == 0 || !(__fabs(__x) < 0x1p52)) return __x;
+    if (__x == 0 || !(__fabs(__x) < 4503599627370496.0)) return __x;
     return (double)((long)__x - ((long)__x > __x));
 }
 
@@ -85,7 +85,7 @@ constexpr __pair __exp(__pair __x) {
 }
 
 constexpr __pair __log(__pair __x) {
-    if (!(__x.__high > 0 && __x.__high <= 0x1.fffffffffffffp1023)) return __out_of_range();
+    if (!(__x.__high > 0 && __x.__high <= 1.7976931348623157e+308)) return __out_of_range();
     int __twos = 0;
     for (; __x.__high > 1.5; __twos++) __x = {__x.__high / 2, __x.__low / 2};
     for (; __x.__high < 0.75; __twos--) __x = {__x.__high * 2, __x.__low * 2};
@@ -109,7 +109,7 @@ constexpr __pair __sin(double __x, int __quarters) {
     if (__x == 0 && !__quarters) return __x;
     double __n = __floor(__x / __half_pi().__high + 0.5);
     __pair __rest = __x - __product(__n, __half_pi().__high) - __product(__n, __half_pi().__low) -
-                    __n * -0x1.f1976b7ed8fbcp-110;
+                    __n * -1.4973849048591698e-33;
     __quarters += (int)__n;
     __pair __y = __taylor(__rest, !(__quarters & 1), -1);
     return __quarters & 2 ? -__y : __y;

@@ -8,9 +8,7 @@
  * one of those. */
 #define __KILN_BY_AXIS(function, triple)                                                           \
     template <int __axis> __attribute__((always_inline)) inline unsigned function() {              \
-        if constexpr (__axis == 0) return triple.x;                                                \
-        if constexpr (__axis == 1) return triple.y;                                                \
-        if constexpr (__axis == 2) return triple.z;                                                \
+        return __axis == 0 ? triple.x : __axis == 1 ? triple.y : triple.z;                         \
     }
 __KILN_BY_AXIS(__kiln_own_thread, threadIdx)
 __KILN_BY_AXIS(__kiln_own_block, blockIdx)

@@ -96,7 +96,7 @@ static kiln_status add_folder(draft *work, const char *folder) {
  * folders join the include folders, in order. The options stay, since a tuning's key has them. */
 static kiln_status add_folders_of_options(draft *work, const char *const *options) {
     kiln_clang_options read = {0};
-    kiln_options_for_clang(options, &read);
+    kiln_options_for_clang(&(kiln_jit_request){.options = options}, &read);
     kiln_status status = read.arguments.failed ? kiln_out_of_memory() : KILN_OK;
     bool has_relative = false;
     KILN_EACH_ARGUMENT (argument, read)

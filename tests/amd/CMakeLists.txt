@@ -57,7 +57,8 @@ kiln_add_run(hip-swapping.cpu COMMAND test-conformance cpu "atomics*"
 kiln_add_script(algorithms-ahead.gfx942 ../algorithms/ahead.sh gfx942)
 kiln_add_script(dialect-table.gfx942 ../dialect/table.sh gfx942)
 kiln_add_script(dialect-parts.gfx942 ../dialect/parts.sh gfx942)
+kiln_add_script(dialect-standards.gfx942 ../dialect/standards.sh gfx942)
 kiln_add_script(dialect-platform.gfx942 ../dialect/platform.sh gfx942 ${CMAKE_C_COMPILER})
 set_tests_properties(algorithms-ahead.gfx942 dialect-table.gfx942 dialect-parts.gfx942
-                     dialect-platform.gfx942 PROPERTIES LABELS hiprtc
+                     dialect-platform.gfx942 dialect-standards.gfx942 PROPERTIES LABELS hiprtc
                      ENVIRONMENT KILN_HIPRTC_LIBRARY=${KILN_TEST_ROCM}/lib/libhiprtc.so)

@@ -151,6 +151,9 @@ static void a_bare_name_never_gives_an_instance_that_is_in_doubt(void **state) {
     kiln_program *program =
         test_program(DEDUCED("f(x, x); for (short x = 0; x < 3; x++) { g(1, x);", "}"));
     assert_string_equal(kiln_kernel_name(test_kernel(program, "answer")), "answer<short>");
+    kiln_program_release(program);
+    program = test_program(DEDUCED("for (char x = 0; x < 3; x++)", ""));
+    assert_string_equal(kiln_kernel_name(test_kernel(program, "answer")), "answer<char>");
     assert_string_equal(kiln_program_log(program), "");
     kiln_program_release(program);
     program = test_program(sources[0]);
@@ -170,6 +173,36 @@ static void a_file_may_declare_the_c_librarys_functions_itself(void **state) {
     expect_error(
         "__device__ int f(int);\nextern \"C\" __device__ int f(int) { return 1; }" ANSWER("f(1)"),
         "linkage");
+}
+
+static void restrict_may_be_a_name(void **state) {
+    (void)state;
+#define RESTRICT "__device__ int restrict(int a) { return a / 2; }" ANSWER("restrict(8)")
+    expect(RESTRICT, 4);
+    expect(RESTRICT MAIN, 4);
+    kiln_program *program = test_program("__global__ void restrict(int *out) { *out = 3; }\n"
+                                         "int main() { restrict<<<1, 1>>>(0); }");
+    expect_answer(program, "restrict", 3);
+    kiln_program_release(program);
+    expect("__device__ int first(const int *restrict p) { return *p; }" ANSWER("first(out) + 1")
+               MAIN,
+           1);
+}
+
+static void a_fallback_serves_only_where_it_does_under_nvcc(void **state) {
+    (void)state;
+    skip_on_hip();
+#define FALLBACK(name) "\n#ifndef " name "\n#define " name " 7\n#endif"
+    expect("#include <stdio.h>\n#include <vector>" FALLBACK("FLT_DIG") ANSWER("FLT_DIG") MAIN, 7);
+    expect("#include <cfloat>" FALLBACK("FLT_DIG") ANSWER("FLT_DIG") MAIN, 6);
+    expect("#include <values.h>" FALLBACK("MAXSHORT") ANSWER("MAXSHORT") MAIN, 32767);
+    expect("#include <stdint.h>" FALLBACK("INT_LEAST8_MAX") ANSWER("INT_LEAST8_MAX") MAIN, 127);
+    expect("#if __GLIBC_PREREQ(2, 17) && !__GNUC_PREREQ(99, 0) && !__has_include(<gsl/absent.h>)\n"
+           "#define N 1\n#endif\n__BEGIN_DECLS" FALLBACK("N") ANSWER("N") "__END_DECLS" MAIN,
+           1);
+    expect("#ifdef __HIPCC__\n#error\n#elif defined __GNUC__\n#define N 1\n#endif" FALLBACK("N")
+               ANSWER("N"),
+           1);
 }
 
 static void the_systems_macros_are_known_or_reported(void **state) {
@@ -444,6 +477,8 @@ TEST_MAIN(cmocka_unit_test(an_application_gives_its_kernels_and_instances),
           cmocka_unit_test(a_launchs_arguments_mean_what_they_do_where_it_stands),
           cmocka_unit_test(a_bare_name_never_gives_an_instance_that_is_in_doubt),
           cmocka_unit_test(a_file_may_declare_the_c_librarys_functions_itself),
+          cmocka_unit_test(restrict_may_be_a_name),
+          cmocka_unit_test(a_fallback_serves_only_where_it_does_under_nvcc),
           cmocka_unit_test(the_systems_macros_are_known_or_reported),
           cmocka_unit_test(a_file_sees_what_nvcc_shows_it),
           cmocka_unit_test(host_members_leave_a_class_usable),

@@ -86,7 +86,7 @@ static void add_options(const kiln_jit_request *request, const rtc_pass *pass, r
 #endif
     for (const char *const *option = request->options; *option; option++) {
         const char *standard =
-            kiln_option_is(*option, "std") ? kiln_option_take_standard(&option) : NULL;
+            kiln_option_is(*option, "std") ? kiln_option_take_standard(request, &option) : NULL;
         /* This option is undocumented, so the kernel's source asserts that it took effect. */
         if (!strcmp(*option, KILN_UNSIGNED_CHAR_OPTION))
             rtc_strings_add(out, "-Xcudafe=--unsigned_chars");

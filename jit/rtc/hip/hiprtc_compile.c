@@ -121,7 +121,7 @@ static void add_options(const kiln_jit_request *request, manner how, step which,
     (which.takes_ir ? add_ir_options : add_source_options)(request, how, out);
 
     kiln_clang_options own = {0};
-    kiln_options_for_clang(request->options, &own);
+    kiln_options_for_clang(request, &own);
     KILN_EACH_ARGUMENT (argument, own) rtc_strings_add(out, "%s", argument);
     rtc_strings_add(out, "-ffp-contract=%s",
                     request->no_contraction || own.no_contraction ? "off" : "fast-honor-pragmas");
@@ -196,7 +196,7 @@ static bool run_on_source(const kiln_jit_request *request, const rtc_pass *pass,
     kiln_bytes text = {0};
     rtc_strings strings = {0};
     kiln_clang_options options = {0};
-    kiln_options_for_clang(request->options, &options);
+    kiln_options_for_clang(request, &options);
     rtc_write_source(request, pass, "hip", kiln_bytes_text(&options.includes), &text);
     kiln_clang_options_free(&options);
     add_names(pass, &text);
