@@ -10,6 +10,7 @@
 
 #include "kiln_launch.h"
 #include "kiln_raise.h"
+#include "kiln_runtime_flags.h"
 
 /* For the line that the worker puts into <cooperative_groups.h>. */
 template <int _Zero = 0> bool __kiln_is_cooperative() { return __kiln_link<_Zero>.is_cooperative; }

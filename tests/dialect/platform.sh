@@ -36,6 +36,13 @@ agree stddef.h '' $(defined_in glue/kiln_compiler_macros.h)
 printf '#include <%s.h>\n' endian limits math stdio >library.h
 agree "$PWD/library.h" '#include <kiln_as_nvcc.h>' \
     $(defined_in glue/kiln_system_macros.h | grep -v HUGE_VALL)
+
+# An #error would prove nothing here, since a compile that fails is tried again with more headers.
+flags=$(defined_in glue/kiln_runtime_flags.h)
+for name in $flags; do printf '#ifndef %s\n#warning %s\n#endif\n' "$name" "$name"; done >flags.h
+printf '#include "flags.h"\n__global__ void k() {}\n' >flags.cu
+expect 0 "1 built" "$kiln" build flags.cu --target "$target"
+never_says warning
+
 [[ -e $toolkit/cuda_runtime_api.h ]] || skip "no CUDA toolkit to compare the runtime's flags with"
-agree cuda_runtime_api.h '' \
-    $(defined_in dialect/kiln_builtin/runtime_types.h | grep -v 'Legacy\|PerThread')
+agree cuda_runtime_api.h '' $(grep -v 'Legacy\|PerThread' <<<"$flags")
