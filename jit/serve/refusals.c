@@ -6,6 +6,9 @@ static const struct {
     const char *sign, *feature;
 } refusals[] = {
     {"reference to __global__ function", "a launch from a kernel"},
+    /* Clang says these of a launch in a template. */
+    {"undeclared identifier cudaConfigureCall", "a launch from a kernel"},
+    {"undeclared identifier __hipPushCallConfiguration", "a launch from a kernel"},
     /* libcu++ declares these only for sm_90 and later. */
     {"no member named 'cp_async_bulk", "bulk and tensor copies (TMA)"},
     {"__cuda_ptx_cp_async_bulk", "bulk and tensor copies (TMA)"},
