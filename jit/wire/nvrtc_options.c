@@ -91,7 +91,8 @@ const char *kiln_option_take_standard(const kiln_jit_request *request, const cha
     const char *name = kiln_option_take_value(at);
     bool is_old =
         name && (!strcmp(name, "c++03") || !strcmp(name, "c++11") || !strcmp(name, "c++14"));
-    return !is_old ? name : request->host ? "c++17" : "c++14";
+    if (!is_old) return name;
+    return request->host ? "c++17" : "c++14";
 }
 
 static void add_argument(kiln_clang_options *out, const char *flag, const char *value) {

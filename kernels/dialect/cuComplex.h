@@ -2,6 +2,7 @@
 #pragma once
 #pragma clang system_header
 
+/* The include guard of the toolkit's header, which some files test. */
 #define CU_COMPLEX_H_
 
 #include <math.h>

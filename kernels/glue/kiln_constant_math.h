@@ -85,7 +85,7 @@ constexpr __pair __exp(__pair __x) {
 }
 
 constexpr __pair __log(__pair __x) {
-    if (!(__x.__high > 0 && __x.__high <= 1.7976931348623157e+308)) return __out_of_range();
+    if (!(__x.__high > 0 && __x.__high <= __DBL_MAX__)) return __out_of_range();
     int __twos = 0;
     for (; __x.__high > 1.5; __twos++) __x = {__x.__high / 2, __x.__low / 2};
     for (; __x.__high < 0.75; __twos--) __x = {__x.__high * 2, __x.__low * 2};

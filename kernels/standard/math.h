@@ -9,7 +9,7 @@
 #define NAN __KILN_NAN
 #define HUGE_VALF INFINITY
 #define HUGE_VAL ((double)INFINITY)
-#define MAXFLOAT 3.40282347e+38f
+#define MAXFLOAT __FLT_MAX__
 
 #define M_E 2.7182818284590452354
 #define M_LOG2E 1.4426950408889634074
@@ -35,8 +35,7 @@ typedef float float_t;
 typedef double double_t;
 
 template <class _Tp, class = __kiln::__wide<_Tp>> __device__ int fpclassify(_Tp __x) {
-    double __size = fabs((double)__x),
-           __least = sizeof(_Tp) == 4 ? 1.1754943508222875e-38 : 2.2250738585072014e-308;
+    double __size = fabs((double)__x), __least = sizeof(_Tp) == 4 ? __FLT_MIN__ : __DBL_MIN__;
     if (!isfinite(__size)) return isnan(__size) ? FP_NAN : FP_INFINITE;
     return __size == 0 ? FP_ZERO : __size < __least ? FP_SUBNORMAL : FP_NORMAL;
 }
